@@ -1,0 +1,6 @@
+"""`python -m thermovolt`."""
+
+from thermovolt.cli.main import app
+
+if __name__ == "__main__":
+    app(prog_name="thermovolt")

@@ -1,0 +1,1 @@
+"""Outlining and naming the equipment in a thermogram."""

@@ -1,0 +1,1 @@
+"""Everything that needs PyTorch: data sets, networks, training, metrics and export."""

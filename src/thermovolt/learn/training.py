@@ -1,0 +1,155 @@
+"""The one training loop: seeded, resumable, with progress and curves, on a CPU or GPUs through Lightning."""
+
+import csv
+import logging
+import math
+import warnings
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import lightning
+import numpy as np
+import torch
+from lightning.pytorch.callbacks import ModelCheckpoint
+from lightning.pytorch.utilities.types import OptimizerLRScheduler
+from matplotlib.figure import Figure
+from torch import Tensor, nn
+from torch.utils.data import DataLoader
+
+from thermovolt.files import replacing
+from thermovolt.records.errors import InputError
+
+_WARM_UP_SHARE = 0.03
+_FINAL_RATE_SHARE = 0.02
+
+
+class Objective(nn.Module):
+    """A network with its losses."""
+
+    def losses(self, batch: Any, progress: float) -> dict[str, Tensor]:
+        """Named, weighted loss terms, which are summed. `progress` runs from 0 to 1 over the training."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """AdamW, with a short warm-up and a cosine decay."""
+
+    epochs: int
+    learning_rate: float = 1e-3
+    weight_decay: float = 0.02
+    seed: int = 0
+    gpus: int = 0
+    show_progress: bool = True
+
+
+class _Run(lightning.LightningModule):
+    def __init__(self, objective: Objective, schedule: Schedule, folder: Path) -> None:
+        super().__init__()
+        self.objective, self.schedule, self.folder = objective, schedule, folder
+        self.curves: list[dict[str, float]] = []
+        self.epoch_losses: defaultdict[str, list[float]] = defaultdict(list)
+
+    def on_train_epoch_start(self) -> None:
+        # Seeding by epoch makes a resumed run draw the same batches as an unbroken one.
+        seed = (self.schedule.seed * 1_000_003 + self.current_epoch * 1009 + self.global_rank) % 2**32
+        lightning.seed_everything(seed, verbose=False)
+
+    def training_step(self, batch: Any) -> Tensor:
+        losses = self.objective.losses(batch, self.global_step / self.trainer.estimated_stepping_batches)
+        for name, value in losses.items():
+            self.epoch_losses[name].append(value.item())
+        total = torch.stack([value.float() for value in losses.values()]).sum()
+        self.log("loss", total.detach(), prog_bar=True, batch_size=1)
+        return total
+
+    def on_train_epoch_end(self) -> None:
+        self.curves.append({name: sum(values) / len(values) for name, values in self.epoch_losses.items()})
+        self.epoch_losses.clear()
+        if self.trainer.is_global_zero:
+            _write_curves(self.curves, self.folder)
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        checkpoint["curves"] = self.curves
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        shapes = {name: value.shape for name, value in self.state_dict().items()}
+        if shapes != {name: value.shape for name, value in checkpoint["state_dict"].items()}:
+            raise InputError(f"{self.folder} holds a run of another network; train into a new folder")
+        self.curves = checkpoint["curves"]
+
+    def configure_optimizers(self) -> OptimizerLRScheduler:
+        learned = [parameter for parameter in self.parameters() if parameter.requires_grad]
+        groups = [
+            {"params": [p for p in learned if p.ndim > 1], "weight_decay": self.schedule.weight_decay},
+            {"params": [p for p in learned if p.ndim <= 1], "weight_decay": 0.0},
+        ]
+        optimiser = torch.optim.AdamW(groups, self.schedule.learning_rate, fused=True)
+        steps = self.trainer.estimated_stepping_batches
+
+        def rate_share(step: int) -> float:
+            cosine = (1 + math.cos(math.pi * min(step / steps, 1))) / 2
+            return min(1, (step + 1) / (_WARM_UP_SHARE * steps)) * max(cosine, _FINAL_RATE_SHARE)
+
+        scheduler = torch.optim.lr_scheduler.LambdaLR(optimiser, rate_share)
+        return {"optimizer": optimiser, "lr_scheduler": {"scheduler": scheduler, "interval": "step"}}
+
+    def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
+        nn.utils.clip_grad_norm_(self.parameters(), 10.0, foreach=True)
+
+
+def _write_curves(curves: list[dict[str, float]], folder: Path) -> None:
+    names = list(dict.fromkeys(name for epoch in curves for name in epoch))
+    with replacing(folder / "curves.csv") as path, path.open("w", newline="") as table:
+        writer = csv.DictWriter(table, ["epoch", *names])
+        writer.writeheader()
+        writer.writerows({"epoch": number, **epoch} for number, epoch in enumerate(curves, 1))
+
+
+def _draw_curves(curves: list[dict[str, float]], folder: Path) -> None:
+    figure = Figure(figsize=(7, 4), layout="constrained")
+    axes = figure.add_subplot(xlabel="epoch", ylabel="loss", yscale="log")
+    for name in curves[-1]:
+        axes.plot(range(1, len(curves) + 1), [epoch.get(name, math.nan) for epoch in curves], label=name)
+    axes.legend()
+    with replacing(folder / "curves.png") as path:
+        figure.savefig(path)
+
+
+def fit(objective: Objective, batches: DataLoader[Any], schedule: Schedule, folder: Path) -> bool:
+    """Train in place, carrying on from the checkpoint in `folder` if there is one.
+
+    Seed with `torch.manual_seed` before building the network, and draw augmentation from the global generators
+    (for NumPy, through `sample_generator`). Returns whether this is the process that should save the result.
+    """
+    if schedule.gpus > torch.cuda.device_count():
+        raise InputError(f"asked for {schedule.gpus} GPUs, but PyTorch sees {torch.cuda.device_count()}")
+    logging.getLogger("lightning.pytorch").setLevel(logging.WARNING)
+    fast_bfloat16 = torch.cuda.is_bf16_supported() if schedule.gpus else torch.cpu._is_avx512_bf16_supported()
+    trainer = lightning.Trainer(
+        accelerator="gpu" if schedule.gpus else "cpu",
+        devices=schedule.gpus or 1,
+        strategy="ddp_find_unused_parameters_true" if schedule.gpus > 1 else "auto",
+        precision="bf16-mixed" if fast_bfloat16 else "32-true",
+        max_epochs=schedule.epochs,
+        callbacks=[ModelCheckpoint(folder, "checkpoint", enable_version_counter=False)],
+        logger=False,
+        enable_model_summary=False,
+        enable_progress_bar=schedule.show_progress,
+    )
+    checkpoint = folder / "checkpoint.ckpt"
+    run = _Run(objective.train(), schedule, folder)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="lightning")
+        trainer.fit(run, batches, ckpt_path=checkpoint if checkpoint.exists() else None, weights_only=True)
+    objective.cpu().eval()
+    if trainer.is_global_zero:
+        _draw_curves(run.curves, folder)
+    return trainer.is_global_zero
+
+
+def sample_generator() -> np.random.Generator:
+    """A NumPy generator for one sample, which follows PyTorch's seed in loader workers and resumed runs."""
+    return np.random.default_rng(int(torch.randint(2**62, ())))

@@ -1,0 +1,1 @@
+"""The few frozen, typed records that everything else passes around."""

@@ -1,0 +1,20 @@
+"""What all records share.
+
+Coordinates are x, y on the thermogram's grid, with 0, 0 at the centre of the top left pixel.
+A name ending in `_c` is a temperature in Celsius; one ending in `_k` is a difference in kelvin.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict
+
+FloatArray = NDArray[np.float32]
+ByteArray = NDArray[np.uint8]
+Mask = NDArray[np.bool_]
+Point = tuple[float, float]
+
+
+class Record(BaseModel):
+    """A frozen record that can be stored as JSON. An unknown value is None, never NaN."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)

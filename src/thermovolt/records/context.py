@@ -1,0 +1,29 @@
+"""What the user knows about an image and the camera does not."""
+
+from pydantic import Field
+
+from thermovolt.records.base import Record
+
+
+class Context(Record):
+    asset: str | None = None
+    bay: str | None = None
+    phase: str | None = None
+    voltage_kv: float | None = Field(default=None, gt=0)
+    load_a: float | None = Field(default=None, ge=0)
+    rating_a: float | None = Field(default=None, gt=0)
+    load_pct: float | None = Field(default=None, ge=0)
+    """Load as a share of the rating, where the currents themselves are not given."""
+    ambient_c: float | None = Field(default=None, ge=-90, le=100)
+    wind_m_s: float | None = Field(default=None, ge=0)
+    humidity_pct: float | None = Field(default=None, ge=0, le=100)
+
+    @property
+    def load_share(self) -> float | None:
+        """Load over rating, or None if not known."""
+        if self.load_a is not None and self.rating_a is not None:
+            return self.load_a / self.rating_a
+        return None if self.load_pct is None else self.load_pct / 100
+
+    def overridden_by(self, other: "Context") -> "Context":
+        return self.model_copy(update=other.model_dump(exclude_none=True))

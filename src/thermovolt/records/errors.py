@@ -1,0 +1,13 @@
+"""Errors that the user can put right."""
+
+
+class InputError(ValueError):
+    """Something the user supplied cannot be used. The message names the cause and, where there is one, the remedy."""
+
+
+class ReadError(InputError):
+    """A file cannot be read as a thermogram."""
+
+
+class NotAThermogramError(ReadError):
+    """The file is sound but holds something else, such as an ordinary photo."""

@@ -1,0 +1,96 @@
+"""One thermal image, and what its file says about how it was taken."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from thermovolt.records.base import ByteArray, FloatArray, Point, Record
+
+Source = Literal["radiometric", "table", "colour_bar", "relative"]
+
+
+class SceneParameters(Record):
+    """The settings that turn radiation into temperature. None means not stated, or, as an override, unchanged."""
+
+    emissivity: float | None = Field(default=None, gt=0, le=1)
+    distance_m: float | None = Field(default=None, ge=0)
+    reflected_c: float | None = Field(default=None, gt=-273.15)
+    air_c: float | None = Field(default=None, gt=-273.15)
+    humidity_pct: float | None = Field(default=None, ge=0, le=100)
+
+    def overridden_by(self, other: "SceneParameters") -> "SceneParameters":
+        return self.model_copy(update=other.model_dump(exclude_none=True))
+
+
+class Position(Record):
+    latitude_deg: float
+    longitude_deg: float
+    altitude_m: float | None = None
+
+
+class Mark(Record):
+    """A spot (one point), or a box, ellipse or line (two corners or ends), drawn by a thermographer."""
+
+    shape: Literal["spot", "box", "ellipse", "line"]
+    points: tuple[Point, ...]
+    label: str = ""
+
+
+class Capture(Record):
+    """What the file says about the shot."""
+
+    format: str = "array"
+    maker: str | None = None
+    model: str | None = None
+    serial: str | None = None
+    taken: datetime | None = None
+    """The camera's local time."""
+    position: Position | None = None
+    scene: SceneParameters = SceneParameters()
+    """The parameters that the temperatures were computed with."""
+    calibrated_range_c: tuple[float, float] | None = None
+    photo_box: tuple[float, float, float, float] | None = None
+    """Left, top, right and bottom of the thermal view as fractions of the photo, by the camera's stored offsets."""
+    marks: tuple[Mark, ...] = ()
+    notes: tuple[str, ...] = ()
+    """What the user should know about this reading, such as which export would give real temperatures."""
+
+
+@dataclass(frozen=True, eq=False)
+class Thermogram:
+    """An upright thermal image. All arrays but the photo are (rows, columns) on one grid."""
+
+    celsius: FloatArray | None
+    """NaN where nothing was measured; None if the file gives no temperatures."""
+    warmth: FloatArray
+    """Rises with temperature, in no fixed unit; NaN where the grid does not show the scene."""
+    source: Source
+    scale_c: tuple[float, float] | None = None
+    uncertainty_k: float | FloatArray = 0.0
+    """Nine in ten values lie within this of what the camera measured."""
+    clipping: NDArray[np.int8] | None = None
+    """+1 where a value means "at least", -1 where it means "at most", else 0; None if nothing is clipped."""
+    capture: Capture = field(default_factory=Capture)
+    frame: int = 0
+    load_visible: Callable[[], ByteArray | None] | None = field(default=None, repr=False)
+    """Decodes the photo, which costs more than the temperatures and is often not wanted."""
+
+    @cached_property
+    def visible(self) -> ByteArray | None:
+        """The RGB photo, not registered to the grid, or None."""
+        return self.load_visible() if self.load_visible else None
+
+    @classmethod
+    def from_celsius(cls, celsius: NDArray[np.floating] | NDArray[np.integer]) -> "Thermogram":
+        """Wrap a (rows, columns) array of measured temperatures."""
+        values = np.array(celsius, dtype=np.float32)
+        if values.ndim != 2 or not values.size:
+            raise ValueError(f"expected temperatures of shape (rows, columns), got {values.shape}")
+        values[np.isinf(values)] = np.nan
+        return cls(celsius=values, warmth=values, source="radiometric")
