@@ -1,0 +1,1 @@
+"""From a pseudo-colour picture to temperatures: find the bar, read its labels, invert its colours."""
