@@ -1,0 +1,1 @@
+"""The survey's results as JSON, CSV, HTML, PDF, a spreadsheet and an editable document."""

@@ -1,0 +1,100 @@
+"""The pictures kept with each measurement, so that a report never needs the original file.
+
+No finding is drawn in, because a review may change it. A thermal picture carries its own display range in its JPEG
+comment, so its scale can never belong to another rendering.
+"""
+
+import io
+import json
+import math
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from thermovolt.colourbar.palettes import colourise
+from thermovolt.records.base import ByteArray, FloatArray
+from thermovolt.records.measurement import Measurement
+from thermovolt.records.thermogram import Thermogram
+
+PALETTE = "iron"
+THUMBNAIL, THERMAL, PHOTO = "thumbnail", "thermal", "photo"
+
+_THUMBNAIL_SIDE_PX, _THUMBNAIL_QUALITY = 144, 62
+_SMALL_SIDE_PX, _SMALL_QUALITY = 320, 70
+_LARGE_SIDE_PX, _LARGE_QUALITY = 640, 88
+_PHOTO_QUALITY = 78
+_SAMPLED_PIXELS = 8000
+_SCENE_PERCENTILES = (1, 60, 99.9)
+_LEAST_SPAN_K = 4.0
+_LEAST_DEPTH_K = 6.0
+_DEPTH_PER_HEIGHT = (0.25, 1.2)
+"""Bounds on the span below the equipment, over the span above it, which keep a cold sky from taking the palette."""
+
+
+def render_pictures(thermogram: Thermogram, measurement: Measurement) -> dict[str, bytes]:
+    """A thumbnail and a thermal picture; where there are suspects, the picture is large and comes with the photo.
+
+    An image without suspects still gets a small picture, since a twin or a reviewer may give it a finding later.
+    """
+    values = thermogram.warmth if thermogram.celsius is None else thermogram.celsius
+    low, high = _choose_range(values, measurement, in_celsius=thermogram.celsius is not None)
+    comment = json.dumps({"range_c": None if thermogram.celsius is None else (low, high)})
+    side_px, quality = (_LARGE_SIDE_PX, _LARGE_QUALITY) if measurement.suspects else (_SMALL_SIDE_PX, _SMALL_QUALITY)
+    thermal = _shrink(colourise(values, low, high, PALETTE), side_px)
+    pictures = {
+        THUMBNAIL: _encode(_shrink(thermal, _THUMBNAIL_SIDE_PX), _THUMBNAIL_QUALITY),
+        THERMAL: _encode(thermal, quality, comment),
+    }
+    if measurement.suspects and thermogram.visible is not None:
+        pictures[PHOTO] = _encode(_shrink(thermogram.visible, _LARGE_SIDE_PX), _PHOTO_QUALITY)
+    return pictures
+
+
+def display_range_c(thermal_picture: bytes) -> tuple[float, float] | None:
+    """The temperatures at the two ends of the palette; None if the image holds no temperatures."""
+    with Image.open(io.BytesIO(thermal_picture)) as picture:
+        range_c = json.loads(picture.info["comment"])["range_c"]
+    return None if range_c is None else (range_c[0], range_c[1])
+
+
+def _choose_range(values: FloatArray, measurement: Measurement, *, in_celsius: bool) -> tuple[float, float]:
+    """Level and span as a thermographer would set them: on the equipment, and narrow for voltage heating."""
+    step = max(1, round(math.sqrt(values.size / _SAMPLED_PIXELS)))
+    sample = values[::step, ::step]
+    sample = sample[np.isfinite(sample)]
+    if not sample.size:
+        return 0.0, _LEAST_SPAN_K
+    coldest, typical, high = (float(value) for value in np.percentile(sample, _SCENE_PERCENTILES))
+    if not in_celsius:
+        return coldest, high if high > coldest else coldest + 1
+    means_c = [unit.mean_c for unit in measurement.equipment if unit.mean_c is not None]
+    if means_c:
+        typical = float(np.median(means_c))
+    suspects = measurement.suspects
+    readings_c = [c for suspect in suspects for c in (suspect.max_c, suspect.reference.celsius) if c is not None]
+    if readings_c and all(suspect.heating == "voltage" for suspect in suspects):
+        typical, high = min(readings_c), max(readings_c) + 1
+    high = max(high, typical, *readings_c)
+    least_depth_k, most_depth_k = (share * (high - typical) for share in _DEPTH_PER_HEIGHT)
+    depth_k = np.clip(typical - coldest, least_depth_k, max(most_depth_k, _LEAST_DEPTH_K))
+    low = math.floor(typical - depth_k)
+    return float(low), float(max(math.ceil(high), low + _LEAST_SPAN_K))
+
+
+def _shrink(rgb: ByteArray, longest_side_px: int) -> ByteArray:
+    # Halving is OpenCV's fast case of area averaging, and the last step is then too small to alias.
+    while max(rgb.shape[:2]) >= 2 * longest_side_px and min(rgb.shape[:2]) > 1:
+        half = (rgb.shape[1] // 2, rgb.shape[0] // 2)
+        rgb = np.asarray(cv2.resize(rgb[: 2 * half[1], : 2 * half[0]], half, interpolation=cv2.INTER_AREA))
+    scale = longest_side_px / max(rgb.shape[:2])
+    if scale >= 1:
+        return rgb
+    size = (max(1, round(rgb.shape[1] * scale)), max(1, round(rgb.shape[0] * scale)))
+    return np.asarray(cv2.resize(rgb, size, interpolation=cv2.INTER_LINEAR))
+
+
+def _encode(rgb: ByteArray, quality: int, comment: str = "") -> bytes:
+    encoded = io.BytesIO()
+    Image.fromarray(rgb).save(encoded, "JPEG", quality=quality, optimize=True, comment=comment)
+    return encoded.getvalue()
