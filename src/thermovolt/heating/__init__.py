@@ -1,0 +1,1 @@
+"""From outlines to suspects: abnormal heating, measured but not yet graded."""

@@ -1,0 +1,116 @@
+"""A thermogram on a small grid of fixed size, so that every camera is judged alike and at the same cost."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from thermovolt.records.base import ByteArray, FloatArray, Mask
+from thermovolt.records.thermogram import Thermogram
+
+GRID_CELLS = 192 * 144
+RELATIVE_SPAN_K = 25.0
+"""A picture with no temperatures is treated as if its colours spanned this, a usual automatic scale."""
+
+_MIN_EDGE_K = 0.7
+_EDGE_NOISE_FACTOR = 6.0
+_EDGE_SHARE_OF_STRONG = 0.3
+_STRONG_EDGE_QUANTILE = 0.98
+_PLATEAU_SHARE = 0.75
+_MIN_STRUCTURE_CELLS = 30
+_MAD_TO_SIGMA = 1.4826
+
+
+def square(side: int) -> ByteArray:
+    return np.ones((side, side), np.uint8)
+
+
+def quantiles(values: NDArray[np.floating], shares: tuple[float, ...]) -> list[float]:
+    """Nearest-rank quantiles, several times as fast as `np.quantile` on arrays of this size."""
+    ordered = np.sort(values, axis=None)
+    return [float(ordered[round(share * (ordered.size - 1))]) for share in shares]
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """Values are Celsius, or nominal degrees for a relative image. A cell is a point of the small grid."""
+
+    pixels: FloatArray
+    """On the thermogram's grid, with the coldest value wherever nothing was measured."""
+    measured: Mask
+    peak: FloatArray
+    """Each cell's warmest pixel, which keeps small hot spots and thin wires."""
+    sample: FloatArray
+    """Each cell's middle pixel."""
+    usable: Mask
+    """Cells well clear of unmeasured pixels, whose rims would pass for edges."""
+    has_temperatures: bool
+
+    @classmethod
+    def of(cls, thermogram: Thermogram) -> "Scene":
+        values = thermogram.warmth if thermogram.celsius is None else thermogram.celsius
+        measured = np.isfinite(values)
+        rows, columns = values.shape
+        pixels_per_cell = math.sqrt(values.size / GRID_CELLS)
+        size = (max(1, round(columns / pixels_per_cell)), max(1, round(rows / pixels_per_cell)))
+        usable = np.ones(size[::-1], np.bool_)
+        if not measured.all():
+            coldest = cv2.minMaxLoc(values, measured.view(np.uint8))[0]
+            values = np.where(measured, values, np.float32(coldest))
+            clear = cv2.erode(measured.view(np.uint8), square(math.ceil(pixels_per_cell)))
+            usable = cv2.erode(_resized(clear, size), square(7)).astype(np.bool_)
+        if thermogram.celsius is None:
+            low, high = float(values.min()), float(values.max())
+            values = (values - low) * (RELATIVE_SPAN_K / ((high - low) or 1.0))
+        values = np.ascontiguousarray(values, np.float32)
+        peak = _resized(cv2.dilate(values, square(math.ceil(pixels_per_cell))), size)
+        return cls(values, measured, peak, _resized(values, size), usable, thermogram.celsius is not None)
+
+    @cached_property
+    def pixels_per_cell(self) -> tuple[float, float]:
+        return self.pixels.shape[1] / self.peak.shape[1], self.pixels.shape[0] / self.peak.shape[0]
+
+    def to_cells(self, points: object) -> FloatArray:
+        """Pixel positions (..., 2) as fractional cell positions."""
+        return ((np.asarray(points) + 0.5) / self.pixels_per_cell - 0.5).astype(np.float32)
+
+    def warmest_pixel(self, column: int, row: int) -> tuple[int, int]:
+        """x, y of the pixel that gave a cell its peak."""
+        across, down = self.pixels_per_cell
+        reach = math.ceil(max(across, down) / 2) + 1
+        x, y = int((column + 0.5) * across), int((row + 0.5) * down)
+        left, top = max(0, x - reach), max(0, y - reach)
+        window = self.pixels[top : y + reach + 1, left : x + reach + 1]
+        found_y, found_x = divmod(int(np.abs(window - self.peak[row, column]).argmin()), window.shape[1])
+        return left + found_x, top + found_y
+
+    @cached_property
+    def noise_k(self) -> float:
+        """The standard deviation of one pixel's noise, from the usual step between neighbours."""
+        rows = self.pixels[:: max(1, self.pixels.shape[0] // 24)]
+        steps = np.abs(np.diff(rows, axis=1))
+        return quantiles(steps, (0.5,))[0] * _MAD_TO_SIGMA / math.sqrt(2) if steps.size else 0.0
+
+    @cached_property
+    def edge_k(self) -> FloatArray:
+        """How far each cell stands above the coolest cell near it."""
+        return np.subtract(self.sample, cv2.erode(self.sample, square(7)), dtype=np.float32) * self.usable
+
+    @cached_property
+    def structure(self) -> Mask:
+        """Cells on the warm side of a sharp edge: steel, poles and apparatus, but not sky, cloud or vignetting."""
+        floor_k = max(_MIN_EDGE_K, _EDGE_NOISE_FACTOR * self.noise_k)
+        (strong_k,) = quantiles(self.edge_k[::2, ::2], (_STRONG_EDGE_QUANTILE,))
+        step_k = self.edge_k + cv2.dilate(self.sample, square(5)) - self.sample
+        edges = self.edge_k > max(floor_k, _EDGE_SHARE_OF_STRONG * strong_k)
+        found: Mask = edges & (self.edge_k >= _PLATEAU_SHARE * step_k)
+        # A wire thinner than a pixel reads partly as sky, so thick things are preferred.
+        thick = cv2.morphologyEx(found.view(np.uint8), cv2.MORPH_OPEN, square(2)).astype(np.bool_)
+        return thick if np.count_nonzero(thick) >= _MIN_STRUCTURE_CELLS else found
+
+
+def _resized(image: cv2.typing.MatLike, size: tuple[int, int]) -> FloatArray:
+    return np.asarray(cv2.resize(image, size, interpolation=cv2.INTER_NEAREST_EXACT), np.float32)
