@@ -1,11 +1,15 @@
 """What the user can tell a reader that the file does not."""
 
-from typing import Literal
+from typing import Any, Literal
+
+from pydantic import Field, ValidationError
 
 from thermovolt.records.base import Record
+from thermovolt.records.errors import InputError
 from thermovolt.records.thermogram import SceneParameters
 
 GreyMethod = Literal["linear", "nearest"]
+Unit = Literal["C", "F", "K"]
 
 
 class PictureOptions(Record):
@@ -22,8 +26,22 @@ class PictureOptions(Record):
 class ReadOptions(Record):
     scene: SceneParameters = SceneParameters()
     """Overrides; temperatures are recomputed from the counts."""
-    unit: Literal["C", "F", "K"] | None = None
+    unit: Unit | None = None
     """The unit of a table or array that does not state one."""
-    kelvin_per_count: float | None = None
+    kelvin_per_count: float | None = Field(default=None, gt=0)
     """The scale of an integer TIFF or array."""
     picture: PictureOptions = PictureOptions()
+
+    def updated(self, **fields: Any) -> "ReadOptions":
+        """A copy with the given fields, which may be those of `scene` or `picture`. None changes nothing."""
+        merged = self.model_dump()
+        for name, value in fields.items():
+            if value is not None:
+                owner = next((merged[part] for part in ("scene", "picture") if name in merged[part]), merged)
+                owner[name] = value.model_dump() if isinstance(value, Record) else value
+        try:
+            return ReadOptions.model_validate(merged)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            name = next((part for part in reversed(problem["loc"]) if isinstance(part, str)), "")
+            raise InputError(f"{name} cannot be {problem['input']!r}: {problem['msg'].lower()}") from None

@@ -58,6 +58,8 @@ class Capture(Record):
     photo_box: tuple[float, float, float, float] | None = None
     """Left, top, right and bottom of the thermal view as fractions of the photo, by the camera's stored offsets."""
     marks: tuple[Mark, ...] = ()
+    remark: str | None = None
+    """Text that the thermographer stored in the file."""
     notes: tuple[str, ...] = ()
     """What the user should know about this reading, such as which export would give real temperatures."""
 
@@ -75,7 +77,7 @@ class Thermogram:
     uncertainty_k: float | FloatArray = 0.0
     """Nine in ten values lie within this of what the camera measured."""
     clipping: NDArray[np.int8] | None = None
-    """+1 where a value means "at least", -1 where it means "at most", else 0; None if nothing is clipped."""
+    """+1 ("at least") where saturated or above the calibrated range, -1 ("at most") below it; None if all are 0."""
     capture: Capture = field(default_factory=Capture)
     frame: int = 0
     load_visible: Callable[[], ByteArray | None] | None = field(default=None, repr=False)

@@ -1,0 +1,79 @@
+"""A file's bytes, with the structure that the many JPEG-based formats share."""
+
+import struct
+from collections.abc import Iterator
+from functools import cached_property
+
+from thermovolt.formats.binary import Bytes, number
+
+JPEG_START = b"\xff\xd8\xff"
+_JPEG_END = b"\xff\xd9"
+_APP0 = 0xE0
+_START_OF_SCAN = 0xDA
+_FRAME_HEADERS = (0xC0, 0xC1, 0xC2)
+_FILL = 0xFF
+_MAX_SEGMENTS = 10_000
+
+
+def _walk(data: bytes, start: int) -> Iterator[tuple[int, int, int]]:
+    """Each segment's marker and its payload's limits, up to the scan or the first damage."""
+    at = start + 2
+    for _ in range(_MAX_SEGMENTS):
+        if at + 4 > len(data) or data[at] != _FILL:
+            return
+        marker = data[at + 1]
+        if marker == _FILL:
+            at += 1
+            continue
+        end = at + 2 + number(">H", data, at + 2)
+        yield marker, at + 4, end
+        if marker == _START_OF_SCAN:
+            return
+        at = end
+
+
+def jpeg_end(data: bytes, start: int = 0) -> int | None:
+    """Where the JPEG that begins at `start` stops, or None if it is cut off."""
+    for marker, _, end in _walk(data, start):
+        if marker == _START_OF_SCAN:
+            # Coded data escapes every FF, so from here on a search is safe.
+            found = data.find(_JPEG_END, end)
+            return found + len(_JPEG_END) if found >= 0 else None
+    return None
+
+
+class Content:
+    """The bytes of a file. If it does not start with a JPEG, it has no segments and no trailer."""
+
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        self.is_jpeg = data.startswith(JPEG_START)
+        self._segments: dict[int, list[memoryview]] = {}
+        view = memoryview(data)
+        for marker, start, end in _walk(data, 0) if self.is_jpeg else ():
+            self._segments.setdefault(marker, []).append(view[start:end])
+
+    def payloads(self, app: int, prefix: bytes = b"") -> list[memoryview]:
+        """The payloads of the APPn segments that start with `prefix`."""
+        return [payload for payload in self._segments.get(_APP0 + app, ()) if starts_with(payload, prefix)]
+
+    def joined(self, app: int) -> bytes:
+        return b"".join(self._segments.get(_APP0 + app, ()))
+
+    @property
+    def picture_shape(self) -> tuple[int, int] | None:
+        """Rows and columns of the JPEG, without decoding it."""
+        for marker in _FRAME_HEADERS:
+            for header in self._segments.get(marker, ()):
+                return struct.unpack_from(">HH", header, 1)
+        return None
+
+    @cached_property
+    def trailer(self) -> memoryview:
+        """What follows the JPEG."""
+        end = jpeg_end(self.data) if self.is_jpeg else None
+        return memoryview(self.data)[len(self.data) if end is None else end :]
+
+
+def starts_with(data: Bytes, prefix: bytes) -> bool:
+    return data[: len(prefix)] == prefix

@@ -1,0 +1,111 @@
+"""FLIR files to thermograms."""
+
+import struct
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, BinaryIO
+
+import imagecodecs
+import numpy as np
+from numpy.typing import NDArray
+
+from thermovolt.formats import pictures
+from thermovolt.formats.binary import check_size, grid
+from thermovolt.formats.content import Content, starts_with
+from thermovolt.formats.exif import Exif
+from thermovolt.formats.flir import annotations, container
+from thermovolt.formats.flir.container import CAMERA, COUNTS, Records, byte_order
+from thermovolt.formats.flir.radiometry import Conversion, Planck, conversion_of, planck_of, scene_of
+from thermovolt.formats.metadata import stated_range
+from thermovolt.formats.orientation import upright
+from thermovolt.formats.temperatures import ZERO_C_IN_K, clipping_outside, measured, relative
+from thermovolt.records.read_options import ReadOptions
+from thermovolt.records.thermogram import Thermogram
+
+NAME = "FLIR JPEG"
+SEQUENCE_NAME = "FLIR FFF"
+_JPEG_LS_START = b"\xff\xd8\xff\xf7"
+_FULL_SCALE = 0xFFFF
+
+
+def recognises(content: Content) -> bool:
+    return bool(content.payloads(1, container.JPEG_PREFIX))
+
+
+def read(content: Content, options: ReadOptions) -> Thermogram | pictures.Picture:
+    records = container.records_of(container.block_in_jpeg(content))
+    if COUNTS not in records:
+        return pictures.read(content, options)
+    thermogram = _thermogram(records, NAME, options)
+    exif = Exif(content)
+    capture = thermogram.capture
+    from_exif = {"position": capture.position or exif.position, "taken": capture.taken or exif.taken}
+    return upright(replace(thermogram, capture=capture.model_copy(update=from_exif)), content, exif)
+
+
+def read_sequence(stream: BinaryIO, options: ReadOptions, every: int) -> Iterator[Thermogram]:
+    """FFF, SEQ and CSQ, holding one frame at a time."""
+    for frame, records in container.frames_of(stream, every):
+        yield replace(_thermogram(records, SEQUENCE_NAME, options), frame=frame)
+
+
+def _thermogram(records: Records, format_name: str, options: ReadOptions) -> Thermogram:
+    if CAMERA not in records:
+        raise ValueError("its calibration is missing")
+    camera, counts = records[CAMERA], _counts(records[COUNTS])
+    capture, photo = annotations.describe(records, format_name, counts.shape), annotations.photo_of(records)
+    planck = planck_of(camera)
+    if planck is None:
+        return relative(counts, capture, "the camera stored no calibration; use a radiometric camera", photo)
+    scene = scene_of(camera).overridden_by(options.scene)
+    conversion = conversion_of(camera, planck, scene)
+    celsius = conversion.celsius(counts)
+    if not counts.all():
+        celsius[counts == 0] = np.nan
+    top_k, bottom_k = struct.unpack_from(byte_order(camera) + "ff", camera, 0x90)
+    range_c = stated_range(bottom_k - ZERO_C_IN_K, top_k - ZERO_C_IN_K) if bottom_k > 0 else None
+    return measured(
+        celsius,
+        capture.model_copy(update={"scene": scene, "calibrated_range_c": range_c}),
+        scale_c=_display_range(camera, conversion),
+        clipping=clipping_outside(counts, *_trusted_counts(camera, planck, range_c)),
+        photo=photo,
+    )
+
+
+def _counts(record: memoryview) -> NDArray[Any]:
+    order = byte_order(record)
+    columns, rows = struct.unpack_from(order + "HH", record, 2)
+    data = record[annotations.IMAGE_DATA_AT :]
+    if starts_with(data, annotations.PNG_START):
+        columns, rows = struct.unpack_from(">II", data, 16)
+        check_size(rows, columns)
+        decoded = imagecodecs.png_decode(data)
+        # The samples are in the record's byte order, whatever the PNG standard says.
+        counts = decoded.byteswap(inplace=True) if order == "<" else decoded
+    elif starts_with(data, _JPEG_LS_START):
+        rows, columns = struct.unpack_from(">HH", data, 7)
+        check_size(rows, columns)
+        counts = imagecodecs.jpegls_decode(data, out=np.empty((rows, columns), np.uint16))
+    else:
+        return grid(data, 0, order + "u2", rows, columns)
+    if counts.shape != (rows, columns) or counts.dtype != np.uint16:
+        raise ValueError("its thermal image is not 16-bit grey")
+    return counts
+
+
+def _display_range(camera: memoryview, conversion: Conversion) -> tuple[float, float] | None:
+    level, span = struct.unpack_from(byte_order(camera) + "ii", camera, 0x338)
+    return stated_range(*conversion.celsius(np.array([level - span / 2, level + span / 2])).tolist())
+
+
+def _trusted_counts(camera: memoryview, planck: Planck, range_c: tuple[float, float] | None) -> tuple[int, int]:
+    """The counts at which the sensor saturates or leaves its calibration, which no scene parameter moves."""
+    lowest, highest = struct.unpack_from(byte_order(camera) + "HH", camera, 0x310)
+    if lowest >= highest:
+        lowest, highest = 0, _FULL_SCALE
+    if range_c is not None:
+        bottom, top = (planck.count(limit_c) for limit_c in range_c)
+        if bottom < top:
+            return int(max(lowest, bottom)), int(min(highest, top + 1))
+    return lowest, highest

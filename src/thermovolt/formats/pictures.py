@@ -1,0 +1,80 @@
+"""Ordinary images: the photo beside a thermogram, and the picture that holds only colours."""
+
+import io
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from thermovolt.formats.binary import MAX_GRID_PIXELS, Bytes, blaming_the_file
+from thermovolt.formats.content import Content
+from thermovolt.formats.exif import Exif
+from thermovolt.records.base import ByteArray
+from thermovolt.records.errors import NotAThermogramError, ReadError
+from thermovolt.records.read_options import ReadOptions
+from thermovolt.records.thermogram import Capture
+
+PhotoLoader = Callable[[], ByteArray | None]
+
+_CODECS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP")
+_SIGNATURES = (b"\xff\xd8\xff", b"\x89PNG\r\n\x1a\n")
+_BMP_HEADER_SIZES = (b"\x0c\0\0\0", b"\x28\0\0\0", b"\x34\0\0\0", b"\x38\0\0\0", b"\x6c\0\0\0", b"\x7c\0\0\0")
+_MAX_PHOTO_PIXELS = 80_000_000
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A file with colours and no measurements, for the colour-bar reader to make what it can of."""
+
+    rgb: ByteArray
+    capture: Capture
+
+
+def open_image(source: Bytes | Path) -> Image.Image:
+    """An image whose header alone has been read."""
+    return Image.open(source if isinstance(source, Path) else io.BytesIO(source), formats=_CODECS)
+
+
+def decode_rgb(source: Bytes | Path, at_least: int | None = None) -> ByteArray:
+    """Upright RGB. With `at_least`, a JPEG is decoded at the smallest size whose sides are that long."""
+    with open_image(source) as image:
+        if image.width * image.height > _MAX_PHOTO_PIXELS:
+            raise ReadError(f"a picture may have at most {_MAX_PHOTO_PIXELS:,} pixels")
+        if at_least:
+            image.draft("RGB", (at_least, at_least))
+        ImageOps.exif_transpose(image, in_place=True)
+        return np.array(image if image.mode == "RGB" else image.convert("RGB"))
+
+
+def lazy_photo(source: Bytes | Path, decode: Callable[[bytes], ByteArray] | None = None) -> PhotoLoader:
+    """Put off decoding. Embedded bytes are copied, so that the rest of the file can be freed."""
+    if isinstance(source, Path):
+        return partial(_decode_or_none, partial(decode_rgb, source))
+    return partial(_decode_or_none, partial(decode or decode_rgb, bytes(source)))
+
+
+def _decode_or_none(decode: Callable[[], ByteArray]) -> ByteArray | None:
+    """A damaged photo must not cost the user the temperatures."""
+    try:
+        with blaming_the_file("photo"):
+            return decode()
+    except ReadError:
+        return None
+
+
+def is_bmp(content: Content) -> bool:
+    return content.data.startswith(b"BM") and content.data[14:18] in _BMP_HEADER_SIZES
+
+
+def recognises(content: Content) -> bool:
+    return content.data.startswith(_SIGNATURES) or is_bmp(content) or content.data[8:12] == b"WEBP"
+
+
+def read(content: Content, options: ReadOptions) -> Picture:
+    with open_image(content.data) as image:
+        if image.width * image.height > MAX_GRID_PIXELS:
+            raise NotAThermogramError(f"at {image.width} x {image.height} pixels this is a photo, not a thermogram")
+    return Picture(decode_rgb(content.data), Exif(content).capture("picture"))

@@ -1,0 +1,62 @@
+"""Thermograms out of what a reader decoded: temperatures, or counts that only rank the pixels."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from thermovolt.formats.pictures import PhotoLoader
+from thermovolt.records.base import FloatArray, Mask
+from thermovolt.records.errors import ReadError
+from thermovolt.records.thermogram import Capture, Source, Thermogram
+
+ZERO_C_IN_K = 273.15
+HOTTEST_C = 5000.0
+"""Above what any camera measures, so such a value is a no-data code or damage."""
+
+
+def measured(
+    celsius: NDArray[Any],
+    capture: Capture,
+    *,
+    source: Source = "radiometric",
+    scale_c: tuple[float, float] | None = None,
+    uncertainty_k: float | FloatArray = 0.0,
+    clipping: NDArray[np.int8] | None = None,
+    photo: PhotoLoader | None = None,
+) -> Thermogram:
+    """Wrap temperatures. Values that no scene can have become NaN."""
+    values: FloatArray = np.require(celsius, np.float32, ["C", "A", "W"])
+    if not (values.min() > -ZERO_C_IN_K and values.max() < HOTTEST_C):
+        possible = (values > -ZERO_C_IN_K) & (values < HOTTEST_C)
+        if not possible.any():
+            raise ReadError(f"no pixel of this {capture.format} file has a possible temperature; check its settings")
+        values[~possible] = np.nan
+    return Thermogram(values, values, source, scale_c, uncertainty_k, clipping, capture, load_visible=photo)
+
+
+def relative(counts: NDArray[Any], capture: Capture, note: str, photo: PhotoLoader | None = None) -> Thermogram:
+    """Wrap counts that have no recipe. `note` says how to get temperatures."""
+    noted = with_note(capture, f"This file shows warmer and colder only: {note}.")
+    return Thermogram(None, counts.astype(np.float32, order="C"), "relative", capture=noted, load_visible=photo)
+
+
+def with_note(capture: Capture, *notes: str) -> Capture:
+    return capture.model_copy(update={"notes": (*capture.notes, *notes)})
+
+
+def clipping_outside(values: NDArray[Any], low: float, high: float) -> NDArray[np.int8] | None:
+    """+1 from `high` up and -1 from `low` down, or None if every value lies between them."""
+    if values.min() > low and values.max() < high:
+        return None
+    above: Mask = values >= high
+    below: Mask = values <= low
+    return above.view(np.int8) - below.view(np.int8) if above.any() or below.any() else None
+
+
+def scaled(counts: NDArray[Any], kelvin_per_count: float, zero_c: float = -ZERO_C_IN_K) -> FloatArray:
+    """Celsius from counts on a linear scale."""
+    celsius: FloatArray = counts.astype(np.float32, order="C")
+    celsius *= kelvin_per_count
+    celsius += zero_c
+    return celsius

@@ -1,0 +1,121 @@
+"""Any supported file to thermograms."""
+
+import io
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from thermovolt.formats import pairing
+from thermovolt.formats.binary import MAX_FILE_BYTES, blaming_the_file
+from thermovolt.formats.content import Content
+from thermovolt.formats.flir import container
+from thermovolt.formats.flir import reader as flir
+from thermovolt.formats.metadata import SCENE_WORDS
+from thermovolt.formats.pictures import Picture, lazy_photo
+from thermovolt.formats.registry import identify
+from thermovolt.formats.temperatures import with_note
+from thermovolt.records.errors import InputError, NotAThermogramError, ReadError
+from thermovolt.records.read_options import ReadOptions
+from thermovolt.records.thermogram import Thermogram
+
+FileSource = str | PathLike[str] | bytes
+_DEFAULTS = ReadOptions()
+
+
+def read(source: FileSource, options: ReadOptions | None = None, **fields: Any) -> Thermogram:
+    """Read a file, given by path or as bytes; of a sequence, the first frame.
+
+    The fields of `options` may also be given by name, as in `read(path, emissivity=0.9)` or
+    `read(path, scale_c=(20, 60))`. Raises ReadError, which names the cause.
+    """
+    with closing(read_frames(source, options, **fields)) as frames:
+        return next(frames)
+
+
+def read_frames(
+    source: FileSource, options: ReadOptions | None = None, *, every: int = 1, **fields: Any
+) -> Generator[Thermogram, None, None]:
+    """Every `every`th frame of a sequence, in constant memory. A still image is a sequence of one."""
+    if every < 1:
+        raise InputError(f"every must be 1 or more, not {every}")
+    options = options or _DEFAULTS
+    if fields:
+        options = options.updated(**fields)
+    path = None if isinstance(source, bytes) else Path(source)
+    with io.BytesIO(source) if isinstance(source, bytes) else _opened(Path(source)) as stream:
+        for thermogram in _decode(stream, options, every, path):
+            yield _with_unused_options_noted(thermogram, options)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[BinaryIO]:
+    try:
+        if not path.is_file():
+            raise ReadError(f"{path} is not a file" if path.exists() else f"{path} does not exist")
+        with path.open("rb", buffering=0) as stream:
+            yield stream
+    except OSError as error:
+        raise ReadError(f"cannot read {path}: {error.strerror}") from error
+
+
+def _decode(stream: BinaryIO, options: ReadOptions, every: int, path: Path | None) -> Iterator[Thermogram]:
+    if stream.read(len(container.SIGNATURE)) == container.SIGNATURE:
+        yield from _guarded(flir.read_sequence(stream, options, every), flir.SEQUENCE_NAME)
+    else:
+        yield _read_still(_whole(stream), options, path)
+
+
+def _guarded(frames: Iterator[Thermogram], format_name: str) -> Iterator[Thermogram]:
+    """Guards the decoding of each frame, and not the caller's work between frames."""
+    while True:
+        with blaming_the_file(format_name):
+            thermogram = next(frames, None)
+        if thermogram is None:
+            return
+        yield thermogram
+
+
+def _whole(stream: BinaryIO) -> Content:
+    size = stream.seek(0, io.SEEK_END)
+    if not size:
+        raise ReadError("the file is empty")
+    if size > MAX_FILE_BYTES:
+        raise ReadError(f"the file has {size >> 20:,} MiB; one image may have {MAX_FILE_BYTES >> 20} MiB")
+    stream.seek(0)
+    return Content(stream.read())
+
+
+def _read_still(content: Content, options: ReadOptions, path: Path | None) -> Thermogram:
+    file_format = identify(content)
+    if file_format is None:
+        raise ReadError("the format is not known; export the temperatures as CSV from the camera maker's software")
+    with blaming_the_file(file_format.name):
+        decoded = file_format.read(content, options)
+    thermogram = _from_colours(decoded, options, path) if isinstance(decoded, Picture) else decoded
+    if path and thermogram.load_visible is None and (photo := pairing.find_photo(path)):
+        return replace(thermogram, load_visible=lazy_photo(photo))
+    return thermogram
+
+
+def _from_colours(picture: Picture, options: ReadOptions, path: Path | None) -> Thermogram:
+    if path and pairing.is_named_as_photo(path):
+        raise NotAThermogramError("by its name this is a visible photo, not a thermogram")
+    from thermovolt.colourbar.picture import read_picture  # Brings in OpenCV, which measured files do not need.
+
+    return read_picture(picture.rgb, options.picture, picture.capture)
+
+
+def _with_unused_options_noted(thermogram: Thermogram, options: ReadOptions) -> Thermogram:
+    """Readers record the parameters they used, so whatever differs from the user's was not applied."""
+    if options is _DEFAULTS:
+        return thermogram
+    capture = thermogram.capture
+    wanted = options.scene.model_dump(exclude_none=True)
+    unused = [SCENE_WORDS[name] for name, value in wanted.items() if getattr(capture.scene, name) != value]
+    if not unused:
+        return thermogram
+    note = f"Not applied, because this file's temperatures cannot be recomputed for it: {', '.join(unused)}."
+    return replace(thermogram, capture=with_note(capture, note))
