@@ -1,0 +1,1 @@
+"""Rendered substation scenes with exact truth, for the demo, tests and training."""
