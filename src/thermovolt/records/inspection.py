@@ -6,24 +6,48 @@ from thermovolt.records.base import Record
 from thermovolt.records.context import Context
 from thermovolt.records.equipment import Equipment
 from thermovolt.records.measurement import Ambient, Suspect
-from thermovolt.records.thermogram import Capture, Source
+from thermovolt.records.thermogram import Capture, Mark, Source
 
 Severity = Literal["minor", "serious", "critical", "undetermined"]
+Level = Literal["none", "minor", "serious", "critical"]
+"""What a rule gives for exact figures; `none` is no fault."""
 Verdict = Literal["healthy", "findings", "not_judged"]
+Change = Literal["new", "worse", "unchanged", "better"]
 
 SEVERITY_RANK: dict[Severity, int] = {"minor": 1, "undetermined": 2, "serious": 3, "critical": 4}
 
 
 class Grade(Record):
-    """One standard's own verdict on a finding."""
+    """One standard's own verdict on a finding, at the measured figures."""
 
     standard: str
     """Name and edition."""
     grade: str
+    """In the standard's own words; "none" if it sees no fault."""
+    level: Level
     rule: str
     action: str
     source: str
     trust: str
+
+
+class Diagnosis(Record):
+    """The usual cause of this pattern on this part."""
+
+    cause: str
+    follow_up: str
+    source: str
+    trust: str
+
+
+class Projection(Record):
+    """An estimate of a finding under other conditions, each figure from lowest to highest. It never sets the grade."""
+
+    condition: str
+    rise_k: tuple[float, float]
+    max_c: tuple[float, float]
+    levels: tuple[Level, Level]
+    basis: str
 
 
 class Review(Record):
@@ -36,19 +60,54 @@ class Review(Record):
 
 
 class Finding(Suspect):
+    """A suspect with its grade and the evidence for it."""
+
     id: str
     """Unique within the image, and the same after a regrade."""
+    kind: str | None = None
+    """The kind of `equipment`."""
     severity: Severity
+    severity_range: tuple[Level, Level] | None = None
+    """The lowest and highest grade that the uncertainty allows, where they differ."""
+    action: str = ""
+    """What to do, for `severity`."""
+    notes: tuple[str, ...] = ()
+    """Why the grade is a range or undetermined, and other limits on it."""
+    retake: str | None = None
+    """What would settle the grade."""
     reference_c: float | None
     difference_k: float | None = None
+    """Over the reference; negative for a cold fault."""
     rise_k: float | None = None
+    """Over ambient."""
     delta_pct: float | None = None
+    """The relative difference δ: the difference as a share of the rise."""
     grades: tuple[Grade, ...] = ()
-    """The first gives `severity`; the others stand beside it."""
+    """The first gives `severity`; the others stand beside it. Empty in an image without temperatures."""
+    diagnosis: Diagnosis | None = None
+    projections: tuple[Projection, ...] = ()
+    change: Change | None = None
+    """Since the last survey that judged this asset; None if there was none."""
     review: Review | None = None
+
+    @property
+    def urgency(self) -> tuple[int, float]:
+        """Sorts the worst finding last."""
+        return SEVERITY_RANK[self.severity], self.score
+
+
+class MarkReading(Mark):
+    """A mark with the temperatures under it."""
+
+    origin: Literal["camera", "reviewer"]
+    max_c: float | None = None
+    min_c: float | None = None
+    mean_c: float | None = None
 
 
 class Inspection(Record):
+    """One image, or one frame of a sequence."""
+
     file: str = ""
     frame: int = 0
     status: Literal["ok", "failed"] = "ok"
@@ -56,16 +115,24 @@ class Inspection(Record):
     source: Source | None = None
     verdict: Verdict
     doubts: tuple[str, ...] = ()
+    """What limited the judgement, survey conditions included."""
     retake: tuple[str, ...] = ()
     width: int | None = None
     height: int | None = None
+    scale_c: tuple[float, float] | None = None
     capture: Capture | None = None
     context: Context = Context()
     ambient: Ambient | None = None
     equipment: tuple[Equipment, ...] = ()
     findings: tuple[Finding, ...] = ()
+    """Worst first."""
     dismissed: tuple[Finding, ...] = ()
     """Findings that the reviewer overruled."""
+    within_limits: tuple[Suspect, ...] = ()
+    """Heating that was noticed, but in which the standard sees no fault."""
+    marks: tuple[MarkReading, ...] = ()
+    corrections: tuple[str, ...] = ()
+    """What the reviewer changed in the measurement, in words."""
 
     @classmethod
     def failure(cls, file: str, error: str, frame: int = 0) -> "Inspection":

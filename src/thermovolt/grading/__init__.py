@@ -1,0 +1,1 @@
+"""Suspects to findings. The standards are data files."""

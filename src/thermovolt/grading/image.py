@@ -1,0 +1,157 @@
+"""Grading one image: its findings, the reviewer's decisions on them, the survey conditions and the verdict."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+from thermovolt.grading.finding import action_for, finding_id, grade_suspect
+from thermovolt.grading.rules import Rulebook, default_rulebook, in_words, passes
+from thermovolt.records.context import Context
+from thermovolt.records.corrections import AddFinding, Correction, Decide
+from thermovolt.records.inspection import Finding, Inspection, Review, Verdict
+from thermovolt.records.measurement import Ambient, Doubt, Measurement, Suspect
+
+_SAME_PLACE_SHARE = 0.015
+"""Of the image's diagonal: how far a point may shift on measuring again and still be the same finding."""
+_NOT_FOUND_AGAIN = "The software no longer finds this; the figures are those that the reviewer saw."
+
+
+def grade_image(
+    measurement: Measurement,
+    context: Context | None = None,
+    rulebook: Rulebook | None = None,
+    corrections: Sequence[Correction] = (),
+) -> Inspection:
+    """Grade a measurement. Of the corrections, only decisions and added findings matter here."""
+    context, rulebook = context or Context(), rulebook or default_rulebook()
+    ambient = measurement.ambient
+    if context.ambient_c is not None:
+        ambient = Ambient(celsius=context.ambient_c, origin="user", why="given by the user")
+    kinds = {item.id: item.kind for item in measurement.equipment}
+    # Of suspects at one point, the best scored comes last and so stays.
+    suspects = {finding_id(found): found for found in sorted(measurement.suspects, key=lambda found: found.score)}
+    added = {f"{new.heating}-{new.at[0]}-{new.at[1]}": new for new in corrections if isinstance(new, AddFinding)}
+    decisions, lost = _placed(corrections, suspects, measurement)
+
+    findings, within_limits = [], []
+    for name, suspect in (suspects | lost).items():
+        decision = decisions.get(name)
+        kind = None if suspect.equipment is None else kinds.get(suspect.equipment)
+        confirmed = name in added or (decision is not None and decision.decision != "dismissed")
+        finding = grade_suspect(suspect, kind, ambient, context, rulebook, confirmed=confirmed)
+        if finding is None:
+            within_limits.append(suspect)
+            continue
+        if name in lost:
+            finding = finding.model_copy(update={"notes": (*finding.notes, _NOT_FOUND_AGAIN)})
+        findings.append(_reviewed(finding, decision, added.get(name), rulebook))
+
+    findings.sort(key=lambda finding: finding.urgency, reverse=True)
+    standing = tuple(found for found in findings if not _is_dismissed(found))
+    doubts = [*measurement.doubts, *_own_doubts(measurement), *_invalid_conditions(measurement, context, rulebook)]
+    return Inspection(
+        file=measurement.file,
+        frame=measurement.frame,
+        source=measurement.source,
+        verdict=_verdict(standing, doubts),
+        doubts=_distinct(doubt.reason for doubt in doubts),
+        retake=_distinct([*(doubt.retake for doubt in doubts), *(found.retake for found in standing)]),
+        width=measurement.width,
+        height=measurement.height,
+        scale_c=measurement.scale_c,
+        capture=measurement.capture,
+        context=context,
+        ambient=ambient,
+        equipment=measurement.equipment,
+        findings=standing,
+        dismissed=tuple(filter(_is_dismissed, findings)),
+        within_limits=tuple(within_limits),
+    )
+
+
+def same_suspect(anchor: Suspect, suspects: Iterable[Suspect], measurement: Measurement) -> Suspect | None:
+    """The suspect that stands where `anchor` stood."""
+
+    def distance(suspect: Suspect) -> float:
+        return math.dist((suspect.x, suspect.y), (anchor.x, anchor.y))
+
+    reach = _SAME_PLACE_SHARE * math.hypot(measurement.width, measurement.height)
+    near = [suspect for suspect in suspects if suspect.heating == anchor.heating and distance(suspect) <= reach]
+    return min(near, key=distance, default=None)
+
+
+def _placed(
+    corrections: Sequence[Correction], suspects: dict[str, Suspect], measurement: Measurement
+) -> tuple[dict[str, Decide], dict[str, Suspect]]:
+    """The latest decision on each suspect, and the suspects that a reviewer upheld but that are now missing."""
+    decisions: dict[str, Decide] = {}
+    missing: dict[str, Suspect] = {}
+    for decision in corrections:
+        if isinstance(decision, Decide) and decision.anchor:
+            suspect = same_suspect(decision.anchor, suspects.values(), measurement)
+            name = finding_id(suspect or decision.anchor)
+            decisions[name] = decision
+            if suspect is None:
+                missing[name] = decision.anchor.model_copy(update={"equipment": None, "twins": ()})
+    return decisions, {name: suspect for name, suspect in missing.items() if decisions[name].decision != "dismissed"}
+
+
+def _reviewed(finding: Finding, decision: Decide | None, added: AddFinding | None, rulebook: Rulebook) -> Finding:
+    software_severity = None if added else finding.severity
+    if decision is None:
+        review = added and Review(decision="added", software_severity=None, note=added.note)
+        return finding.model_copy(update={"review": review})
+    update: dict[str, object] = {
+        "review": Review(decision=decision.decision, software_severity=software_severity, note=decision.note)
+    }
+    if decision.severity:
+        action = action_for(decision.severity, finding, finding.kind, rulebook) or finding.retake or ""
+        update |= {"severity": decision.severity, "severity_range": None, "action": action}
+    return finding.model_copy(update=update)
+
+
+def _is_dismissed(finding: Finding) -> bool:
+    return finding.review is not None and finding.review.decision == "dismissed"
+
+
+def _own_doubts(measurement: Measurement) -> list[Doubt]:
+    """Two states in which no image is healthy, for when no earlier stage has said so."""
+    if any(doubt.blocking for doubt in measurement.doubts):
+        return []
+    if measurement.source == "relative":
+        retake = "Use the radiometric file, or give the ends of the colour scale."
+        return [Doubt(reason="The image gives no temperatures.", retake=retake, blocking=True)]
+    if not measurement.equipment:
+        return [Doubt(reason="No equipment was found in the image.", blocking=True)]
+    return []
+
+
+def _invalid_conditions(measurement: Measurement, context: Context, rulebook: Rulebook) -> list[Doubt]:
+    """Only what the user stated counts: a camera's air temperature and humidity are often untouched defaults."""
+    share = context.load_share
+    figures = {
+        "wind_m_s": context.wind_m_s,
+        "load_pct": None if share is None else round(100 * share, 2),
+        "humidity_pct": context.humidity_pct,
+        "air_c": context.ambient_c,
+    }
+    has_columns = any(item.family == "column" for item in measurement.equipment)
+    rows = next((standard.conditions for standard in rulebook.standards if standard.conditions), ())
+    return [
+        Doubt(
+            reason=f"Survey conditions not met, with {in_words(row.when)}: {row.effect} ({row.source}; {row.trust}).",
+            retake=row.retake,
+            blocking=row.blocking,
+        )
+        for row in rows
+        if passes(row.when, figures) and (has_columns or not row.columns_only)
+    ]
+
+
+def _verdict(findings: Sequence[Finding], doubts: Sequence[Doubt]) -> Verdict:
+    if findings:
+        return "findings"
+    return "not_judged" if any(doubt.blocking for doubt in doubts) else "healthy"
+
+
+def _distinct(texts: Iterable[str | None]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, texts)))

@@ -1,0 +1,205 @@
+"""Standards as data: their rows, and reading them from TOML files."""
+
+import operator
+import re
+import tomllib
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, Field, ValidationError, model_validator
+
+from thermovolt.records.base import Record
+from thermovolt.records.equipment import FAMILY_OF_KIND, UNKNOWN_KIND
+from thermovolt.records.errors import InputError
+from thermovolt.records.measurement import Heating, Part, Pattern, Suspect
+
+DEFAULT_STANDARDS = ("dlt664-2016", "neta", "neta-ambient")
+MAX_RULES_BYTES = 1 << 20
+Quantities = Mapping[str, float | None]
+
+_SHIPPED = Path(__file__).parent / "standards"
+_TABLES = ("grades", "rules", "causes", "conditions")
+_TEST = re.compile(r"\s*(\w+)\s*(<=|>=|<|>)\s*(-?\d+(?:\.\d+)?)\s*")
+_COMPARISONS: dict[str, tuple[Callable[[float, float], bool], str]] = {
+    "<": (operator.lt, "<"),
+    "<=": (operator.le, "≤"),
+    ">": (operator.gt, ">"),
+    ">=": (operator.ge, "≥"),
+}
+_FINDING_WORDS = {
+    "max_c": ("hot spot", "°C"),
+    "difference_k": ("difference", "K"),
+    "rise_k": ("rise", "K"),
+    "delta_pct": ("δ", "%"),
+}
+_SURVEY_WORDS = {
+    "wind_m_s": ("wind", "m/s"),
+    "load_pct": ("load", "% of rating"),
+    "humidity_pct": ("humidity", "%"),
+    "air_c": ("air", "°C"),
+}
+
+
+@cache
+def _parsed(test: str) -> tuple[str, str, float]:
+    parts = _TEST.fullmatch(test)
+    if parts is None:
+        raise ValueError(f"{test!r} is not a test such as 'max_c > 80'")
+    return parts[1], parts[2], float(parts[3])
+
+
+def _about(quantities: Mapping[str, object]) -> AfterValidator:
+    def check(test: str) -> str:
+        if _parsed(test)[0] not in quantities:
+            raise ValueError(f"{test!r} must be about one of {', '.join(quantities)}")
+        return test
+
+    return AfterValidator(check)
+
+
+def passes(tests: Sequence[str], quantities: Quantities) -> bool:
+    """Whether every test holds. A test of an unknown quantity does not."""
+    return all(
+        (value := quantities[name]) is not None and _COMPARISONS[sign][0](value, limit)
+        for name, sign, limit in map(_parsed, tests)
+    )
+
+
+def in_words(tests: Sequence[str]) -> str:
+    words = _FINDING_WORDS | _SURVEY_WORDS
+    return " and ".join(
+        f"{words[name][0]} {_COMPARISONS[sign][1]} {limit:g} {words[name][1]}"
+        for name, sign, limit in map(_parsed, tests)
+    )
+
+
+class Row(Record):
+    id: str
+    source: str
+    trust: str
+
+
+class SelectiveRow(Row):
+    """A row for some suspects only. A list left empty selects all."""
+
+    heating: Heating | None = None
+    parts: tuple[Part, ...] = ()
+    kinds: tuple[str, ...] = ()
+    patterns: tuple[Pattern, ...] = ()
+
+    def covers(self, suspect: Suspect, kind: str | None) -> bool:
+        # A kind from a user's own model goes by the rows for unknown equipment.
+        names = {kind} if kind in FAMILY_OF_KIND else {kind, UNKNOWN_KIND}
+        return (
+            self.heating in (None, suspect.heating)
+            and (not self.parts or suspect.part in self.parts)
+            and (not self.kinds or not names.isdisjoint(self.kinds))
+            and (not self.patterns or suspect.pattern in self.patterns)
+        )
+
+
+class GradeName(Record):
+    id: str
+    name: str
+    severity: Literal["minor", "serious", "critical"]
+    action: str
+
+
+class Rule(SelectiveRow):
+    grade: str
+    when: tuple[Annotated[str, _about(_FINDING_WORDS)], ...]
+
+
+class Cause(SelectiveRow):
+    cause: str
+    follow_up: str
+
+
+class Condition(Row):
+    """A state of load or weather in which the survey is not valid."""
+
+    when: tuple[Annotated[str, _about(_SURVEY_WORDS)], ...] = Field(min_length=1)
+    effect: str
+    retake: str
+    blocking: bool = False
+    """An image without findings cannot be called healthy."""
+    columns_only: bool = False
+
+
+class Standard(Record):
+    format: Literal[1] = 1
+    name: str
+    grades: tuple[GradeName, ...]
+    """From mildest to worst."""
+    rules: tuple[Rule, ...] = Field(min_length=1)
+    causes: tuple[Cause, ...] = ()
+    conditions: tuple[Condition, ...] = ()
+
+    @model_validator(mode="after")
+    def _rules_name_known_grades(self) -> Self:
+        known = [grade.id for grade in self.grades]
+        for rule in self.rules:
+            if rule.grade not in known:
+                raise ValueError(f"rule {rule.id!r} gives the grade {rule.grade!r}; the grades are {', '.join(known)}")
+        return self
+
+
+class Rulebook(Record):
+    """The standards of a survey. The first that has rules for a suspect gives its severity."""
+
+    standards: tuple[Standard, ...] = Field(min_length=1)
+
+
+def standard_names() -> list[str]:
+    return sorted(path.stem for path in _SHIPPED.glob("*.toml"))
+
+
+@cache
+def default_rulebook() -> Rulebook:
+    return load_rulebook()
+
+
+def load_rulebook(names: Sequence[str] = (), files: Sequence[Path] = ()) -> Rulebook:
+    """The user's files, then the named standards, then the default ones beside them."""
+    shipped = dict.fromkeys((*map(str.lower, names), *DEFAULT_STANDARDS))
+    return Rulebook(standards=tuple(map(_load, (*files, *map(_shipped_path, shipped)))))
+
+
+def _shipped_path(name: object) -> Path:
+    if name not in standard_names():
+        raise InputError(f"there is no standard {name!r}; choose from {', '.join(standard_names())}")
+    return _SHIPPED / f"{name}.toml"
+
+
+def _load(path: Path) -> Standard:
+    try:
+        return Standard.model_validate(_content(path))
+    except ValidationError as error:
+        problem = error.errors()[0]
+        place = " ".join(f"row {part + 1}" if isinstance(part, int) else part for part in problem["loc"])
+        raise InputError(f"{path}: {place or 'rules'}: {problem['msg']}") from None
+
+
+def _content(path: Path) -> dict[str, Any]:
+    """A file's tables, laid over those of the standard that it extends: a row replaces the one with its id."""
+    try:
+        if path.stat().st_size > MAX_RULES_BYTES:
+            raise InputError(f"{path} is too large for a rules file, which may have {MAX_RULES_BYTES >> 20} MiB")
+        content = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, UnicodeDecodeError, tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"cannot read the rules in {path}: {error}") from None
+    if "extends" not in content:
+        return content
+    base = _content(_shipped_path(content.pop("extends")))
+    removed = content.pop("remove", [])
+    try:
+        if unknown := set(removed) - {row["id"] for table in _TABLES for row in base.get(table, ())}:
+            raise InputError(f"{path}: cannot remove {unknown.pop()!r}, because {base['name']} has no such row")
+        for table in _TABLES:
+            rows = {row["id"]: row for row in base.get(table, ()) if row["id"] not in removed}
+            content[table] = list((rows | {row["id"]: row for row in content.get(table, ())}).values())
+    except (KeyError, TypeError):
+        raise InputError(f"{path}: each row must be a [[table]] with an id, and `remove` a list of ids") from None
+    return content

@@ -1,0 +1,141 @@
+"""What a reviewer can change in an image.
+
+A correction names a finding or a piece of equipment by its id. Ids do not outlive measuring again, so the review log
+fills in `anchor`, by which the same thing is found from its place in the image.
+"""
+
+from datetime import datetime
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from thermovolt.records.base import Point, Record
+from thermovolt.records.context import Context
+from thermovolt.records.inspection import MarkReading, Severity
+from thermovolt.records.measurement import Heating, Measurement, Part, Suspect
+from thermovolt.records.thermogram import Mark, SceneParameters
+
+MAX_OUTLINE_POINTS = 10_000
+Outline = Annotated[tuple[Point, ...], Field(min_length=3, max_length=MAX_OUTLINE_POINTS)]
+Note = Annotated[str, Field(max_length=10_000)]
+Kind = Annotated[str, Field(min_length=1, max_length=100)]
+Pixel = tuple[int, int]
+
+
+class Decide(Record):
+    """Accept, dismiss or regrade a finding. The latest decision on it holds."""
+
+    type: Literal["decide"] = "decide"
+    finding: str
+    decision: Literal["accepted", "dismissed", "regraded"]
+    severity: Severity | None = None
+    note: Note = ""
+    anchor: Suspect | None = None
+
+    @model_validator(mode="after")
+    def _severity_goes_with_regrading(self) -> Self:
+        if (self.decision == "regraded") != (self.severity is not None):
+            raise ValueError("give a severity when regrading, and only then")
+        return self
+
+
+class AssignContext(Record):
+    """Set an image's asset, bay, phase, load or weather; fields left out stay as they are."""
+
+    type: Literal["assign_context"] = "assign_context"
+    context: Context
+
+
+class ConfirmOutlines(Record):
+    """The outlines are right and complete, so the image can teach the segmenter."""
+
+    type: Literal["confirm_outlines"] = "confirm_outlines"
+
+
+class AddEquipment(Record):
+    type: Literal["add_equipment"] = "add_equipment"
+    kind: Kind
+    outline: Outline
+
+
+class EditEquipment(Record):
+    """Change a kind, an outline or both."""
+
+    type: Literal["edit_equipment"] = "edit_equipment"
+    equipment: int
+    kind: Kind | None = None
+    outline: Outline | None = None
+    anchor: Outline | None = None
+
+
+class RemoveEquipment(Record):
+    type: Literal["remove_equipment"] = "remove_equipment"
+    equipment: int
+    anchor: Outline | None = None
+
+
+class MoveReference(Record):
+    type: Literal["move_reference"] = "move_reference"
+    finding: str
+    to: Pixel
+    anchor: Suspect | None = None
+
+
+class AddFinding(Record):
+    """A fault that the software missed. The rules grade it, and it is at least minor."""
+
+    type: Literal["add_finding"] = "add_finding"
+    at: Pixel
+    reference: Pixel
+    heating: Heating = "current"
+    part: Part | None = None
+    """By default, a joint for current heating and insulation for voltage heating."""
+    note: Note = ""
+
+
+class AddMark(Record):
+    type: Literal["add_mark"] = "add_mark"
+    mark: Mark
+
+
+class RemoveMark(Record):
+    type: Literal["remove_mark"] = "remove_mark"
+    mark: Mark
+
+
+class SetScene(Record):
+    """Recompute temperatures with another emissivity or the like, inside `region` or everywhere."""
+
+    type: Literal["set_scene"] = "set_scene"
+    scene: SceneParameters
+    region: Outline | None = None
+
+
+EquipmentCorrection = AddEquipment | EditEquipment | RemoveEquipment
+PixelCorrection = EquipmentCorrection | MoveReference | AddFinding | AddMark | RemoveMark | SetScene
+"""Those that need the image's pixels, and so its file."""
+Correction = Annotated[PixelCorrection | Decide | AssignContext | ConfirmOutlines, Field(discriminator="type")]
+
+
+class Step(Record):
+    """One entry of the review log: a correction to one image or many."""
+
+    id: int
+    made: datetime
+    author: str
+    correction: Correction
+    images: tuple[int, ...]
+    undone: bool
+
+
+class Measured(Record):
+    """What is kept of an image so that it can be graded without its file."""
+
+    original: Measurement
+    """As the software measured it."""
+    corrected: Measurement | None = None
+    marks: tuple[MarkReading, ...] = ()
+
+    @property
+    def current(self) -> Measurement:
+        return self.corrected or self.original

@@ -1,0 +1,1 @@
+"""Many files: finding them, their context, the workers, the store, review and history."""

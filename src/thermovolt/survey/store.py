@@ -1,0 +1,217 @@
+"""Reading a survey's `survey.db`: what reports and the review page are made from."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from importlib.metadata import version
+from pathlib import Path
+from typing import Literal, Self, TypeVar
+
+from pydantic import TypeAdapter
+
+from thermovolt.grading.rules import Rulebook
+from thermovolt.records.base import Record
+from thermovolt.records.context import Context
+from thermovolt.records.corrections import Correction, Measured
+from thermovolt.records.errors import InputError
+from thermovolt.records.history import AssetHistory, Observation
+from thermovolt.records.inspection import SEVERITY_RANK, Finding, Inspection, Severity, Verdict
+from thermovolt.records.results import Counts, Overview, SkippedFile
+from thermovolt.survey import history
+from thermovolt.survey.database import Database
+from thermovolt.survey.names import printable
+
+Group = Literal["findings", "not_judged", "healthy", "failed"]
+"""An image's verdict, with failed images set apart from those that were read but not judged."""
+R = TypeVar("R", bound=Record)
+
+CORRECTION: TypeAdapter[Correction] = TypeAdapter(Correction)
+_GROUP = "iif(error IS NULL, verdict, 'failed')"
+_BY_FILE = "sort_key, file, frame"
+_ALL = -1
+
+
+class ImageRow(Record):
+    """An image in a list. Its id stays the same through reruns, and when its file moves."""
+
+    id: int
+    file: str
+    frame: int
+    verdict: Verdict
+    error: str | None
+    severity: Severity | None
+    asset: str | None
+    bay: str | None
+    phase: str | None
+
+
+class FindingRow(Record):
+    image: ImageRow
+    finding: Finding
+
+
+_IMAGE_COLUMNS = ", ".join(f"shown.{name}" for name in ImageRow.model_fields)
+
+
+class Store:
+    """An open survey, for one thread at a time. Use it in a `with` block."""
+
+    def __init__(self, folder: Path, *, create: bool = False) -> None:
+        self.folder = folder
+        self.database = Database(folder, create=create)
+        if create:
+            self.database.run("INSERT OR IGNORE INTO settings VALUES ('id', ?)", secrets.token_hex(8))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.database.close()
+
+    def overview(self) -> Overview:
+        skipped = self.database.run(
+            "SELECT name, skipped FROM files WHERE present AND skipped IS NOT NULL ORDER BY sort_key"
+        )
+        return Overview(
+            software=f"thermovolt {version('thermovolt')}",
+            standards=tuple(standard.name for standard in self.setting("rulebook", Rulebook).standards),
+            counts=self.counts(),
+            not_inspected=self.not_inspected(),
+            skipped=tuple(SkippedFile(file=name, reason=reason) for name, reason in skipped),
+            history=self.history(),
+        )
+
+    def counts(self) -> Counts:
+        groups = {row[0]: row[1] for row in self.database.run(f"SELECT {_GROUP}, count(*) FROM shown GROUP BY 1")}
+        findings = self.database.run(
+            "SELECT findings.severity, count(*) AS total, count(*) - count(decision) AS unreviewed"
+            " FROM findings JOIN shown ON shown.id = image_id WHERE decision IS NOT 'dismissed' GROUP BY 1"
+        )
+        return Counts(
+            healthy=groups.get("healthy", 0),
+            with_findings=groups.get("findings", 0),
+            not_judged=groups.get("not_judged", 0),
+            failed=groups.get("failed", 0),
+            images=sum(groups.values()),
+            unreviewed=sum(row["unreviewed"] for row in findings),
+            **dict.fromkeys(SEVERITY_RANK, 0) | {row["severity"]: row["total"] for row in findings},
+        )
+
+    def images(
+        self, group: Group | None = None, *, worst_first: bool = False, offset: int = 0, limit: int = _ALL
+    ) -> list[ImageRow]:
+        """A page of images, in the order of their names unless `worst_first`."""
+        order = f"rank DESC, score DESC, verdict = 'healthy', {_BY_FILE}" if worst_first else _BY_FILE
+        rows = self.database.run(
+            f"SELECT {_IMAGE_COLUMNS} FROM shown WHERE ? IS NULL OR {_GROUP} = ? ORDER BY {order} LIMIT ? OFFSET ?",
+            *(group, group, limit, offset),
+        )
+        return [ImageRow(**row) for row in rows]
+
+    def findings(
+        self, *, unreviewed: bool = False, dismissed: bool = False, offset: int = 0, limit: int = _ALL
+    ) -> list[FindingRow]:
+        """A page of findings, worst first: only the `unreviewed`, or with the `dismissed` too, if asked."""
+        rows = self.database.run(
+            f"SELECT {_IMAGE_COLUMNS}, json FROM findings JOIN shown ON shown.id = image_id"
+            " WHERE (NOT ? OR decision IS NULL) AND (? OR decision IS NOT 'dismissed')"
+            f" ORDER BY findings.rank DESC, findings.score DESC, {_BY_FILE}, finding LIMIT ? OFFSET ?",
+            *(unreviewed, dismissed, limit, offset),
+        )
+        return [
+            FindingRow(
+                image=ImageRow(**{name: row[name] for name in ImageRow.model_fields}),
+                finding=Finding.model_validate_json(row["json"]),
+            )
+            for row in rows
+        ]
+
+    def inspections(self, group: Group | None = None, *, worst_first: bool = False) -> Iterator[tuple[int, Inspection]]:
+        """Each image's id and result, loaded one at a time."""
+        for image in self.images(group, worst_first=worst_first):
+            yield image.id, self.inspection(image.id)
+
+    def inspection(self, image: int) -> Inspection:
+        return Inspection.model_validate_json(self.inspection_json(image))
+
+    def inspection_json(self, image: int) -> str:
+        """The image's element of `results.json`, as stored."""
+        text: str | None = self.database.value("SELECT json FROM inspections WHERE image_id = ?", image)
+        if text is None:
+            raise InputError(f"the survey has no image {image}")
+        return text
+
+    def measured(self, image: int) -> Measured | None:
+        """None for an image that failed."""
+        text = self.database.value("SELECT json FROM measurements WHERE image_id = ?", image)
+        return None if text is None else Measured.model_validate_json(text)
+
+    def pictures(self, image: int) -> dict[str, bytes]:
+        """What the renderer made of the image, by name."""
+        return {
+            row[0]: row[1] for row in self.database.run("SELECT name, jpeg FROM pictures WHERE image_id = ?", image)
+        }
+
+    def corrections(self, image: int) -> list[Correction]:
+        """The corrections that hold for an image, oldest first."""
+        texts = self.database.column(
+            "SELECT correction FROM step_images JOIN log ON log.id = step_id"
+            " WHERE image_id = ? AND NOT undone ORDER BY step_id",
+            image,
+        )
+        return [CORRECTION.validate_json(text) for text in texts]
+
+    def source_path(self, image: int) -> Path:
+        """Where the image's file lay when it was last inspected."""
+        path = self.database.value(
+            "SELECT path FROM files JOIN images ON files.id = file_id WHERE images.id = ?", image
+        )
+        if path is None:
+            raise InputError(f"the survey has no image {image}")
+        return Path(os.fsdecode(path))
+
+    def not_inspected(self) -> tuple[Context, ...]:
+        """The context sheet's assets that no readable image shows."""
+        seen = self.database.run("SELECT DISTINCT asset, phase FROM shown WHERE asset IS NOT NULL AND error IS NULL")
+        # An image with no phase shows them all, and an asset listed with none is shown by any.
+        shown = {history.asset_key(asset, phase) for asset, phase in seen}
+        assets = {history.asset_key(asset, None) for asset, _ in seen}
+        listed = self.database.column(
+            "SELECT each.value FROM settings, json_each(settings.value, '$.assets') AS each WHERE name = 'context'"
+        )
+        return tuple(
+            context
+            for context in map(Context.model_validate_json, listed)
+            if context.asset
+            and history.asset_key(context.asset, context.phase) not in shown
+            and history.asset_key(context.asset, None) not in (shown if context.phase else assets)
+        )
+
+    def observations(self) -> list[Observation]:
+        """The state of each named asset in this survey."""
+        name, survey_id = printable(self.folder.resolve().name), self.text_setting("id") or ""
+        images = self.database.column(f"SELECT id FROM shown WHERE asset IS NOT NULL ORDER BY {_BY_FILE}")
+        return history.observe(map(self.inspection, images), name, survey_id)
+
+    def earlier(self, asset: str | None = None, phase: str | None = None) -> list[Observation]:
+        """What earlier surveys saw, oldest first: of one asset, or of all."""
+        if asset is None:
+            texts = self.database.column("SELECT json FROM earlier ORDER BY id")
+        else:
+            key = history.asset_key(asset, phase)
+            texts = self.database.column("SELECT json FROM earlier WHERE asset_key = ? ORDER BY id", key)
+        return [Observation.model_validate_json(text) for text in texts]
+
+    def history(self) -> tuple[AssetHistory, ...]:
+        earlier = self.earlier()
+        return history.trace(earlier, self.observations()) if earlier else ()
+
+    def text_setting(self, name: str) -> str | None:
+        text: str | None = self.database.value("SELECT value FROM settings WHERE name = ?", name)
+        return text
+
+    def setting(self, name: str, record: type[R]) -> R:
+        text = self.text_setting(name)
+        if text is None:
+            raise InputError(f"the survey in {self.folder} is empty: run `thermovolt inspect` into it")
+        return record.model_validate_json(text)
