@@ -27,11 +27,20 @@ FAMILY_OF_KIND: dict[str, Family] = {
 
 
 class Profile(Record):
-    """Temperatures at even steps along a column's axis."""
+    """Temperatures along a column's axis, one for each of the even steps from `start`, its upper end, to `end`."""
 
     start: Point
     end: Point
     celsius: tuple[float | None, ...]
+    unevenness_k: float = 0.0
+    """How much the temperature varies within a step, from sheds, sun, noise and background."""
+    uncertainty_k: float = 0.0
+    """Of the temperatures themselves, as where they were recovered from a picture's colours."""
+
+    def point(self, along: float) -> Point:
+        """The point on the axis that lies a share `along` of the way from start to end."""
+        (start_x, start_y), (end_x, end_y) = self.start, self.end
+        return start_x + along * (end_x - start_x), start_y + along * (end_y - start_y)
 
 
 class Equipment(Record):

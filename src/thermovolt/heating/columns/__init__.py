@@ -1,0 +1,1 @@
+"""Voltage heating: faults of a kelvin or a few inside insulating columns."""

@@ -1,0 +1,66 @@
+"""What an image can show of each column, and why some cannot be judged."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from thermovolt.heating.columns.patches import Axis
+from thermovolt.heating.columns.suspects import Case
+from thermovolt.records.equipment import Equipment
+from thermovolt.records.measurement import Doubt
+
+_SHORTEST_PX = 28
+_THINNEST_PX = 7
+_STUBBIEST = 1.2
+"""Length over width below which a column is seen end on, and has no axis to follow."""
+MOST_CLIPPED_SHARE = 0.6
+_LARGEST_LIMIT_K = 4.0
+"""No kind of column is allowed a larger difference than this."""
+
+TOO_SMALL = Doubt(reason="covers too few pixels", retake="Move closer or use a longer lens.")
+END_ON = Doubt(reason="is seen end on or mostly hidden", retake="Take it from the side, with its whole length in view.")
+UNMEASURED = Doubt(reason="has no temperatures", retake="Keep it clear of labels, and export the radiometric file.")
+SATURATED = Doubt(reason="lies beyond the temperature scale", retake="Choose a range or span that includes it.")
+UNEVEN = Doubt(
+    reason="is too unevenly warm for a fault of a few kelvin to show",
+    retake="Take it at night or under cloud, in focus, and close enough to resolve the sheds.",
+)
+
+
+def shape_obstacle(axis: Axis) -> Doubt | None:
+    if axis.length_px < _SHORTEST_PX or axis.width_px < _THINNEST_PX:
+        return TOO_SMALL
+    return END_ON if axis.length_px < _STUBBIEST * axis.width_px else None
+
+
+def smallest_visible_fault_k(case: Case) -> float:
+    profile = case.column.profile
+    alone_k = max(1.5 + 2 * profile.unevenness_k, profile.uncertainty_k)
+    return round(float(np.fmin(alone_k, case.comparison.resolution_k if case.comparison else np.nan)), 1)
+
+
+def column_doubts(equipment: Sequence[Equipment], obstacles: dict[int, Doubt]) -> tuple[Doubt, ...]:
+    """One doubt for each cause. `obstacles` holds, by id, what kept a column from being judged.
+
+    Nearly every image has distant columns in its background, so a retake is asked only for its largest object,
+    and the image is blocked only if it shows nothing else that could be judged.
+    """
+    obstacles = obstacles | {
+        item.id: UNEVEN for item in equipment if (item.smallest_visible_fault_k or 0) > _LARGEST_LIMIT_K
+    }
+    if not obstacles:
+        return ()
+    subject = max(equipment, key=lambda item: (axis := Axis.of(item.outline)).length_px * axis.width_px)
+    doubts = []
+    for cause in dict.fromkeys(obstacles.values()):
+        ids = [number for number, obstacle in obstacles.items() if obstacle is cause]
+        who = f"Column {ids[0]}" if len(ids) == 1 else f"Each of columns {', '.join(map(str, ids))}"
+        doubts.append(
+            Doubt(
+                reason=f"{who} {cause.reason}, so voltage heating cannot be ruled out there.",
+                retake=cause.retake if subject.id in ids else None,
+                blocking=len(obstacles) == len(equipment),
+                equipment=ids[0] if len(ids) == 1 else None,
+            )
+        )
+    return tuple(doubts)

@@ -1,0 +1,60 @@
+"""A column's temperature along its axis."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from thermovolt.heating.columns.patches import Patch, middle_value
+from thermovolt.records.base import FloatArray, Mask
+from thermovolt.records.equipment import Profile
+
+STEPS = 32
+ALONG = (np.arange(STEPS) + 0.5) / STEPS
+CAP_SHARE = 0.1
+"""Of a column's length at each end: its metal fittings, which say nothing of the insulation."""
+INSULATION = np.abs(ALONG - 0.5) < 0.5 - CAP_SHARE
+
+
+def profile_of(patch: Patch, uncertainty_k: float = 0.0) -> Profile:
+    """The median of each step, over the middle half of the column's width, where it faces the camera."""
+    margin = patch.mask.shape[1] // 4
+    cells = np.where(patch.mask, patch.celsius, np.nan)[:, margin:-margin].reshape(STEPS, -1)
+    lower, median, upper = row_quantiles(cells, (0.15, 0.5, 0.85))
+    spread = (upper - lower)[INSULATION & np.isfinite(median)]
+    (start_x, start_y), (end_x, end_y) = patch.axis.point(0), patch.axis.point(1)
+    return Profile(
+        start=(round(start_x, 1), round(start_y, 1)),
+        end=(round(end_x, 1), round(end_y, 1)),
+        celsius=tuple(None if np.isnan(value) else round(value, 2) for value in median.tolist()),
+        unevenness_k=round(middle_value(spread) / 2, 3) if spread.size else 0.0,
+        uncertainty_k=round(uncertainty_k, 3),
+    )
+
+
+def row_quantiles(rows: FloatArray, shares: tuple[float, ...]) -> FloatArray:
+    """(shares, rows), passing over NaN. `np.nanquantile` would cost more than the network does."""
+    last = np.isfinite(rows).sum(axis=1) - 1
+    picks = np.rint(np.outer(shares, last)).astype(int)
+    quantiles: FloatArray = np.sort(rows, axis=1)[np.arange(len(rows)), picks]
+    return quantiles
+
+
+def temperatures(profile: Profile) -> FloatArray:
+    """A stored profile as `STEPS` values, NaN where nothing was measured."""
+    values = np.array(profile.celsius, dtype=np.float32)
+    return values[(ALONG * len(values)).astype(int)]
+
+
+def neighbourhoods(values: FloatArray, reach: int) -> FloatArray:
+    """(steps, 2 * reach + 1): each value between its neighbours."""
+    return sliding_window_view(values[np.arange(-reach, len(values) + reach).clip(0, len(values) - 1)], 2 * reach + 1)
+
+
+def step_at(along: float) -> int:
+    return min(max(int(along * STEPS), 0), STEPS - 1)
+
+
+def run_around(selected: Mask, index: int) -> tuple[float, float]:
+    """From and to, as shares of the length, of the unbroken run of selected steps that holds `index`."""
+    breaks = np.flatnonzero(~selected)
+    first, stop = breaks[breaks < index].max(initial=-1) + 1, breaks[breaks > index].min(initial=len(selected))
+    return int(first) / len(selected), int(stop) / len(selected)

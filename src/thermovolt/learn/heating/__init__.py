@@ -1,0 +1,1 @@
+"""Training and evaluating the network that finds abnormal heating on columns."""
