@@ -32,6 +32,10 @@ class Objective(nn.Module):
         """Named, weighted loss terms, which are summed. `progress` runs from 0 to 1 over the training."""
         raise NotImplementedError
 
+    def rate_share(self, parameter_name: str) -> float:
+        """How fast a parameter learns beside the rest; pretrained ones do better slowly."""
+        return 1.0
+
 
 @dataclass(frozen=True)
 class Schedule:
@@ -81,12 +85,13 @@ class _Run(lightning.LightningModule):
         self.curves = checkpoint["curves"]
 
     def configure_optimizers(self) -> OptimizerLRScheduler:
-        learned = [parameter for parameter in self.parameters() if parameter.requires_grad]
-        groups = [
-            {"params": [p for p in learned if p.ndim > 1], "weight_decay": self.schedule.weight_decay},
-            {"params": [p for p in learned if p.ndim <= 1], "weight_decay": 0.0},
-        ]
-        optimiser = torch.optim.AdamW(groups, self.schedule.learning_rate, fused=True)
+        groups: defaultdict[tuple[float, float], list[nn.Parameter]] = defaultdict(list)
+        for name, parameter in self.objective.named_parameters():
+            if parameter.requires_grad:
+                rate = self.schedule.learning_rate * self.objective.rate_share(name)
+                groups[rate, self.schedule.weight_decay if parameter.ndim > 1 else 0.0].append(parameter)
+        settings = [{"params": group, "lr": rate, "weight_decay": decay} for (rate, decay), group in groups.items()]
+        optimiser = torch.optim.AdamW(settings, fused=True)
         steps = self.trainer.estimated_stepping_batches
 
         def rate_share(step: int) -> float:

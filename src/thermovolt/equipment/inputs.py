@@ -1,0 +1,81 @@
+"""What the segmenter sees, in training and in use.
+
+Nothing here depends on the unit or level of the values, so a picture with only relative warmth serves as well as
+a radiometric frame.
+"""
+
+import math
+
+import cv2
+import numpy as np
+
+from thermovolt.records.base import ByteArray, FloatArray
+
+_LEVELS = 4096
+_TONE_PERCENTILES = np.array([0.01, 0.995])
+_DETAIL_SIGMA_PX = 2.0
+_QUIETEST_DETAIL = 0.002
+_LONGEST_SIDE_PX = 2048
+
+
+def working_size(shape: tuple[int, ...], working_pixels: int, multiple: int = 1) -> tuple[int, int]:
+    """Width and height with about the given area and the aspect of `shape` (rows, columns)."""
+    scale = math.sqrt(working_pixels / (shape[0] * shape[1]))
+    width, height = (min(side * scale, _LONGEST_SIDE_PX) for side in (shape[1], shape[0]))
+    return max(1, round(width / multiple)) * multiple, max(1, round(height / multiple)) * multiple
+
+
+def resized(image: FloatArray, size: tuple[int, int]) -> FloatArray:
+    """Resize to (width, height) without aliasing."""
+    if size == (image.shape[1], image.shape[0]):
+        return image
+    method = cv2.INTER_AREA if size[0] < image.shape[1] else cv2.INTER_CUBIC
+    return np.asarray(cv2.resize(image, size, interpolation=method), np.float32)
+
+
+def without_gaps(warmth: FloatArray) -> FloatArray:
+    """Fill unmeasured pixels from their surroundings, so that printed text leaves no edges."""
+    known = np.isfinite(warmth)
+    if known.all():
+        return warmth
+    if not known.any():
+        return np.zeros_like(warmth)
+    values, weights = np.where(known, warmth, np.float32(0)), known.astype(np.float32)
+    filled = warmth.copy()
+    for window in (5, 21):
+        support = cv2.blur(weights, (window, window))
+        reached = ~np.isfinite(filled) & (support > 0.1)
+        filled[reached] = cv2.blur(values, (window, window))[reached] / support[reached]
+    # Wide gaps are mostly sky below the camera's range, or a picture's margin.
+    filled[~np.isfinite(filled)] = warmth[known].min()
+    return filled
+
+
+def unit_tone(warmth: FloatArray) -> FloatArray:
+    """Scale so that nearly all values lie in 0..1; hot spots stay above 1."""
+    sample = np.sort(warmth[::3, ::3], axis=None)
+    low, high = sample[(_TONE_PERCENTILES * (sample.size - 1)).astype(int)]
+    tone: FloatArray = (warmth - low) / (high - low or 1)
+    return tone
+
+
+def thermal_channels(warmth: FloatArray) -> FloatArray:
+    """Three views of gapless warmth as (rows, columns, 3): linear, equalised, and equalised with its fine detail.
+
+    Against a cold sky, sheds and bolts differ by a hundredth of the range, which a linear view alone would hide.
+    """
+    tone = unit_tone(warmth)
+    linear = np.clip(tone, 0, 1)
+    levels = (linear * (_LEVELS - 1)).astype(np.intp)
+    # The root keeps an even sky from taking most of the range for its noise.
+    density = np.sqrt(np.bincount(levels[::2, ::2].ravel(), minlength=_LEVELS)).cumsum()
+    equalised = (density / density[-1]).astype(np.float32).take(levels)
+    detail = tone - cv2.GaussianBlur(tone, (0, 0), _DETAIL_SIGMA_PX)
+    noise = 2 * float(np.median(np.abs(detail[::3, ::3]))) + _QUIETEST_DETAIL
+    views = (linear * 3 - 1.5, equalised * 4 - 2, equalised * 2 - 1 + 0.6 * np.arcsinh(detail / noise))
+    return np.asarray(cv2.merge(views), np.float32)
+
+
+def photo_channels(photo: ByteArray) -> FloatArray:
+    """An aligned RGB photo as (rows, columns, 3), centred like the backbones' first training images."""
+    return (photo.astype(np.float32) - 115) / 58

@@ -1,0 +1,100 @@
+"""Outlining and naming equipment with the trained contour network."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+from pydantic import ValidationError
+
+from thermovolt.equipment.inputs import photo_channels, resized, thermal_channels, without_gaps, working_size
+from thermovolt.equipment.overlap import outline_areas
+from thermovolt.equipment.regions import measure_equipment
+from thermovolt.equipment.registration import trusted_photo
+from thermovolt.equipment.settings import SegmenterSettings
+from thermovolt.networks import NETWORK_FILE, Device, Network, describe, shipped_folder
+from thermovolt.records.base import FloatArray
+from thermovolt.records.equipment import FAMILY_OF_KIND, Equipment
+from thermovolt.records.errors import InputError
+from thermovolt.records.thermogram import Thermogram
+
+DEFAULT_MIN_SCORE = 0.35
+SIZE_MULTIPLE = 32
+_SAME_OUTLINE_OVERLAP = 0.5
+_PART_OF_OUTLINE_SHARE = 0.8
+_PART_SCORE_SHARE = 0.5
+_CANDIDATE_SHARE_OF_MIN_SCORE = 0.6
+
+
+def read_settings(folder: Path) -> tuple[SegmenterSettings, tuple[str, ...]]:
+    """The settings and classes of the segmenter in a model folder."""
+    description = describe(folder, "segmenter")
+    try:
+        return SegmenterSettings.model_validate(description.settings), description.classes
+    except ValidationError as error:
+        raise InputError(f"{folder} holds a segmenter that this thermovolt cannot run: {error}") from error
+
+
+def network_inputs(thermogram: Thermogram, settings: SegmenterSettings) -> dict[str, FloatArray]:
+    """The images that the network takes, each (1, 3, H, W). A photo that cannot be trusted is all zeros."""
+    size = working_size(thermogram.warmth.shape, settings.working_pixels, SIZE_MULTIPLE)
+    images = {"thermal": thermal_channels(resized(without_gaps(thermogram.warmth), size))}
+    if settings.fusion != "none":
+        photo = trusted_photo(thermogram, size)
+        images["photo"] = np.zeros_like(images["thermal"]) if photo is None else photo_channels(photo)
+    return {name: np.ascontiguousarray(image.transpose(2, 0, 1))[None] for name, image in images.items()}
+
+
+class Segmenter:
+    """The network in a model folder; by default the shipped one."""
+
+    def __init__(self, folder: Path | None = None, device: Device = "cpu") -> None:
+        self.folder = folder or shipped_folder("segmenter")
+        self.settings, self.classes = read_settings(self.folder)
+        self._network = Network(self.folder / NETWORK_FILE, device)
+        families = np.array([FAMILY_OF_KIND.get(name, name) for name in self.classes])
+        self._kinship = families[:, None] == families
+
+    def load(self) -> None:
+        self._network.load()
+
+    def outline(self, thermogram: Thermogram, min_score: float = DEFAULT_MIN_SCORE) -> tuple[Equipment, ...]:
+        """The equipment that scores at least `min_score`, best first and numbered from 1."""
+        inputs = network_inputs(thermogram, self.settings)
+        min_quality = np.array(min_score * _CANDIDATE_SHARE_OF_MIN_SCORE, np.float32)
+        contours, qualities, probabilities = self._network(**inputs, min_quality=min_quality)
+        extent = np.array(thermogram.warmth.shape[::-1], np.float32)
+        scale = extent / np.array(inputs["thermal"].shape[:1:-1], np.float32)
+        outlines = (np.clip(contours * scale, 0, extent) - 0.5).astype(np.float32)
+        kinds, scores = self._named(qualities, probabilities)
+        scores = _without_repeats(outlines, scores, self._kinship[kinds][:, kinds], min_score)
+        kept = [index for index in np.argsort(-scores, kind="stable") if scores[index] >= min_score and scores[index]]
+        return tuple(
+            measure_equipment(thermogram, number, self.classes[kinds[index]], float(scores[index]), outlines[index])
+            for number, index in enumerate(kept, 1)
+        )
+
+    def _named(self, qualities: FloatArray, probabilities: FloatArray) -> tuple[np.ndarray, FloatArray]:
+        """Each contour's class and score. The family is settled first, since rules and twins depend on it most."""
+        of_family = probabilities @ self._kinship.astype(np.float32)
+        kinds = (of_family + 0.01 * probabilities).argmax(axis=1)
+        rows = np.arange(len(kinds))
+        return kinds, qualities * of_family[rows, kinds] ** 0.5 * probabilities[rows, kinds] ** 0.15
+
+
+def _without_repeats(outlines: FloatArray, scores: FloatArray, related: np.ndarray, min_score: float) -> FloatArray:
+    """Scores with 0 for an outline that repeats a better one, and less for a piece of a better one of its family."""
+    low, high = outlines.min(axis=1), outlines.max(axis=1)
+    touching = (np.minimum(high[:, None], high) > np.maximum(low[:, None], low)).all(axis=2)
+    scores = np.where([cv2.contourArea(outline) > 1 for outline in outlines], scores, 0).astype(np.float32)
+    order = np.argsort(-scores, kind="stable")
+    for place, better in enumerate(order):
+        later = order[place + 1 :]
+        for other in (
+            later[touching[better, later] & (scores[later] >= min_score)] if scores[better] >= min_score else ()
+        ):
+            first, second, common = outline_areas(outlines[better], outlines[other])
+            if common > _SAME_OUTLINE_OVERLAP * (first + second - common):
+                scores[other] = 0
+            elif related[better, other] and common > _PART_OF_OUTLINE_SHARE * min(first, second):
+                scores[other] *= _PART_SCORE_SHARE
+    return scores

@@ -1,0 +1,1 @@
+"""The RGB-thermal contour network of paper 1, section 3.1, and its training."""

@@ -1,0 +1,81 @@
+"""Labelled frames as an endless supply of training crops."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from torch.utils.data import Dataset
+
+from thermovolt.equipment.inputs import resized, unit_tone, without_gaps, working_size
+from thermovolt.equipment.settings import SegmenterSettings
+from thermovolt.learn.labels import Outline
+from thermovolt.learn.segmenter.augment import Frame, cropped, pasted, side_by_side
+from thermovolt.learn.segmenter.targets import Sample
+from thermovolt.learn.training import sample_generator
+from thermovolt.records.base import FloatArray
+from thermovolt.records.thermogram import Thermogram
+
+_CROP_SHARE_OF_AREA = 0.6
+_MOSAIC_SHARE = 0.3
+_PASTE_SHARE = 0.3
+_COMMON_KIND_SHARE = 0.2
+"""Frames with a kind seen in fewer than this share of the frames are drawn more often."""
+
+
+def training_frame(
+    thermogram: Thermogram, outlines: Sequence[Outline], ignored: Sequence[FloatArray], settings: SegmenterSettings
+) -> Frame:
+    size = working_size(thermogram.warmth.shape, settings.working_pixels)
+    scale = np.array(size, np.float32) / np.array(thermogram.warmth.shape[::-1], np.float32)
+
+    def scaled(points: FloatArray) -> FloatArray:
+        return np.asarray((points + 0.5) * scale - 0.5, np.float32)
+
+    photo = None
+    if settings.fusion != "none":
+        from thermovolt.equipment.registration import trusted_photo
+
+        photo = trusted_photo(thermogram, size)
+    return Frame(
+        tone=unit_tone(resized(without_gaps(thermogram.warmth), size)),
+        photo=photo,
+        outlines=tuple(
+            replace(outline, points=scaled(outline.points)) for outline in outlines if len(outline.points) > 2
+        ),
+        ignored=tuple(scaled(polygon) for polygon in ignored),
+    )
+
+
+class Crops(Dataset[Sample]):
+    """Random square crops, `length` to an epoch. `shares` says how often each frame is drawn."""
+
+    def __init__(
+        self, frames: Sequence[Frame], shares: Sequence[float], settings: SegmenterSettings, length: int
+    ) -> None:
+        self.frames, self.length, self.with_photo = frames, length, settings.fusion != "none"
+        self.side = max(2, round(math.sqrt(settings.working_pixels * _CROP_SHARE_OF_AREA) / 32)) * 32
+        seen_in: Counter[str] = Counter()
+        for frame, share in zip(frames, shares, strict=True):
+            seen_in.update(dict.fromkeys({outline.kind for outline in frame.outlines}, share / sum(shares)))
+        rarity = {kind: min(3, max(1, math.sqrt(_COMMON_KIND_SHARE / share))) for kind, share in seen_in.items()}
+        weights = np.array(shares) * [max((rarity[o.kind] for o in frame.outlines), default=1) for frame in frames]
+        self.odds = weights / weights.sum()
+
+    def __len__(self) -> int:
+        return self.length
+
+    def __getitem__(self, _index: int) -> Sample:
+        random = sample_generator()
+        if random.random() >= _MOSAIC_SHARE:
+            return self._crop(self.side, random)
+        seam = int(random.uniform(0.35, 0.65) * self.side)
+        return side_by_side(self._crop(seam, random), self._crop(self.side - seam, random))
+
+    def _crop(self, width: int, random: np.random.Generator) -> Sample:
+        frame, donor = (self.frames[index] for index in random.choice(len(self.frames), 2, p=self.odds))
+        if donor.outlines and random.random() < _PASTE_SHARE:
+            for _ in range(2):
+                frame = pasted(frame, donor, donor.outlines[random.integers(len(donor.outlines))], random)
+        return cropped(frame, (width, self.side), self.with_photo, random)

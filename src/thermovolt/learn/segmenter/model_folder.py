@@ -1,0 +1,66 @@
+"""A segmenter network to and from a model folder."""
+
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+from thermovolt.equipment.inputs import working_size
+from thermovolt.equipment.segmenter import SIZE_MULTIPLE, read_settings
+from thermovolt.equipment.settings import SegmenterSettings
+from thermovolt.learn import export
+from thermovolt.learn.segmenter.network import ContourNetwork
+from thermovolt.networks import NETWORK_FILE, ModelDescription
+
+
+class _LastContours(nn.Module):
+    """The outputs that inspecting needs."""
+
+    def __init__(self, network: ContourNetwork) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        stages, qualities, classes, _ = self.network(*inputs)
+        return stages[:, -1], qualities, classes
+
+
+def example_inputs(settings: SegmenterSettings) -> dict[str, Tensor]:
+    width, height = working_size((3, 4), settings.working_pixels, SIZE_MULTIPLE)
+    inputs = {"thermal": torch.randn(1, 3, height, width), "min_quality": torch.zeros(())}
+    return inputs if settings.fusion == "none" else inputs | {"photo": torch.randn(1, 3, height, width)}
+
+
+def export_network(network: ContourNetwork, target: Path) -> None:
+    example = example_inputs(network.settings)
+    outputs = ["contours", "qualities", "classes"]
+    free_axes = {name: {2: "height", 3: "width"} for name, value in example.items() if value.ndim}
+    free_axes |= {name: {0: "count"} for name in outputs}
+    export.save_onnx(_LastContours(network), example, outputs, target, free_axes)
+
+
+def save_network(network: ContourNetwork, folder: Path) -> None:
+    export.save_weights(network, folder)
+    export_network(network, folder / NETWORK_FILE)
+    description = ModelDescription(
+        task="segmenter", classes=network.classes, settings=network.settings.model_dump(mode="json")
+    )
+    export.save_description(description, folder)
+
+
+def load_network(folder: Path) -> ContourNetwork:
+    network = ContourNetwork(*read_settings(folder))
+    network.load_state_dict(export.load_weights(folder))
+    return network.eval()
+
+
+def inherit(network: ContourNetwork, parent: ContourNetwork) -> None:
+    """Copy every weight that fits. Classes are matched by name, so new ones start fresh and known ones do not."""
+    weights, own = parent.state_dict(), network.state_dict()
+    rows = [index for index, name in enumerate(network.classes) if name in parent.classes]
+    parent_rows = [parent.classes.index(network.classes[row]) for row in rows]
+    for name in own.keys() & weights.keys():
+        if ".classes." in name and own[name].shape[1:] == weights[name].shape[1:]:
+            own[name][rows] = weights[name][parent_rows]
+        elif own[name].shape == weights[name].shape:
+            own[name].copy_(weights[name])

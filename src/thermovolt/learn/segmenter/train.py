@@ -1,0 +1,62 @@
+"""Training a segmenter on labelled images."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import torch
+from torch.utils.data import DataLoader
+
+from thermovolt.equipment.settings import SegmenterSettings
+from thermovolt.learn.segmenter.augment import Frame
+from thermovolt.learn.segmenter.data import Crops
+from thermovolt.learn.segmenter.model_folder import inherit, load_network, save_network
+from thermovolt.learn.segmenter.network import ContourNetwork
+from thermovolt.learn.segmenter.objective import SegmenterObjective
+from thermovolt.learn.segmenter.targets import collate
+from thermovolt.learn.training import Schedule, fit
+
+_CROPS_PER_FRAME = 2
+_LOADERS_PER_GPU = 4
+
+
+def train_segmenter(
+    frames: Sequence[Frame],
+    folder: Path,
+    settings: SegmenterSettings,
+    schedule: Schedule,
+    *,
+    extras: Sequence[tuple[Sequence[Frame], float]] = (),
+    parent: Path | None = None,
+    batch_size: int = 8,
+    pretrained: bool = True,
+) -> None:
+    """Train into the model folder `folder`, carrying on if it holds an unfinished run.
+
+    An epoch shows each of `frames` about once. `extras` are further sets of frames, such as simulated ones, each
+    with how often it is drawn beside `frames`. With `parent`, that model is fine-tuned and keeps its classes.
+    """
+    torch.manual_seed(schedule.seed)
+    sets = [(frames, 1.0), *extras]
+    every_frame = [frame for members, _ in sets for frame in members]
+    shares = [share / len(members) for members, share in sets for _ in members]
+    start = load_network(parent) if parent else None
+    kinds = sorted({outline.kind for frame in every_frame for outline in frame.outlines})
+    classes = tuple(dict.fromkeys([*(start.classes if start else ()), *kinds]))
+    needs_backbone = start is None or (start.settings.backbone, start.settings.fusion) != (
+        settings.backbone,
+        settings.fusion,
+    )
+    network = ContourNetwork(settings, classes, pretrained=pretrained and needs_backbone)
+    if start:
+        inherit(network, start)
+    batches = DataLoader(
+        Crops(every_frame, shares, settings, math.ceil(_CROPS_PER_FRAME * len(frames) / batch_size) * batch_size),
+        batch_size,
+        collate_fn=partial(collate, classes=classes, points=settings.contour_points),
+        num_workers=_LOADERS_PER_GPU if schedule.gpus else 0,
+    )
+    objective = SegmenterObjective(network).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    if fit(objective, batches, schedule, folder):
+        save_network(network, folder)
