@@ -1,0 +1,175 @@
+"""Finding colour bars: straight strips whose colour is even across, and travels one way along them.
+
+The search is written for upright bars, and run again on the transposed picture for lying ones.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from thermovolt.colourbar.boxes import Box, shrunk
+from thermovolt.colourbar.colours import to_metric
+from thermovolt.records.base import ByteArray, FloatArray, Mask
+
+_WORKING_SIDE_PX = 1280
+_MIN_LENGTH_FRACTION = 0.18
+_MAX_WIDTH_FRACTION = 0.14
+_MIN_ASPECT = 4
+_MAX_EDGES = 24
+_MAX_CANDIDATES = 3
+_SAMPLED_COLUMNS = 7
+_EDGE_WEIGHTS = np.array([[0.35, 0.45, 0.25]])
+_EDGE_CONTRAST = 8
+_EDGE_PRESENCE = 0.75
+_MIN_JUMP = 12
+_MAX_BAND_STEP = 60
+_MAX_TICK_PX = 6
+_MIN_BAND_PX = 4
+_MAX_UNEVENNESS = 12
+_MIN_TRAVEL = 90
+_SAME_COLOUR = 14
+_PATH_SAMPLES = 40
+
+
+@dataclass(frozen=True)
+class Bar:
+    box: Box
+
+    @property
+    def upright(self) -> bool:
+        return self.box.height >= self.box.width
+
+    @property
+    def length(self) -> int:
+        return max(self.box.height, self.box.width)
+
+    def colours(self, rgb: ByteArray) -> FloatArray:
+        """The RGB colour at each pixel of the length, from the bottom or the left."""
+        strip = rgb[self.box.window]
+        colours = _middle_colours(strip[::-1] if self.upright else strip.swapaxes(0, 1))[0]
+        # The pixels at each end are blended with the frame.
+        blended = max(self.length // 130, 1)
+        colours[:blended], colours[-blended:] = colours[blended], colours[-blended - 1]
+        return colours
+
+    def end(self, which: int) -> tuple[int, int]:
+        """x, y of the bottom or left end (0), or of the other (1)."""
+        x, y = map(round, self.box.centre)
+        return (
+            (x, (self.box.bottom, self.box.top)[which]) if self.upright else ((self.box.left, self.box.right)[which], y)
+        )
+
+    def position_of(self, x: float, y: float) -> float:
+        """How far along a point lies, from 0 at the bottom or left to 1 at the top or right."""
+        return (self.box.bottom - y if self.upright else x - self.box.left) / self.length
+
+
+def find_bars(rgb: ByteArray) -> list[Bar]:
+    """Strips that may be the colour bar, likeliest first. Labels or the scene's colours must confirm them."""
+    small, zoom = shrunk(rgb, _WORKING_SIDE_PX)
+    found = list(_upright_strips(small))
+    found += [(merit, box.transposed) for merit, box in _upright_strips(np.asarray(cv2.transpose(small)))]
+    distinct: list[Box] = []
+    for _, box in sorted(found, reverse=True):
+        if not any(box.overlap(other) for other in distinct):
+            distinct.append(box)
+    return [Bar(box.scaled(1 / zoom)) for box in distinct[:_MAX_CANDIDATES]]
+
+
+def _upright_strips(rgb: ByteArray) -> Iterator[tuple[float, Box]]:
+    height, width = rgb.shape[:2]
+    min_length = max(round(_MIN_LENGTH_FRACTION * height), 24)
+    if height < min_length or width < min_length:
+        return
+    contrast = _contrast_with_left(rgb)
+    edges = _long_edges(rgb, min_length)
+    for (left, left_rows), (right, right_rows) in combinations(edges, 2):
+        if not 2 <= right - left <= _MAX_WIDTH_FRACTION * width or not (left_rows & right_rows).any():
+            continue
+        colours, unevenness = _middle_colours(rgb[:, left:right])
+        path = to_metric(colours)
+        sides = np.minimum(*(contrast[:, max(x - 1, 0) : x + 2].max(axis=1) for x in (left, right)))
+        sided = (sides >= _EDGE_CONTRAST) & (unevenness < 2 * _MAX_UNEVENNESS)
+        for top, bottom in _runs(path, sided, max(min_length, _MIN_ASPECT * (right - left))):
+            rows = slice(top, bottom)
+            roughness, framing = float(unevenness[rows].mean()), float(sided[rows].mean())
+            travel = _one_way_travel(path[rows]) if roughness < _MAX_UNEVENNESS and framing > 0.5 else 0.0
+            if travel >= _MIN_TRAVEL:
+                # Of two strips on one bar the wider is better, being further from the frame's colour.
+                merit = travel * framing * (right - left) ** 0.1 / (1 + roughness / _MAX_UNEVENNESS)
+                yield merit, Box(left, top, right, bottom)
+
+
+def _contrast_with_left(rgb: cv2.typing.MatLike) -> ByteArray:
+    """Column x compares pixels x - 1 and x. The picture's own sides count as edges."""
+    contrast = cv2.transform(cv2.absdiff(rgb[:, 1:], rgb[:, :-1]), _EDGE_WEIGHTS)
+    return np.asarray(cv2.copyMakeBorder(contrast, 0, 0, 1, 1, cv2.BORDER_CONSTANT, value=(255,)))
+
+
+def _long_edges(rgb: ByteArray, min_length: int) -> list[tuple[int, Mask]]:
+    """The columns that hold a long upright edge, left to right, each with the rows at which it does."""
+    contrast = _contrast_with_left(cv2.blur(rgb, (1, 9)))[::2]
+    window = (1, min_length // 2)
+    presence = cv2.blur(cv2.threshold(contrast, _EDGE_CONTRAST - 1, 255, cv2.THRESH_BINARY)[1], window)
+    along_edge = presence >= 255 * _EDGE_PRESENCE
+    strength = (cv2.blur(contrast, window) * along_edge).max(axis=0).astype(int)
+    strength[[0, -1]] = 0
+    peaks = np.flatnonzero((strength > 0) & (strength >= np.roll(strength, 1)) & (strength > np.roll(strength, -1)))
+    weight = strength[peaks] * along_edge[:, peaks].sum(axis=0)
+    columns = {0, *peaks[np.argsort(-weight)[:_MAX_EDGES]].tolist(), len(strength) - 1}
+    return [(column, along_edge[:, column]) for column in sorted(columns)]
+
+
+def _middle_colours(strip: ByteArray) -> tuple[FloatArray, FloatArray]:
+    """Each row's median colour, which ignores ticks and numbers drawn on the bar, and how uneven the row is."""
+    last = strip.shape[1] - 1
+    columns = np.linspace(0.15 * last, 0.85 * last, _SAMPLED_COLUMNS).round().astype(int)
+    ordered = np.sort(strip[:, columns].astype(np.float32), axis=1)
+    return ordered[:, _SAMPLED_COLUMNS // 2], to_metric(ordered[:, -2] - ordered[:, 1])[:, 0] / 2
+
+
+def _runs(path: FloatArray, sided: Mask, min_length: int) -> Iterator[tuple[int, int]]:
+    """The stretches between jumps of colour, joined across ticks and the steps of a banded bar."""
+    step = np.linalg.norm(path[2:] - path[:-2], axis=1)
+    usual_step = cv2.medianBlur(np.minimum(step, 255).astype(np.uint8)[None], 15)[0]
+    smooth = np.concatenate([[False, True], step < _MIN_JUMP + 2.0 * usual_step, [True, False]])
+    stretches = np.flatnonzero(smooth[1:] != smooth[:-1]).reshape(-1, 2)
+    sided_before = np.concatenate([[0], sided.cumsum()])
+    lengths = stretches[:, 1] - stretches[:, 0]
+    framed = (lengths >= _MIN_BAND_PX) & (np.diff(sided_before[stretches])[:, 0] >= lengths / 2)
+    runs: list[list[list[int]]] = []
+    for top, bottom in stretches[framed].tolist():
+        above = runs[-1][-1][1] if runs else -len(path)
+        if top - above <= _MAX_TICK_PX and np.linalg.norm(path[top] - path[above - 1]) < _MAX_BAND_STEP:
+            runs[-1].append([top, bottom])
+        else:
+            runs.append([[top, bottom]])
+    for run in runs:
+        if run[-1][1] - run[0][0] >= min_length:
+            # A short piece at an end, unlike the bands of a banded bar, lies beyond the frame.
+            longest = max(bottom - top for top, bottom in run)
+            pieces = [piece for piece in run if piece[1] - piece[0] >= longest / 6]
+            yield _framed_part(max(pieces[0][0] - 1, 0), min(pieces[-1][1] + 1, len(path)), sided)
+
+
+def _framed_part(top: int, bottom: int, sided: Mask) -> tuple[int, int]:
+    """An end that has the colour of the scene shows no jump, but the sides stop there."""
+    rows: NDArray[np.intp] = np.flatnonzero(
+        sided[top : bottom - 2] & sided[top + 1 : bottom - 1] & sided[top + 2 : bottom]
+    )
+    return (top + int(rows[0]), top + int(rows[-1]) + 3) if rows.size else (top, bottom)
+
+
+def _one_way_travel(path: FloatArray) -> float:
+    """How far the colour moves, discounted for coming back to where it has been and for moving in fits."""
+    samples = cv2.resize(path, (3, _PATH_SAMPLES), interpolation=cv2.INTER_AREA)
+    steps = np.linalg.norm(np.diff(samples, axis=0), axis=1)
+    travelled = np.concatenate([[0], steps.cumsum()])
+    apart = np.linalg.norm(samples[:, None] - samples, axis=2)
+    returns = ((apart < _SAME_COLOUR) & (travelled[:, None] - travelled > 3 * _SAME_COLOUR)).any(axis=1)
+    steady = np.minimum(steps, 2.5 * steps.mean()).sum()
+    return float(steady * max(1 - 3 * returns.mean(), 0) * (steady / max(travelled[-1], 1)))

@@ -1,0 +1,135 @@
+"""From a position on the bar to a temperature, with an honest error bar.
+
+Cameras draw a straight bar even when they equalise the picture, and this, not the matching of colours, is where most
+of the error comes from. Equalising gives more colours to the temperatures that the scene has much of, so the picture's
+own histogram shows which way the curve would bend, though not how far. Printed readings say how far.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from thermovolt.colourbar.palettes import LEVELS
+
+Table = NDArray[np.float64]
+"""One value for each level of the palette."""
+
+POSITIONS = np.linspace(0, 1, LEVELS)
+_ZERO_C_K = 273.15
+_PLANCK_B_K = 1440.0
+"""The second radiation constant over 10 µm, the middle of a long-wave camera's band."""
+
+# Shares of the span. They were set on real and on simulated equalised pictures; see benchmarks/colour_bar.py.
+_BASE_DOUBT = 0.035
+_TICK_DOUBT = 0.02
+_UNKNOWN_MAKER_DOUBT = 0.08
+_HIDDEN_RANGE_DOUBT = 0.3
+_READING_TOLERANCE = 0.03
+_MAX_BELIEVABLE_MISS = 0.45
+_PLATEAU_DENSITY = 0.8
+_FULL_EQUALISATION = 0.8
+_HISTOGRAM_BLUR_LEVELS = 6
+_MIN_END_SHARE = 1e-4
+_HIDDEN_RANGE_SHARE = 0.15
+
+
+@dataclass(frozen=True)
+class Check:
+    """A printed reading, and how to work out the same quantity from a table of temperatures."""
+
+    name: str
+    printed_c: float
+    estimate: Callable[[Table], float]
+    position: float
+    """The part of the bar that the reading tests."""
+    leeway: float = 0.0
+    """A share of the span by which the two may differ although the curve is right."""
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    celsius: Table
+    doubt_k: Table
+    notes: tuple[str, ...] = ()
+
+
+def ticked_curve(positions: Sequence[float], values_c: Sequence[float]) -> Curve:
+    """Ticks state the curve themselves."""
+    celsius = np.interp(POSITIONS, positions, values_c)
+    return Curve(celsius, np.full(LEVELS, _TICK_DOUBT * np.ptp(celsius)))
+
+
+def estimated_curve(
+    low_c: float, high_c: float, histogram: Table, cold_share: float, checks: Sequence[Check], *, flir: bool
+) -> Curve:
+    """The curve of a bar that is labelled only at its ends."""
+    span_k = high_c - low_c
+    spread = _in_radiance if flir else _in_temperature
+    straight = spread(POSITIONS, low_c, high_c)
+    bend = spread(_unequalised(histogram), low_c, high_c) - straight
+    middle = np.sqrt(np.minimum(4 * POSITIONS * (1 - POSITIONS), 1))
+    doubt_k = np.abs(bend) + (0 if flir else _UNKNOWN_MAKER_DOUBT * span_k * middle)
+    # Some cameras label the bar with the scene's extremes, yet spend its colours on a narrower range.
+    hidden_range = not flir and cold_share > _HIDDEN_RANGE_SHARE
+    if hidden_range:
+        doubt_k = np.maximum(doubt_k, _HIDDEN_RANGE_DOUBT * span_k * np.minimum(20 * (1 - POSITIONS), 1))
+    curve = Curve(straight, doubt_k)
+    believable = [check for check in checks if abs(_miss_k(check, straight)) < _MAX_BELIEVABLE_MISS * span_k]
+    if believable:
+        curve = _checked(curve, bend, believable, narrow=not hidden_range)
+    notes = curve.notes or ("No printed reading confirms how the camera spread its colours over the scale.",)
+    if len(believable) < len(checks):
+        curve = Curve(curve.celsius, np.maximum(curve.doubt_k, _MAX_BELIEVABLE_MISS * span_k))
+        notes = ("A printed reading is far from what the colours give, so these temperatures are rough.",)
+    return Curve(curve.celsius, curve.doubt_k + _BASE_DOUBT * span_k, notes)
+
+
+def _checked(curve: Curve, bend: Table, checks: Sequence[Check], *, narrow: bool) -> Curve:
+    """Bend the curve as far as the readings ask, then pull it through those that it still misses."""
+    span_k = curve.celsius[-1] - curve.celsius[0]
+    tolerances_k = span_k * np.array([_READING_TOLERANCE + check.leeway for check in checks])
+    misses = np.array([_miss_k(check, curve.celsius) for check in checks]) / tolerances_k
+    leverage = np.array([check.estimate(curve.celsius + bend) - check.estimate(curve.celsius) for check in checks])
+    leverage /= tolerances_k
+    # A reading where equalising would change nothing says nothing about it.
+    still_open = 1 / np.sqrt(1 + leverage @ leverage) if narrow else 1.0
+    names = ", ".join(dict.fromkeys(check.name for check in checks))
+    if np.abs(misses).max() <= 1:
+        return Curve(curve.celsius, curve.doubt_k * still_open, (f"The colours agree with the printed {names}.",))
+    bent = curve.celsius + np.clip(leverage @ misses / (1 + leverage @ leverage), 0, 1.3) * bend
+    ordered = sorted(zip(checks, tolerances_k, strict=True), key=lambda pair: pair[0].position)
+    left_k = [np.sign(miss := _miss_k(check, bent)) * max(abs(miss) - tolerance / 2, 0) for check, tolerance in ordered]
+    pull = np.interp(POSITIONS, [0, *(check.position for check, _ in ordered), 1], [0, *left_k, 0])
+    celsius = np.clip(np.maximum.accumulate(bent + pull), curve.celsius[0], curve.celsius[-1])
+    middle = np.minimum(4 * np.minimum(POSITIONS, 1 - POSITIONS), 1)
+    doubt_k = curve.doubt_k * max(still_open, 0.5) + 0.6 * np.abs(misses * tolerances_k).max() * middle
+    note = f"The colours missed the printed {names} by {np.abs(misses * tolerances_k).max():.1f} K, and were corrected."
+    return Curve(celsius, doubt_k if narrow else np.maximum(curve.doubt_k, np.abs(pull)), (note,))
+
+
+def _miss_k(check: Check, celsius: Table) -> float:
+    return check.printed_c - check.estimate(celsius)
+
+
+def _unequalised(histogram: Table) -> Table:
+    """Where each level would lie on an even scale, had the camera equalised the picture up to a plateau."""
+    quarter = LEVELS // 4
+    if min(histogram[:quarter].sum(), histogram[-quarter:].sum()) <= _MIN_END_SHARE * histogram.sum():
+        return POSITIONS  # An equalised picture uses its whole palette.
+    smooth = cv2.GaussianBlur(histogram[None], (0, 0), _HISTOGRAM_BLUR_LEVELS, borderType=cv2.BORDER_REFLECT)[0]
+    widths = 1 - _FULL_EQUALISATION * np.minimum(smooth / smooth.mean() / _PLATEAU_DENSITY, 1)
+    edges = np.concatenate([[0], widths[:-1] + widths[1:]]).cumsum()
+    return np.asarray(edges / edges[-1])
+
+
+def _in_temperature(shares: Table, low_c: float, high_c: float) -> Table:
+    return low_c + shares * (high_c - low_c)
+
+
+def _in_radiance(shares: Table, low_c: float, high_c: float) -> Table:
+    """FLIR cameras spread their colours evenly over the detector's signal, which follows Planck's law."""
+    low, high = 1 / np.expm1(_PLANCK_B_K / (np.array([low_c, high_c]) + _ZERO_C_K))
+    return np.asarray(_PLANCK_B_K / np.log1p(1 / (low + shares * (high - low))) - _ZERO_C_K)

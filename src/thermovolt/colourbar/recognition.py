@@ -1,0 +1,84 @@
+"""Telling a pseudo-colour picture from a photo, and naming its palette."""
+
+from functools import cache
+
+import numpy as np
+
+from thermovolt.colourbar.colours import COLOURFUL, ON_PALETTE, ColourKey, saturation
+from thermovolt.colourbar.palettes import LEVELS, PALETTE_NAMES, palette
+from thermovolt.records.base import FloatArray
+
+# Amber is also the colour of a yard under sodium lamps, so it is used only when asked for or shown on a bar.
+_COLOUR_PALETTES = [name for name in PALETTE_NAMES if name not in ("white_hot", "black_hot", "amber")]
+_FINALISTS = 2
+_MIN_SHARE = 0.4
+_MIN_SHARE_OF_COLOURED = 0.7
+_MIN_VIVID_SHARE = 0.04
+_VIVID = 2 * COLOURFUL
+_MIN_HUE_CHANGE_DEG = 25
+_MIN_SHARE_WITH_BAR = 0.25
+_NEUTRAL = 0.6
+_MIN_NEUTRAL_SHARE = 0.9
+_MIN_GREY_CONTRAST = 30
+_MAX_LIKENESS_DISTANCE = 22
+
+
+@cache
+def named_key(name: str) -> ColourKey:
+    return ColourKey.from_rgb(palette(name))
+
+
+def recognise_palette(scene: FloatArray) -> tuple[str, ColourKey] | None:
+    """The usual palette that a sample of a picture's colours was painted with, if there is one."""
+    if is_monochrome(scene):
+        return "white_hot", named_key("white_hot")
+    if (saturation(scene) > _VIVID).mean() < _MIN_VIVID_SHARE:
+        return None
+    finalists = sorted(_COLOUR_PALETTES, key=lambda name: _misfit(named_key(name), scene[::3]))[:_FINALISTS]
+    fitted = [(name, named_key(name).fitted_to(scene)) for name in finalists]
+    name, key = min(fitted, key=lambda pair: _misfit(pair[1], scene))
+    return (name, key) if _is_painted_with(key, scene) else None
+
+
+def is_monochrome(scene: FloatArray) -> bool:
+    """Painted in greys. A photo of a grey scene always keeps some tint."""
+    darkest, brightest = np.percentile(scene[:, 0], (1, 99))
+    return bool((saturation(scene) < _NEUTRAL).mean() > _MIN_NEUTRAL_SHARE and brightest - darkest > _MIN_GREY_CONTRAST)
+
+
+def explains(key: ColourKey, scene: FloatArray) -> bool:
+    """Whether a bar's colours are the scene's, or at least those of an inset in it."""
+    if key.is_grey:
+        return bool(
+            (saturation(scene) < _NEUTRAL).mean() > 2 * _MIN_SHARE_WITH_BAR and np.ptp(scene[:, 0]) > _MIN_GREY_CONTRAST
+        )
+    matched = key.nearest(scene, every=2)[1] < ON_PALETTE
+    coloured = saturation(scene) > COLOURFUL
+    return bool(matched.mean() > _MIN_SHARE_WITH_BAR and matched[coloured].sum() >= 0.4 * max(coloured.sum(), 1))
+
+
+def runs_cold_to_hot(key: ColourKey) -> bool | None:
+    """Whether a bar's colours come in a usual palette's order or against it; None if they follow no usual one."""
+    colours = key.colours[::8]
+    name = min(_COLOUR_PALETTES, key=lambda name: named_key(name).nearest(colours, every=4)[1].mean())
+    levels, distances = named_key(name).nearest(colours)
+    half = len(levels) // 2
+    rise = levels[half:].mean() - levels[:half].mean()
+    return bool(rise > 0) if distances.mean() < _MAX_LIKENESS_DISTANCE and abs(rise) > LEVELS / 8 else None
+
+
+def _misfit(key: ColourKey, scene: FloatArray) -> float:
+    return float(np.minimum(key.nearest(scene, every=3)[1], 2 * ON_PALETTE).mean())
+
+
+def _is_painted_with(key: ColourKey, scene: FloatArray) -> bool:
+    """Blue sky or a sunset may lie on a stretch of a palette, but does not follow it from one hue to another."""
+    matched = key.nearest(scene, every=2)[1] < ON_PALETTE
+    vivid = scene[matched & (saturation(scene) > _VIVID)]
+    if matched.mean() < _MIN_SHARE or len(vivid) < _MIN_VIVID_SHARE * len(scene):
+        return False
+    hues = vivid[:, 1] + 1j * vivid[:, 2]
+    hue_change_deg = np.ptp(np.percentile(np.angle(hues / np.median(hues), deg=True), (0.5, 99.5)))
+    return bool(
+        matched[saturation(scene) > COLOURFUL].mean() > _MIN_SHARE_OF_COLOURED and hue_change_deg > _MIN_HUE_CHANGE_DEG
+    )
