@@ -1,22 +1,22 @@
 """Any supported file to thermograms."""
 
 import io
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from thermovolt.formats import pairing
+from thermovolt.formats import SUFFIXES, TEXT_SUFFIXES, pairing
 from thermovolt.formats.binary import MAX_FILE_BYTES, blaming_the_file
 from thermovolt.formats.content import Content
 from thermovolt.formats.flir import container
 from thermovolt.formats.flir import reader as flir
 from thermovolt.formats.metadata import SCENE_WORDS
 from thermovolt.formats.pictures import Picture, lazy_photo
-from thermovolt.formats.registry import identify
-from thermovolt.formats.temperatures import with_note
+from thermovolt.formats.registry import TEXT, identify
+from thermovolt.formats.temperatures import EXPORT_ADVICE, Stack, with_note
 from thermovolt.records.errors import InputError, NotAThermogramError, ReadError
 from thermovolt.records.read_options import ReadOptions
 from thermovolt.records.thermogram import Thermogram
@@ -47,7 +47,7 @@ def read_frames(
     path = None if isinstance(source, bytes) else Path(source)
     with io.BytesIO(source) if isinstance(source, bytes) else _opened(Path(source)) as stream:
         for thermogram in _decode(stream, options, every, path):
-            yield _with_unused_options_noted(thermogram, options)
+            yield _noting_unused(thermogram, _unused_overrides(options, thermogram))
 
 
 @contextmanager
@@ -63,19 +63,28 @@ def _opened(path: Path) -> Iterator[BinaryIO]:
 
 def _decode(stream: BinaryIO, options: ReadOptions, every: int, path: Path | None) -> Iterator[Thermogram]:
     if stream.read(len(container.SIGNATURE)) == container.SIGNATURE:
-        yield from _guarded(flir.read_sequence(stream, options, every), flir.SEQUENCE_NAME)
+        yield from _measured(flir.read_sequence(stream, options, every), flir.SEQUENCE_NAME, options)
+        return
+    format_name, decoded = _read_content(_whole(stream), options, path)
+    if isinstance(decoded, Picture):
+        thermograms: Iterable[Thermogram] = [_from_colours(decoded, options, path)]
     else:
-        yield _read_still(_whole(stream), options, path)
+        thermograms = _measured(
+            decoded.frames(every) if isinstance(decoded, Stack) else iter([decoded]), format_name, options
+        )
+    for thermogram in thermograms:
+        photo = pairing.find_photo(path) if path and thermogram.load_visible is None else None
+        yield replace(thermogram, load_visible=lazy_photo(photo)) if photo else thermogram
 
 
-def _guarded(frames: Iterator[Thermogram], format_name: str) -> Iterator[Thermogram]:
+def _measured(frames: Iterator[Thermogram], format_name: str, options: ReadOptions) -> Iterator[Thermogram]:
     """Guards the decoding of each frame, and not the caller's work between frames."""
     while True:
         with blaming_the_file(format_name):
             thermogram = next(frames, None)
         if thermogram is None:
             return
-        yield thermogram
+        yield _noting_unused(thermogram, _scale_options(options, thermogram))
 
 
 def _whole(stream: BinaryIO) -> Content:
@@ -88,16 +97,21 @@ def _whole(stream: BinaryIO) -> Content:
     return Content(stream.read())
 
 
-def _read_still(content: Content, options: ReadOptions, path: Path | None) -> Thermogram:
-    file_format = identify(content)
+def _read_content(
+    content: Content, options: ReadOptions, path: Path | None
+) -> tuple[str, Thermogram | Stack | Picture]:
+    with blaming_the_file("image"):
+        file_format = identify(content)
     if file_format is None:
-        raise ReadError("the format is not known; export the temperatures as CSV from the camera maker's software")
-    with blaming_the_file(file_format.name):
-        decoded = file_format.read(content, options)
-    thermogram = _from_colours(decoded, options, path) if isinstance(decoded, Picture) else decoded
-    if path and thermogram.load_visible is None and (photo := pairing.find_photo(path)):
-        return replace(thermogram, load_visible=lazy_photo(photo))
-    return thermogram
+        raise ReadError(f"the format is not known; {EXPORT_ADVICE}")
+    try:
+        with blaming_the_file(file_format.name):
+            return file_format.name, file_format.read(content, options)
+    except NotAThermogramError:
+        # Such as an error page saved by a failed download, which must not be passed over like a read-me.
+        if file_format is TEXT and path and path.suffix.lower() in SUFFIXES.difference(TEXT_SUFFIXES):
+            raise ReadError(f"this {path.suffix} file holds text and no image; copy it again") from None
+        raise
 
 
 def _from_colours(picture: Picture, options: ReadOptions, path: Path | None) -> Thermogram:
@@ -105,17 +119,27 @@ def _from_colours(picture: Picture, options: ReadOptions, path: Path | None) -> 
         raise NotAThermogramError("by its name this is a visible photo, not a thermogram")
     from thermovolt.colourbar.picture import read_picture  # Brings in OpenCV, which measured files do not need.
 
-    return read_picture(picture.rgb, options.picture, picture.capture)
+    unit = options.picture.unit or options.unit
+    return read_picture(picture.rgb, options.picture.model_copy(update={"unit": unit}), picture.capture)
 
 
-def _with_unused_options_noted(thermogram: Thermogram, options: ReadOptions) -> Thermogram:
+def _scale_options(options: ReadOptions, thermogram: Thermogram) -> list[str]:
+    """The scales that the user gave and that mean nothing for a file of measurements or counts."""
+    given = {
+        "colour scale": options.picture != _DEFAULTS.picture,
+        "kelvin per count": thermogram.celsius is None and options.kelvin_per_count is not None,
+    }
+    return [name for name, is_given in given.items() if is_given]
+
+
+def _unused_overrides(options: ReadOptions, thermogram: Thermogram) -> list[str]:
     """Readers record the parameters they used, so whatever differs from the user's was not applied."""
-    if options is _DEFAULTS:
-        return thermogram
-    capture = thermogram.capture
-    wanted = options.scene.model_dump(exclude_none=True)
-    unused = [SCENE_WORDS[name] for name, value in wanted.items() if getattr(capture.scene, name) != value]
+    used = thermogram.capture.scene
+    return [SCENE_WORDS[name] for name, value in options.scene if value not in (None, getattr(used, name))]
+
+
+def _noting_unused(thermogram: Thermogram, unused: list[str]) -> Thermogram:
     if not unused:
         return thermogram
-    note = f"Not applied, because this file's temperatures cannot be recomputed for it: {', '.join(unused)}."
-    return replace(thermogram, capture=with_note(capture, note))
+    note = f"Not applied, because this file gives no means to: {', '.join(unused)}."
+    return replace(thermogram, capture=with_note(thermogram.capture, note))

@@ -32,7 +32,7 @@ Air = Annotated[float | None, typer.Option("--air", metavar="°C", help="Recompu
 Humidity = Annotated[float | None, typer.Option("--humidity", metavar="PERCENT", help="Recompute with this humidity.")]
 InputUnit = Annotated[
     UnitChoice | None,
-    typer.Option("--input-unit", case_sensitive=False, help="The unit of a table or array that does not state one."),
+    typer.Option("--input-unit", case_sensitive=False, help="The unit of a table, array or scale that states none."),
 ]
 KelvinPerCount = Annotated[
     float | None, typer.Option("--kelvin-per-count", help="The scale of whole-number counts, such as 0.04 or 0.01.")
@@ -47,7 +47,7 @@ Bar = Annotated[
 ]
 Palette = Annotated[str | None, typer.Option("--palette", help="The palette of a picture that shows no bar.")]
 Grey = Annotated[
-    GreyChoice | None, typer.Option("--grey", case_sensitive=False, help="Convert a picture by its grey levels.")
+    GreyChoice | None, typer.Option("--grey-method", case_sensitive=False, help="Convert a picture by its grey levels.")
 ]
 Every = Annotated[int, typer.Option("--every", min=1, metavar="N", help="Take every Nth frame of a sequence.")]
 

@@ -1,25 +1,81 @@
-"""TIFF and NumPy files, and the rules for a bare grid of numbers whose meaning the file may not state."""
+"""TIFF, NumPy and 16-bit PNG files: grids of numbers that rarely state what they mean."""
 
 import io
+import math
+
+import numpy as np
 
 from thermovolt.formats import pictures
+from thermovolt.formats.bare_numbers import interpret
 from thermovolt.formats.binary import check_size
 from thermovolt.formats.content import Content
-from thermovolt.formats.temperatures import measured
+from thermovolt.formats.exif import Exif
+from thermovolt.formats.temperatures import Stack
+from thermovolt.records.errors import NotAThermogramError
 from thermovolt.records.read_options import ReadOptions
 from thermovolt.records.thermogram import Capture, Thermogram
+
+TIFF_NAME, NPY_NAME, PNG_NAME = "TIFF", "NPY", "16-bit PNG"
+_PNG_16_BIT_GREY = b"\x10\0"
+_COLOUR_CHANNELS = (3, 4)
 
 
 def recognises_tiff(content: Content) -> bool:
     return content.data.startswith((b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"))
 
 
-def read_tiff(content: Content, options: ReadOptions) -> Thermogram | pictures.Picture:
-    import tifffile
+def read_tiff(content: Content, options: ReadOptions) -> Stack | pictures.Picture:
+    import tifffile  # Slow to import, and most surveys hold no TIFF.
 
-    with tifffile.TiffFile(io.BytesIO(content.data)) as tiff:
-        page = tiff.pages.first
-        check_size(page.imagelength, page.imagewidth)
-        if page.bitspersample <= 8 or page.samplesperpixel > 1:
-            return pictures.read(content, options)
-        return measured(page.asarray(maxworkers=1), Capture(format="TIFF"))
+    tiff = tifffile.TiffFile(io.BytesIO(content.data))
+    first = tiff.pages.first
+    if first.bitspersample <= 8 or first.samplesperpixel in _COLOUR_CHANNELS:
+        return pictures.read(content, options)
+    check_size(first.imagelength * first.samplesperpixel * first.imagedepth, first.imagewidth)
+    if first.is_tiled:
+        check_size(first.tilelength * first.tiledepth, first.tilewidth)
+    # Pages of another size are previews.
+    pages = [page for page in tiff.pages if page.shape == first.shape]
+    capture = Exif(content).capture(TIFF_NAME)
+
+    def decode(index: int) -> Thermogram:
+        page = pages[index]
+        if any(
+            start + size > len(content.data) for start, size in zip(page.dataoffsets, page.databytecounts, strict=True)
+        ):
+            raise ValueError("it ends before its pixels do")
+        values = page.asarray(maxworkers=1)
+        # A second sample is a mosaic's transparency.
+        return interpret(values[..., 0] if page.axes == "YXS" else values, capture, options, "radiometric")
+
+    return Stack(len(pages), decode)
+
+
+def recognises_npy(content: Content) -> bool:
+    return content.data.startswith(b"\x93NUMPY")
+
+
+def read_npy(content: Content, options: ReadOptions) -> Stack | pictures.Picture:
+    """The header is read apart from the data, since NumPy would allocate whatever size it claims."""
+    stream = io.BytesIO(content.data)
+    is_first_version = np.lib.format.read_magic(stream) == (1, 0)
+    read_header = np.lib.format.read_array_header_1_0 if is_first_version else np.lib.format.read_array_header_2_0
+    shape, is_fortran, dtype = read_header(stream)
+    sides = [side for side in shape if side != 1]
+    if dtype.kind not in "fiu" or len(sides) not in (2, 3):
+        raise NotAThermogramError(f"an array of {dtype} with shape {shape} is not an image")
+    values = np.frombuffer(content.data, dtype, math.prod(shape), stream.tell())
+    values = values.reshape(sides, order="F" if is_fortran else "C")
+    if dtype == np.uint8 and len(sides) == 3 and sides[2] in _COLOUR_CHANNELS:
+        return pictures.Picture(values[..., :3].copy(), Capture(format=NPY_NAME))
+    check_size(*sides[-2:])
+    frames = values.reshape(-1, *sides[-2:])
+    return Stack(len(frames), lambda index: interpret(frames[index], Capture(format=NPY_NAME), options, "radiometric"))
+
+
+def recognises_png(content: Content) -> bool:
+    return content.data.startswith(b"\x89PNG") and content.data[24:26] == _PNG_16_BIT_GREY
+
+
+def read_png(content: Content, options: ReadOptions) -> Thermogram:
+    return interpret(pictures.decode_16_bit_png(content.data), Capture(format=PNG_NAME), options, "radiometric")

@@ -1,13 +1,17 @@
 """A file's bytes, with the structure that the many JPEG-based formats share."""
 
+import io
 import struct
+import zipfile
 from collections.abc import Iterator
 from functools import cached_property
 
-from thermovolt.formats.binary import Bytes, number
+from thermovolt.formats.binary import MAX_FILE_BYTES, Bytes, number
+from thermovolt.records.errors import ReadError
 
 JPEG_START = b"\xff\xd8\xff"
 _JPEG_END = b"\xff\xd9"
+_ZIP_START = b"PK\x03\x04"
 _APP0 = 0xE0
 _START_OF_SCAN = 0xDA
 _FRAME_HEADERS = (0xC0, 0xC1, 0xC2)
@@ -67,6 +71,21 @@ class Content:
             for header in self._segments.get(marker, ()):
                 return struct.unpack_from(">HH", header, 1)
         return None
+
+    @property
+    def has_more_pictures(self) -> bool:
+        """Whether the trailer is declared to hold previews, as in many cameras' and phones' photos."""
+        return bool(self.payloads(2, b"MPF\0"))
+
+    def open_archive(self) -> zipfile.ZipFile:
+        archive = zipfile.ZipFile(io.BytesIO(self.data))
+        if sum(member.file_size for member in archive.infolist()) > MAX_FILE_BYTES:
+            raise ReadError(f"the file unpacks to more than {MAX_FILE_BYTES >> 20} MiB")
+        return archive
+
+    def has_member(self, name: str) -> bool:
+        """Whether this is a ZIP file with such a member, even if it is cut off before its directory."""
+        return self.data.startswith(_ZIP_START) and name.encode() in self.data
 
     @cached_property
     def trailer(self) -> memoryview:

@@ -33,7 +33,7 @@ def read(content: Content, options: ReadOptions) -> Thermogram:
     settings = block[_HEADER.size + celsius.nbytes :]
     # Some Hikvision cameras stop after the matrix.
     capture = _capture(settings) if signed or len(settings) >= _SETTINGS.size else Capture(format=NAME)
-    capture = capture.model_copy(update={"taken": local_time(text(time) or "")})
+    capture = capture.model_copy(update={"taken": local_time(text(time))})
     return with_surface(measured(celsius, capture), options.scene)
 
 

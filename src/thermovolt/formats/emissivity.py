@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from thermovolt.formats.metadata import required
 from thermovolt.formats.temperatures import ZERO_C_IN_K, measured, with_note
 from thermovolt.records.base import FloatArray
 from thermovolt.records.thermogram import SceneParameters, Thermogram
@@ -20,22 +21,19 @@ _NOTE = (
 def with_surface(thermogram: Thermogram, overrides: SceneParameters) -> Thermogram:
     """Undo the file's emissivity and reflected temperature, if it states both, and apply the user's."""
     old = thermogram.capture.scene
-    new = old.overridden_by(SceneParameters(emissivity=overrides.emissivity, reflected_c=overrides.reflected_c))
+    new = old.overridden_by(overrides.surface)
     if new == old or thermogram.celsius is None or old.emissivity is None or old.reflected_c is None:
         return thermogram
-    surfaces = (
-        (old.emissivity, old.reflected_c),
-        (new.emissivity or old.emissivity, old.reflected_c if new.reflected_c is None else new.reflected_c),
-    )
-    celsius = _corrected(thermogram.celsius, _TYPICAL_B_K, *surfaces)
-    spread_k = np.nan_to_num(np.abs(celsius - _corrected(thermogram.celsius, _EXTREME_B_K, *surfaces)))
+    celsius = _corrected(thermogram.celsius, _TYPICAL_B_K, old, new)
+    spread_k = np.nan_to_num(np.abs(celsius - _corrected(thermogram.celsius, _EXTREME_B_K, old, new)))
     capture = with_note(thermogram.capture.model_copy(update={"scene": new}), _NOTE)
     corrected = measured(celsius, capture, uncertainty_k=spread_k + np.float32(thermogram.uncertainty_k))
     return replace(corrected, clipping=thermogram.clipping, load_visible=thermogram.load_visible)
 
 
-def _corrected(celsius: FloatArray, b_k: float, old: tuple[float, float], new: tuple[float, float]) -> FloatArray:
-    (old_emissivity, old_reflected_c), (emissivity, reflected_c) = old, new
+def _corrected(celsius: FloatArray, b_k: float, old: SceneParameters, new: SceneParameters) -> FloatArray:
+    old_emissivity, old_reflected_c = required(old, "emissivity", "reflected_c")
+    emissivity, reflected_c = required(new, "emissivity", "reflected_c")
 
     def radiance(temperature_c: FloatArray | float) -> FloatArray:
         return np.asarray(1 / np.expm1(b_k / (temperature_c + ZERO_C_IN_K)), np.float32)

@@ -1,6 +1,5 @@
-"""Camera, time, position and orientation from a JPEG's EXIF. Damaged EXIF counts as none."""
+"""Camera, time, position and orientation from the EXIF of a JPEG or TIFF. Damaged EXIF counts as none."""
 
-import re
 import struct
 from datetime import datetime
 from typing import Any
@@ -16,6 +15,8 @@ _DETAILS, _TAKEN, _SERIAL = 0x8769, 0x9003, 0xA431
 _GPS, _NORTH_SOUTH, _LATITUDE, _EAST_WEST, _LONGITUDE, _BELOW_SEA, _ALTITUDE = 0x8825, 1, 2, 3, 4, 5, 6
 _ASCII, _RATIONAL = 2, 5
 _INTEGER_LAYOUTS = {1: "B", 3: "H", 4: "I"}
+_BYTE_ORDERS = {b"II*\0": "<", b"MM\0*": ">"}
+_HEADER_BYTES = 8
 _ENTRY_BYTES = 12
 _ANTICLOCKWISE_TURNS = {3: 2, 6: 3, 8: 1}
 
@@ -62,9 +63,9 @@ class _Directory:
 class Exif:
     def __init__(self, content: Content) -> None:
         payloads = content.payloads(1, _PREFIX)
-        self._tiff = payloads[0][len(_PREFIX) :] if payloads else memoryview(b"")
-        byte_order = "little" if self._tiff[:2] == b"II" else "big"
-        self._main = _Directory(self._tiff, int.from_bytes(self._tiff[4:8], byte_order))  # type: ignore[arg-type]
+        self._tiff = payloads[0][len(_PREFIX) :] if payloads else memoryview(content.data)
+        order = _BYTE_ORDERS.get(bytes(self._tiff[:4])) if len(self._tiff) >= _HEADER_BYTES else None
+        self._main = _Directory(self._tiff, number(order + "I", self._tiff, 4) if order else None)
 
     @property
     def maker(self) -> str | None:
@@ -82,7 +83,7 @@ class Exif:
     @property
     def taken(self) -> datetime | None:
         written = self._directory(_DETAILS).text(_TAKEN) or self._main.text(_CHANGED)
-        return local_time(re.sub(r"\D", "", written or ""))
+        return local_time(written)
 
     @property
     def position(self) -> Position | None:

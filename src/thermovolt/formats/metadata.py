@@ -1,6 +1,7 @@
 """What a file says about its shot, kept only where it can be true. A bad field must not cost the temperatures."""
 
 import math
+import re
 from datetime import datetime, timedelta
 
 from pydantic import ValidationError
@@ -33,7 +34,7 @@ def stated_scene(**values: float | None) -> SceneParameters:
 
 
 def stated_range(low_c: float, high_c: float) -> tuple[float, float] | None:
-    return (round(low_c, 3), round(high_c, 3)) if -math.inf < low_c < high_c < math.inf else None
+    return (round(low_c, 3) + 0.0, round(high_c, 3) + 0.0) if -math.inf < low_c < high_c < math.inf else None
 
 
 def position(latitude_deg: float, longitude_deg: float, altitude_m: float | None) -> Position | None:
@@ -44,8 +45,9 @@ def position(latitude_deg: float, longitude_deg: float, altitude_m: float | None
     return Position(latitude_deg=latitude_deg, longitude_deg=longitude_deg, altitude_m=known_altitude_m)
 
 
-def local_time(digits: str) -> datetime | None:
-    """From YYYYMMDDhhmmss."""
+def local_time(written: str | None) -> datetime | None:
+    """From YYYYMMDDhhmmss, with or without separators."""
+    digits = re.sub(r"\D", "", written or "")
     try:
         return datetime.fromisoformat(f"{digits[:8]}T{digits[8:14]}")
     except ValueError:

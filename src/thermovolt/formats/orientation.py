@@ -15,16 +15,18 @@ from thermovolt.records.base import ByteArray, FloatArray, Point
 from thermovolt.records.thermogram import Mark, Thermogram
 
 _COMPARISON_SIDE = 32
+_CLEARLY_BETTER = 0.25
+"""In correlation. Brightness follows warmth only loosely in a rainbow palette."""
 
 
-def upright(thermogram: Thermogram, content: Content, exif: Exif) -> Thermogram:
+def upright(thermogram: Thermogram, content: Content, exif: Exif, usual_turns: int = 1) -> Thermogram:
     """A camera held on its side turns the picture and not the counts; a viewer turns neither and sets a tag."""
     rows, columns = thermogram.warmth.shape
     picture_rows, picture_columns = content.picture_shape or (rows, columns)
     lies_across = (rows - columns) * (picture_rows - picture_columns) < 0
     turns = 0 if exif.turns else exif.thumbnail_turns
     if rows != columns and bool(turns % 2) != lies_across:
-        turns = _best_turns(thermogram.warmth, content) if lies_across else 0
+        turns = _best_turns(thermogram.warmth, content, usual_turns) if lies_across else 0
     return turned(thermogram, turns + exif.turns)
 
 
@@ -77,7 +79,7 @@ def _turn_mark(mark: Mark, far_corner: Point, turns: int) -> Mark:
     return mark.model_copy(update={"points": _corners(*points) if mark.shape in ("box", "ellipse") else points})
 
 
-def _best_turns(warmth: FloatArray, content: Content) -> int:
+def _best_turns(warmth: FloatArray, content: Content, usual_turns: int) -> int:
     """Where no tag says which way, the turn under which brightness follows warmth most closely, either way round."""
 
     def small(values: NDArray[Any]) -> FloatArray:
@@ -86,4 +88,8 @@ def _best_turns(warmth: FloatArray, content: Content) -> int:
 
     stored_picture = np.rot90(decode_rgb(content.data, _COMPARISON_SIDE), -Exif(content).turns)
     brightness, scene = small(stored_picture.mean(axis=2)).ravel(), small(warmth)
-    return max((1, 3, 0), key=lambda turns: abs(np.corrcoef(brightness, np.rot90(scene, turns).ravel())[0, 1]))
+    match = {
+        turns: abs(np.corrcoef(brightness, np.rot90(scene, turns).ravel())[0, 1]) for turns in (usual_turns, 0, 1, 3)
+    }
+    match[usual_turns] += _CLEARLY_BETTER
+    return max(match, key=match.__getitem__)

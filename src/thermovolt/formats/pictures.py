@@ -1,15 +1,18 @@
 """Ordinary images: the photo beside a thermogram, and the picture that holds only colours."""
 
 import io
+import struct
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import imagecodecs
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
-from thermovolt.formats.binary import MAX_GRID_PIXELS, Bytes, blaming_the_file
+from thermovolt.formats.binary import MAX_GRID_PIXELS, Bytes, blaming_the_file, check_size, number
 from thermovolt.formats.content import Content
 from thermovolt.formats.exif import Exif
 from thermovolt.records.base import ByteArray
@@ -23,6 +26,11 @@ _CODECS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP")
 _SIGNATURES = (b"\xff\xd8\xff", b"\x89PNG\r\n\x1a\n")
 _BMP_HEADER_SIZES = (b"\x0c\0\0\0", b"\x28\0\0\0", b"\x34\0\0\0", b"\x38\0\0\0", b"\x6c\0\0\0", b"\x7c\0\0\0")
 _MAX_PHOTO_PIXELS = 80_000_000
+_SMALLEST_MATRIX_BYTES = 80 * 60 * 2
+_UNREAD_DATA_NOTE = (
+    "Only the picture was read: the file's other data has no published layout. "
+    "For measurements, export the temperatures as CSV from the camera maker's software."
+)
 
 
 @dataclass(frozen=True)
@@ -77,4 +85,23 @@ def read(content: Content, options: ReadOptions) -> Picture:
     with open_image(content.data) as image:
         if image.width * image.height > MAX_GRID_PIXELS:
             raise NotAThermogramError(f"at {image.width} x {image.height} pixels this is a photo, not a thermogram")
-    return Picture(decode_rgb(content.data), Exif(content).capture("picture"))
+    notes = (_UNREAD_DATA_NOTE,) if _has_unread_data(content) else ()
+    return Picture(decode_rgb(content.data), Exif(content).capture("picture", notes=notes))
+
+
+def _has_unread_data(content: Content) -> bool:
+    """Whether a maker's block follows the picture, or sits in Hikmicro's segments."""
+    if is_bmp(content):
+        return len(content.data) - number("<I", content.data, 2) >= _SMALLEST_MATRIX_BYTES
+    if content.payloads(2, b"SDMP") or content.payloads(3, b"SDMP"):
+        return True
+    return len(content.trailer) >= _SMALLEST_MATRIX_BYTES and not content.has_more_pictures
+
+
+def decode_16_bit_png(data: Bytes) -> NDArray[np.uint16]:
+    columns, rows = struct.unpack_from(">II", data, 16)
+    check_size(rows, columns)
+    values = imagecodecs.png_decode(data)
+    if values.shape != (rows, columns) or values.dtype != np.uint16:
+        raise ValueError("its thermal image is not 16-bit grey")
+    return values

@@ -1,6 +1,8 @@
 """Thermograms out of what a reader decoded: temperatures, or counts that only rank the pixels."""
 
-from typing import Any
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,11 +10,31 @@ from numpy.typing import NDArray
 from thermovolt.formats.pictures import PhotoLoader
 from thermovolt.records.base import FloatArray, Mask
 from thermovolt.records.errors import ReadError
+from thermovolt.records.read_options import Unit
 from thermovolt.records.thermogram import Capture, Source, Thermogram
+
+Temperatures = TypeVar("Temperatures", float, NDArray[Any])
 
 ZERO_C_IN_K = 273.15
 HOTTEST_C = 5000.0
 """Above what any camera measures, so such a value is a no-data code or damage."""
+
+_COUNT_LEVELS = 2**16
+EXPORT_ADVICE = "export the temperatures as CSV from the camera maker's software"
+
+
+@dataclass(frozen=True)
+class Stack:
+    """The images of a file that can hold several, each decoded when asked for."""
+
+    count: int
+    decode: Callable[[int], Thermogram]
+
+    def frames(self, every: int) -> Iterator[Thermogram]:
+        if not self.count:
+            raise ValueError("it holds no thermal image")
+        for frame in range(0, self.count, every):
+            yield replace(self.decode(frame), frame=frame)
 
 
 def measured(
@@ -60,3 +82,19 @@ def scaled(counts: NDArray[Any], kelvin_per_count: float, zero_c: float = -ZERO_
     celsius *= kelvin_per_count
     celsius += zero_c
     return celsius
+
+
+def by_table(counts: NDArray[Any], convert: Callable[[NDArray[np.float64]], NDArray[Any]]) -> FloatArray:
+    """Convert each count that can occur once, not each pixel: an image spans a few thousand of them."""
+    lowest, highest = int(counts.min()), int(counts.max())
+    table = convert(np.arange(lowest, highest + 1, dtype=np.float64)).astype(np.float32)
+    # Placed so that a count is its own index, with negative counts wrapping round to the end.
+    placed = np.empty(_COUNT_LEVELS, np.float32)
+    placed[np.arange(lowest, highest + 1)] = table
+    return placed.take(counts, mode="wrap")
+
+
+def celsius_from(values: Temperatures, unit: Unit) -> Temperatures:
+    if unit == "F":
+        return (values - 32) / 1.8
+    return values - ZERO_C_IN_K if unit == "K" else values

@@ -21,6 +21,8 @@ class PictureOptions(Record):
     palette: str | None = None
     grey_method: GreyMethod | None = None
     """Convert from grey levels in place of colours."""
+    unit: Unit | None = None
+    """The unit of a bar's labels, where the picture prints none."""
 
 
 class ReadOptions(Record):
@@ -37,7 +39,7 @@ class ReadOptions(Record):
         merged = self.model_dump()
         for name, value in fields.items():
             if value is not None:
-                owner = next((merged[part] for part in ("scene", "picture") if name in merged[part]), merged)
+                owner = next((part for part in (merged, merged["scene"], merged["picture"]) if name in part), merged)
                 owner[name] = value.model_dump() if isinstance(value, Record) else value
         try:
             return ReadOptions.model_validate(merged)

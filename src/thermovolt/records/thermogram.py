@@ -24,6 +24,11 @@ class SceneParameters(Record):
     air_c: float | None = Field(default=None, gt=-273.15)
     humidity_pct: float | None = Field(default=None, ge=0, le=100)
 
+    @property
+    def surface(self) -> "SceneParameters":
+        """Without the parameters of the air."""
+        return SceneParameters(emissivity=self.emissivity, reflected_c=self.reflected_c)
+
     def overridden_by(self, other: "SceneParameters") -> "SceneParameters":
         return self.model_copy(update=other.model_dump(exclude_none=True))
 

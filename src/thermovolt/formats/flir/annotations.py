@@ -20,6 +20,8 @@ _FIRST_MARK_AT = 12
 _COORDINATES_AT = 0x24
 _SPOT, _BOX, _ELLIPSE, _LINE = 1, 2, 3, 4
 _MAX_MARKS = 256
+_TERMINATOR_BYTES = 2
+"""Counted in a label's length, but not always zero."""
 _BELIEVABLE_MAGNIFICATION = (0.2, 20)
 
 
@@ -93,10 +95,12 @@ def _marks(record: memoryview) -> Iterator[Mark]:
     for _ in range(_MAX_MARKS):
         if at + _COORDINATES_AT > len(record):
             return
-        step, coordinate_bytes, kind = struct.unpack_from(order + "H2xH4xH", record, at)
+        step, coordinate_bytes, label_bytes, kind = struct.unpack_from(order + "H2xHH2xH", record, at)
         entry = record[at + _COORDINATES_AT : at + step if step else None]
         values = [number(order + "h", entry, index) for index in range(0, min(coordinate_bytes, len(entry), 12) - 1, 2)]
-        label = text(entry[coordinate_bytes:], "utf-16-le" if order == "<" else "utf-16-be")
+        label = text(
+            entry[coordinate_bytes:][: label_bytes - _TERMINATOR_BYTES], "utf-16-le" if order == "<" else "utf-16-be"
+        )
         if mark := _mark(kind, values, label or ""):
             yield mark
         if not step:

@@ -68,7 +68,7 @@ def _thermogram(records: Records, format_name: str, options: ReadOptions) -> The
         celsius,
         capture.model_copy(update={"scene": scene, "calibrated_range_c": range_c}),
         scale_c=_display_range(camera, conversion),
-        clipping=clipping_outside(counts, *_trusted_counts(camera, planck, range_c)),
+        clipping=clipping_outside(counts, *_trusted_counts(planck, range_c)),
         photo=photo,
     )
 
@@ -78,20 +78,14 @@ def _counts(record: memoryview) -> NDArray[Any]:
     columns, rows = struct.unpack_from(order + "HH", record, 2)
     data = record[annotations.IMAGE_DATA_AT :]
     if starts_with(data, annotations.PNG_START):
-        columns, rows = struct.unpack_from(">II", data, 16)
-        check_size(rows, columns)
-        decoded = imagecodecs.png_decode(data)
+        counts = pictures.decode_16_bit_png(data)
         # The samples are in the record's byte order, whatever the PNG standard says.
-        counts = decoded.byteswap(inplace=True) if order == "<" else decoded
-    elif starts_with(data, _JPEG_LS_START):
+        return (counts << 8) | (counts >> 8) if order == "<" else counts
+    if starts_with(data, _JPEG_LS_START):
         rows, columns = struct.unpack_from(">HH", data, 7)
         check_size(rows, columns)
-        counts = imagecodecs.jpegls_decode(data, out=np.empty((rows, columns), np.uint16))
-    else:
-        return grid(data, 0, order + "u2", rows, columns)
-    if counts.shape != (rows, columns) or counts.dtype != np.uint16:
-        raise ValueError("its thermal image is not 16-bit grey")
-    return counts
+        return imagecodecs.jpegls_decode(data, out=np.empty((rows, columns), np.uint16))
+    return grid(data, 0, order + "u2", rows, columns)
 
 
 def _display_range(camera: memoryview, conversion: Conversion) -> tuple[float, float] | None:
@@ -99,13 +93,10 @@ def _display_range(camera: memoryview, conversion: Conversion) -> tuple[float, f
     return stated_range(*conversion.celsius(np.array([level - span / 2, level + span / 2])).tolist())
 
 
-def _trusted_counts(camera: memoryview, planck: Planck, range_c: tuple[float, float] | None) -> tuple[int, int]:
+def _trusted_counts(planck: Planck, range_c: tuple[float, float] | None) -> tuple[int, int]:
     """The counts at which the sensor saturates or leaves its calibration, which no scene parameter moves."""
-    lowest, highest = struct.unpack_from(byte_order(camera) + "HH", camera, 0x310)
-    if lowest >= highest:
-        lowest, highest = 0, _FULL_SCALE
     if range_c is not None:
         bottom, top = (planck.count(limit_c) for limit_c in range_c)
         if bottom < top:
-            return int(max(lowest, bottom)), int(min(highest, top + 1))
-    return lowest, highest
+            return int(max(0, bottom)), int(min(_FULL_SCALE, top + 1))
+    return 0, _FULL_SCALE

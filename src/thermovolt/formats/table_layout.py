@@ -1,0 +1,190 @@
+"""Finding the image in the lines of a table: the longest run of rows of numbers, less row and column numbers."""
+
+import csv
+import re
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from thermovolt.formats.binary import check_size
+from thermovolt.records.base import FloatArray
+from thermovolt.records.errors import NotAThermogramError, ReadError
+
+_SMALLEST_SIDE = 3
+_LONGEST_ASPECT = 8
+_GLANCE_CELLS = 8
+_GLANCE_LINES = 32
+_GLANCE_CHARACTERS = 200
+
+_NUMBER = r"[<>~*]? ?([-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?) ?(?:[°º\ufffd]? ?[CFK]|[℃℉°])?"
+_CELL = re.compile(rf"{_NUMBER}|-*|[-+]?(?:nan|inf)|#?n/?a|null|none|#[a-z/0]+[!?]", re.IGNORECASE)
+_ORDINAL = re.compile(r"(?:row|col|column|line|unnamed:|[xyrcv])?[ _=]?(\d{1,6})(?:\.0*)?", re.IGNORECASE)
+_SPACED_DECIMAL_COMMAS = re.compile(r"\d,\d+ +-?\d+,\d")
+_UNIT_AFTER_SPACE = re.compile(r" (?=[°℃℉])")
+
+
+class Table(NamedTuple):
+    values: FloatArray
+    around: list[str]
+    """The other lines, and the first row, whose cells may carry their unit."""
+    images: int
+
+
+class _Line(NamedTuple):
+    number: int
+    text: str
+
+
+def find_table(lines: list[str], delimiter: str | None = None) -> Table:
+    delimiter, filled = _plain_lines(lines, delimiter or _delimiter(lines))
+    runs = [list(run) for is_row, run in groupby(filled, lambda line: _is_row(line.text, delimiter)) if is_row]
+    if not runs:
+        raise NotAThermogramError("this is not a table of temperatures: it has no rows of numbers")
+    run = max(runs, key=lambda run: len(run) * run[len(run) // 2].text.count(delimiter))
+    width = _filled_width(run[len(run) // 2], delimiter)
+    rows, is_numbered = _without_headings(run, delimiter, width)
+    above, below = filled[: filled.index(rows[0])], filled[filled.index(rows[-1]) + 1 :]
+    if above and _names_columns(above[-1], delimiter, width):
+        raise NotAThermogramError("this is not a thermal image: its columns have names")
+    if min(len(rows), width) < _SMALLEST_SIDE or max(len(rows) / width, width / len(rows)) > _LONGEST_ASPECT:
+        raise NotAThermogramError(f"this is not a thermal image: its numbers are {width} wide and {len(rows)} high")
+    check_size(len(rows), width)
+    pixels = _without_margins(rows, delimiter, is_numbered)
+    _check_whole(below, delimiter)
+    alike = [other for other in runs if len(other) > 1 and _filled_width(other[-1], delimiter) == width]
+    if any(abs(len(other) - len(run)) > 1 for other in alike):
+        raise ReadError(f"line {alike[0][-1].number + 1} interrupts the table of temperatures")
+    values = _parse(pixels, delimiter)
+    if delimiter == "," and _looks_split_at_decimals(values):
+        raise ReadError("commas seem to separate both cells and decimals; export with semicolons or decimal points")
+    return Table(values, [line.text for line in (*above, rows[0], *below)], max(len(alike), 1))
+
+
+def _delimiter(lines: list[str]) -> str:
+    glances = (line[:_GLANCE_CHARACTERS] for line in lines[:: len(lines) // _GLANCE_LINES | 1])
+    sample = max(glances, key=lambda line: sum(map(str.isdigit, line)))
+    candidates = "\t;|" if _SPACED_DECIMAL_COMMAS.search(sample) else "\t;|,"
+    return next((candidate for candidate in candidates if sample.count(candidate) >= _SMALLEST_SIDE - 1), " ")
+
+
+def _plain_lines(lines: list[str], delimiter: str) -> tuple[str, list[_Line]]:
+    """The lines that hold something, without quotes and with decimal points, and what now separates their cells."""
+    plain, padding = [], f'{delimiter} \t"'
+    for number, line in enumerate(lines, 1):
+        text = line.rstrip("\r")
+        if not text.strip(padding):
+            continue
+        if not text.isascii():
+            text = text.replace("−", "-").replace("\xa0", " ")
+        if delimiter == " ":
+            text = "\t".join(_UNIT_AFTER_SPACE.sub("", text).split())
+        if delimiter != ",":
+            text = text.replace(",", ".").replace('"', "")
+        elif '"' in text:
+            text = ",".join(
+                cell.replace(",", ".") for cell in next(csv.reader([text.replace("\r", "")], skipinitialspace=True))
+            )
+        plain.append(_Line(number, text))
+    return "\t" if delimiter == " " else delimiter, plain
+
+
+def _cells(text: str, delimiter: str, limit: int = -1) -> list[str]:
+    """From the first filled cell to the last, or the first `limit` of those."""
+    cells = text.strip(delimiter + " ").split(delimiter, limit)
+    return [cell.strip() for cell in (cells if limit < 0 else cells[:limit])]
+
+
+def _filled_width(line: _Line, delimiter: str) -> int:
+    return line.text.strip(delimiter + " ").count(delimiter) + 1
+
+
+def _is_row(text: str, delimiter: str) -> bool:
+    """Judged by its start. The first cell may be a label."""
+    cells = _cells(text, delimiter, _GLANCE_CELLS)
+    return len(cells) >= _SMALLEST_SIDE and all(map(_CELL.fullmatch, cells[1:]))
+
+
+def _first_ordinal(cells: list[str]) -> int | None:
+    """Where the cells start counting, if counting is all they do."""
+    found = [_ORDINAL.fullmatch(cell.strip()) for cell in cells]
+    ordinals = [int(match[1]) for match in found if match]
+    counts = len(ordinals) == len(cells) > 1 and all(after == before + 1 for before, after in pairwise(ordinals))
+    return ordinals[0] if counts else None
+
+
+def _without_headings(run: list[_Line], delimiter: str, width: int) -> tuple[list[_Line], bool]:
+    """Drop statistics at either end, and column numbers. Also says whether those leave a corner for row numbers."""
+
+    def is_aside(line: _Line) -> bool:
+        return _filled_width(line, delimiter) <= width // 2 and not _CELL.fullmatch(_cells(line.text, delimiter, 1)[0])
+
+    kept = [index for index, line in enumerate(run) if not is_aside(line)]
+    rows = run[kept[0] : kept[-1] + 1]
+    cells = _cells(rows[0].text, delimiter)
+    start = _first_ordinal(cells[1:])
+    has_corner = len(cells) < width or not _CELL.fullmatch(cells[0])
+    if len(rows) > 1 and start is not None and (has_corner or start <= 2):
+        return rows[1:], has_corner
+    return rows, False
+
+
+def _names_columns(line: _Line, delimiter: str, width: int) -> bool:
+    cells = _cells(line.text, delimiter)
+    names = [cell for cell in cells if not _CELL.fullmatch(cell) and not _ORDINAL.fullmatch(cell)]
+    return abs(len(cells) - width) <= 1 and len(names) > width / 2
+
+
+def _without_margins(rows: list[_Line], delimiter: str, is_numbered: bool) -> list[_Line]:
+    """Drop the empty columns on either side, a frame's label, and row numbers."""
+    texts = [row.text.rstrip(" ") for row in rows]
+    left = min(len(text) - len(text.lstrip(delimiter)) for text in texts[1:])
+    right = min(len(text) - len(text.rstrip(delimiter)) for text in texts)
+    texts = [text[: len(text) - right].split(delimiter, left)[-1] for text in texts]
+    firsts = [text[: text.find(delimiter)].strip() for text in texts]
+    start = _first_ordinal(firsts)
+    if start is not None and (is_numbered or start <= 1):
+        texts = [text.partition(delimiter)[2] for text in texts]
+    elif sum(not _CELL.fullmatch(cell) for cell in firsts) > len(firsts) / 2:
+        raise NotAThermogramError("this is not a thermal image: its rows have names")
+    return [_Line(row.number, text) for row, text in zip(rows, texts, strict=True)]
+
+
+def _check_whole(below: list[_Line], delimiter: str) -> None:
+    """A lone stub of numbers after the last row is what is left of the next one."""
+    if len(below) == 1 and all(map(_CELL.fullmatch, _cells(below[0].text, delimiter))):
+        raise ReadError(f"the table is cut off in line {below[0].number}")
+
+
+def _parse(rows: list[_Line], delimiter: str) -> FloatArray:
+    try:
+        return np.loadtxt([row.text for row in rows], np.float32, comments=None, delimiter=delimiter, ndmin=2)
+    except ValueError:
+        return _parse_cell_by_cell(rows, delimiter)
+
+
+def _parse_cell_by_cell(rows: list[_Line], delimiter: str) -> FloatArray:
+    """For cells that are empty or carry a unit, and to name the one at fault."""
+    width = rows[len(rows) // 2].text.count(delimiter) + 1
+    values = np.empty((len(rows), width), np.float32)
+    for index, row in enumerate(rows):
+        cells = [cell.strip() for cell in row.text.split(delimiter)]
+        if len(cells) < width or any(cells[width:]):
+            raise ReadError(f"line {row.number} has {len(cells)} values where the table has {width}; is it cut off?")
+        values[index] = [_value(cell, row.number) for cell in cells[:width]]
+    return values
+
+
+def _value(cell: str, line_number: int) -> float:
+    found = _CELL.fullmatch(cell)
+    if found is None:
+        raise ReadError(f"line {line_number} holds {cell[:20]!r}, which is not a temperature")
+    return float(found[1] or "nan")
+
+
+def _looks_split_at_decimals(values: FloatArray) -> bool:
+    """Whole numbers, in which a pixel resembles the next but one far more than the next."""
+    sample = values[:_GLANCE_LINES]
+    if sample.shape[1] % 2 or (sample != np.rint(sample)).any() or (sample[:, 1::2] < 0).any():
+        return False
+    return bool(np.abs(np.diff(sample)).mean() > 3 * np.abs(np.diff(sample[:, ::2])).mean() + 1)
