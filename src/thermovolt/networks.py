@@ -37,8 +37,8 @@ def shipped_folder(task: Task) -> Path:
     return Path(__file__).parent / "weights" / task
 
 
-def describe(folder: Path, task: Task) -> ModelDescription:
-    """Read a model folder's description, checking that it is a model for `task`."""
+def describe(folder: Path, task: Task | None = None) -> ModelDescription:
+    """Read a model folder's description, checking that it is a model for `task` if one is given."""
     try:
         description = ModelDescription.model_validate_json((folder / DESCRIPTION_FILE).read_bytes())
     except OSError as error:
@@ -47,7 +47,7 @@ def describe(folder: Path, task: Task) -> ModelDescription:
         ) from error
     except ValidationError as error:
         raise InputError(f"{folder / DESCRIPTION_FILE} is damaged, or from a newer thermovolt: {error}") from error
-    if description.task != task:
+    if task and description.task != task:
         raise InputError(f"{folder} holds a {description.task} model, not a {task} model")
     return description
 

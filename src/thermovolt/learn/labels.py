@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -11,8 +12,12 @@ import numpy as np
 import yaml
 from pycocotools import mask as run_lengths
 
+from thermovolt.formats import SUFFIXES
+from thermovolt.formats.pairing import is_paired_photo
+from thermovolt.reading import read, read_frames
 from thermovolt.records.base import FloatArray
-from thermovolt.records.errors import InputError
+from thermovolt.records.errors import InputError, ReadError
+from thermovolt.records.thermogram import Thermogram
 
 _PIXEL_CENTRE = 0.5
 """The label formats put 0, 0 at the corner of the first pixel; thermovolt puts it at the centre."""
@@ -35,6 +40,22 @@ class LabelledImage:
     ignored: tuple[FloatArray, ...] = ()
     """Polygons round equipment that has no outlines, which is neither target nor background."""
     frame: int = 0
+
+    def thermogram(self) -> Thermogram:
+        """Read the image, checking that the outlines were drawn on its grid."""
+        try:
+            thermogram = next(islice(read_frames(self.path), self.frame, None), None)
+        except ReadError as error:
+            raise ReadError(f"{self.path}: {error}") from error
+        if thermogram is None:
+            raise InputError(f"{self.path} has no frame {self.frame}")
+        height, width = thermogram.warmth.shape
+        if (width, height) != self.size:
+            raise InputError(
+                f"{self.path} holds {width} x {height} temperatures but was labelled at {self.size[0]} x {self.size[1]}; "
+                "label the picture that `thermovolt temperature` exports, which shares their grid"
+            )
+        return thermogram
 
 
 def read_labels(path: Path, split: str | None = None) -> list[LabelledImage]:
@@ -132,9 +153,6 @@ def _read_labelme(folder: Path) -> list[LabelledImage]:
 
 
 def _read_yolo(path: Path, split: str | None) -> list[LabelledImage]:
-    from thermovolt.formats import SUFFIXES
-    from thermovolt.formats.pairing import is_paired_photo
-
     description = yaml.safe_load(path.read_bytes())
     names = description["names"]
     kinds = dict(enumerate(names)) if isinstance(names, list) else names
@@ -151,8 +169,6 @@ def _read_yolo(path: Path, split: str | None) -> list[LabelledImage]:
 
 
 def _read_yolo_image(file: Path, kinds: dict[int, str]) -> LabelledImage:
-    from thermovolt.reading import read
-
     head, found, tail = file.with_suffix(".txt").absolute().as_posix().rpartition("/images/")
     label_file = Path(f"{head}/labels/{tail}" if found else tail)
     height, width = read(file).warmth.shape

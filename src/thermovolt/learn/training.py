@@ -21,6 +21,7 @@ from torch.utils.data import DataLoader
 from thermovolt.files import replacing
 from thermovolt.records.errors import InputError
 
+CHECKPOINT_FILE = "checkpoint.ckpt"
 _WARM_UP_SHARE = 0.03
 _FINAL_RATE_SHARE = 0.02
 
@@ -139,12 +140,12 @@ def fit(objective: Objective, batches: DataLoader[Any], schedule: Schedule, fold
         strategy="ddp_find_unused_parameters_true" if schedule.gpus > 1 else "auto",
         precision="bf16-mixed" if fast_bfloat16 else "32-true",
         max_epochs=schedule.epochs,
-        callbacks=[ModelCheckpoint(folder, "checkpoint", enable_version_counter=False)],
+        callbacks=[ModelCheckpoint(folder, Path(CHECKPOINT_FILE).stem, enable_version_counter=False)],
         logger=False,
         enable_model_summary=False,
         enable_progress_bar=schedule.show_progress,
     )
-    checkpoint = folder / "checkpoint.ckpt"
+    checkpoint = folder / CHECKPOINT_FILE
     run = _Run(objective.train(), schedule, folder)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="lightning")
@@ -153,6 +154,13 @@ def fit(objective: Objective, batches: DataLoader[Any], schedule: Schedule, fold
     if trainer.is_global_zero:
         _draw_curves(run.curves, folder)
     return trainer.is_global_zero
+
+
+def checkpoint_weights(folder: Path, attribute: str) -> dict[str, Tensor]:
+    """The weights of one attribute of the objective in a run's checkpoint. Only tensors are loaded, never code."""
+    state = torch.load(folder / CHECKPOINT_FILE, map_location="cpu", weights_only=True)["state_dict"]
+    prefix = f"objective.{attribute}."
+    return {name.removeprefix(prefix): value for name, value in state.items() if name.startswith(prefix)}
 
 
 def sample_generator() -> np.random.Generator:

@@ -9,15 +9,19 @@ import numpy as np
 from torch.utils.data import Dataset
 
 from thermovolt.equipment.inputs import resized, unit_tone, without_gaps, working_size
+from thermovolt.equipment.registration import trusted_photo
 from thermovolt.equipment.settings import SegmenterSettings
-from thermovolt.learn.labels import Outline
+from thermovolt.learn.labels import LabelledImage, Outline
 from thermovolt.learn.segmenter.augment import Frame, cropped, pasted, side_by_side
 from thermovolt.learn.segmenter.targets import Sample
 from thermovolt.learn.training import sample_generator
 from thermovolt.records.base import FloatArray
 from thermovolt.records.thermogram import Thermogram
+from thermovolt.simulate.scenes import SCENE_KINDS, render_scene
 
 _CROP_SHARE_OF_AREA = 0.6
+_FIRST_SIMULATED_SEED = 10_000
+"""Clear of the seeds that the demo and the tests use."""
 _MOSAIC_SHARE = 0.3
 _PASTE_SHARE = 0.3
 _COMMON_KIND_SHARE = 0.2
@@ -35,8 +39,6 @@ def training_frame(
 
     photo = None
     if settings.fusion != "none":
-        from thermovolt.equipment.registration import trusted_photo
-
         photo = trusted_photo(thermogram, size)
     return Frame(
         tone=unit_tone(resized(without_gaps(thermogram.warmth), size)),
@@ -46,6 +48,20 @@ def training_frame(
         ),
         ignored=tuple(scaled(polygon) for polygon in ignored),
     )
+
+
+def labelled_frames(images: Sequence[LabelledImage], settings: SegmenterSettings) -> list[Frame]:
+    return [training_frame(image.thermogram(), image.outlines, image.ignored, settings) for image in images]
+
+
+def simulated_frames(count: int, settings: SegmenterSettings) -> list[Frame]:
+    """Rendered scenes of every kind in turn, which also teach the kinds that a data set lacks."""
+    frames = []
+    for number in range(count):
+        scene = render_scene(_FIRST_SIMULATED_SEED + number, kind=SCENE_KINDS[number % len(SCENE_KINDS)])
+        outlines = [Outline(outline.kind, outline.points) for outline in scene.outlines]
+        frames.append(training_frame(scene.thermogram, outlines, (), settings))
+    return frames
 
 
 class Crops(Dataset[Sample]):

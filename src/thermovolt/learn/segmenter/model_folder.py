@@ -10,7 +10,9 @@ from thermovolt.equipment.segmenter import SIZE_MULTIPLE, read_settings
 from thermovolt.equipment.settings import SegmenterSettings
 from thermovolt.learn import export
 from thermovolt.learn.segmenter.network import ContourNetwork
+from thermovolt.learn.training import CHECKPOINT_FILE, checkpoint_weights
 from thermovolt.networks import NETWORK_FILE, ModelDescription
+from thermovolt.records.errors import InputError
 
 
 class _LastContours(nn.Module):
@@ -39,18 +41,26 @@ def export_network(network: ContourNetwork, target: Path) -> None:
     export.save_onnx(_LastContours(network), example, outputs, target, free_axes)
 
 
+def description_of(network: ContourNetwork) -> ModelDescription:
+    return ModelDescription(
+        task="segmenter", classes=network.classes, settings=network.settings.model_dump(mode="json")
+    )
+
+
 def save_network(network: ContourNetwork, folder: Path) -> None:
     export.save_weights(network, folder)
     export_network(network, folder / NETWORK_FILE)
-    description = ModelDescription(
-        task="segmenter", classes=network.classes, settings=network.settings.model_dump(mode="json")
-    )
-    export.save_description(description, folder)
+    export.save_description(description_of(network), folder)
 
 
 def load_network(folder: Path) -> ContourNetwork:
+    """The network of a model folder; of a training run, as it stood after its last whole epoch."""
     network = ContourNetwork(*read_settings(folder))
-    network.load_state_dict(export.load_weights(folder))
+    running = (folder / CHECKPOINT_FILE).exists()
+    try:
+        network.load_state_dict(checkpoint_weights(folder, "network") if running else export.load_weights(folder))
+    except RuntimeError as error:
+        raise InputError(f"the weights in {folder} do not fit the network that it describes") from error
     return network.eval()
 
 
