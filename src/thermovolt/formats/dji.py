@@ -26,7 +26,11 @@ _H20T_START = b"\xaa\x55\x12"
 _UNTAGGED_IIRP_BYTES = 224
 _SHAPES = {640 * 512 * 2: (512, 640), 1280 * 1024 * 2: (1024, 1280)}
 _SMALLEST_COUNTS_BYTES = min(_SHAPES)
-_NO_RECIPE = "only DJI's software can convert this kind of R-JPEG; export a float TIFF with the DJI Thermal SDK"
+_EXPORT = "export a float TIFF with the DJI Thermal SDK"
+_NO_RECIPE = f"DJI has not published how to convert this kind of R-JPEG; {_EXPORT}"
+
+# From DJI's software, as benchmarks/reading.py measures. It also adjusts for the air's moisture, and the recipe does not.
+_ERROR_K, _NO_TABLE_ERROR_K, _AIR_CHANGED_ERROR_K = 0.1, 0.4, 1.5
 
 _UNMEASURABLE_GAIN = 3
 _IIRP_FULL_SCALE = 0xFFFC
@@ -47,7 +51,6 @@ _COUNTS_PER_CURVE_STEP = 4
 
 
 def recognises(content: Content) -> bool:
-    """A cut-off file is known by its counts running to the end, so that it is not taken for a plain picture."""
     if content.payloads(4, _FAMILY_TAG):
         return True
     has_counts = any(sum(map(len, content.payloads(app))) >= _SMALLEST_COUNTS_BYTES for app in (3, 4))
@@ -61,6 +64,8 @@ def read(content: Content, options: ReadOptions) -> Thermogram:
     pixels, header, table = content.joined(3), content.joined(4), content.joined(5)
     if content.picture_shape is None:
         raise ValueError("it ends before its picture")
+    if _has_density_filter(content, header):
+        return relative(_counts(pixels, "<u2"), capture, f"it was taken through a density filter; {_EXPORT}")
     family = header[4:8] if header.startswith(_FAMILY_TAG) else None
     if family == b"iirp":
         columns, rows = struct.unpack_from("<HH", header, 0x9D)
@@ -71,6 +76,12 @@ def read(content: Content, options: ReadOptions) -> Thermogram:
     if family is None and len(header) == _UNTAGGED_IIRP_BYTES:
         return _read_iirp(_counts(pixels, "<u2"), header, table, capture, options.scene)
     return relative(_counts(pixels, "<i2" if family == b"girp" else "<u2"), capture, _NO_RECIPE)
+
+
+def _has_density_filter(content: Content, header: bytes) -> bool:
+    """Flagged in a segment of its own, or by early firmware in the header."""
+    flagged = any(any(payload[12:14]) for payload in content.payloads(7, b"DJI-IR_ND\0"))
+    return flagged or header[0xA1:0xA6:2] == b"\x01\x01\xc1"
 
 
 def _counts(pixels: bytes, dtype: str) -> NDArray[Any]:
@@ -90,13 +101,12 @@ def _read_iirp(
     )
     has_table = not table.startswith(_NO_TABLE)
     version = number("<H", table, 2) if has_table and table[4:8] == _NO_TABLE else None
-    has_own_air = (version or 0) > _LAST_OLD_VERSION
-    usable = {"emissivity", "reflected_c", *(["distance_m"] if has_table else []), *(["air_c"] if has_own_air else [])}
-    scene = stored.overridden_by(SceneParameters(**overrides.model_dump(include=usable)))
-    # On older cameras DJI's software takes the air to be at the reflected temperature.
-    emissivity, distance_m, reflected_c, air_c = required(
-        scene, "emissivity", "distance_m", "reflected_c", "air_c" if has_own_air else "reflected_c"
-    )
+    usable = overrides.model_copy(update={"humidity_pct": None} | ({} if has_table else {"distance_m": None}))
+    if (version or 0) <= _LAST_OLD_VERSION and usable.air_c is None:
+        # For older cameras DJI's software has one setting for both.
+        usable = usable.model_copy(update={"air_c": usable.reflected_c})
+    scene = stored.overridden_by(usable)
+    emissivity, distance_m, reflected_c, air_c = required(scene, "emissivity", "distance_m", "reflected_c", "air_c")
     capture = capture.model_copy(update={"scene": scene})
     if has_table:
         targets_k, transmissions = _transmissions(table, version, distance_m)
@@ -117,7 +127,11 @@ def _read_iirp(
     return measured(
         by_table(counts, celsius),
         capture,
-        uncertainty_k=0.1 if has_table else 0.4,
+        uncertainty_k=_AIR_CHANGED_ERROR_K
+        if scene.air_c != stored.air_c
+        else _ERROR_K
+        if has_table
+        else _NO_TABLE_ERROR_K,
         clipping=clipping_outside(counts, 0, _IIRP_FULL_SCALE),
     )
 
@@ -167,7 +181,7 @@ def _read_h20t(
     ends = curve[step_of(np.array([counts.min(), counts.max()], np.float64))]
     low = np.nanmin(temperatures) if ends[0] <= curve[0] else -np.inf
     high = np.nanmax(temperatures) if ends[1] >= curve[-1] else np.inf
-    return measured(temperatures, capture, uncertainty_k=0.1, clipping=clipping_outside(temperatures, low, high))
+    return measured(temperatures, capture, uncertainty_k=_ERROR_K, clipping=clipping_outside(temperatures, low, high))
 
 
 def _h20t_curve_step(

@@ -1,5 +1,6 @@
 """Fluke's IS2, which is a ZIP file on newer cameras and a run of big-endian blocks on older ones."""
 
+import math
 import struct
 import zipfile
 from dataclasses import dataclass
@@ -219,8 +220,8 @@ def _old_calibration(block: memoryview) -> _Calibration:
     rows = list(struct.iter_unpack(">hhfff", block[42 : 42 + 16 * number(">H", block, 40)]))
     segments = [_Segment(from_tenths / 10, a, b, c) for from_tenths, _, a, b, c in rows]
     # Below its lowest point a parabola turns back up.
-    lowest_c = max(segments[0].from_c, -segments[0].b / (2 * segments[0].a) if segments[0].a > 0 else -np.inf)
-    return _Calibration(segments, (lowest_c + 0.1, rows[-1][1] / 10))
+    lowest_c = max(segments[0].from_c, -segments[0].b / (2 * segments[0].a) if segments[0].a > 0 else -math.inf)
+    return _Calibration(segments, (math.floor(lowest_c) + 1, rows[-1][1] / 10))
 
 
 def _decode_rgb565(block: bytes) -> ByteArray:

@@ -4,13 +4,14 @@ A name that says "visible" is believed. Other names only nominate a file, since 
 `FLIR0002.jpg` may be the next thermogram; its content then decides.
 """
 
+import math
 import os
 import re
 import time
 from collections.abc import Iterator, Mapping
 from datetime import timedelta
 from functools import lru_cache
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 
 import numpy as np
@@ -41,8 +42,11 @@ _LISTING_LIFE_S = 5
 """Memory cards and network shares do not always stamp a folder that changes."""
 
 _GLANCE_SIDE = 60
-_GREY_CHROMA = 3
-_PALETTE_CHROMA = 90
+_GREY_CHROMA, _GREY_SHARE = 1, 0.8
+_PALETTE_CHROMA, _VIVID_SHARE = 100, 0.2
+_SKY_RED = 30
+"""Blue sky holds more red than this, and a palette's blues less."""
+_LARGEST_SCREEN_PIXELS = 3_000_000
 
 
 def find_photo(path: Path) -> Path | None:
@@ -53,15 +57,14 @@ def find_photo(path: Path) -> Path | None:
     listing = _listing(path.parent)
     base = _without(stem, _THERMAL_TAGS)
     named = [f"{start}{tag}" for start in (stem, base, path.name.lower()) if start for tag in _PHOTO_TAGS]
-    for photo in _existing(path.parent, listing, named, PICTURE_SUFFIXES):
-        return photo
-    for photo in _existing(path.parent, listing, _other_lenses(stem, _DJI_THERMAL_TAGS, _DJI_PHOTO_TAGS)):
-        if _is_photo(photo):
-            return photo
-    for photo in _existing(path.parent, listing, _flir_neighbours(stem, 1, "ir_", "dc_")):
-        if _is_photo(photo, shot_with=path):
-            return photo
-    return None
+    lenses = _existing(path.parent, listing, _other_lenses(stem, _DJI_THERMAL_TAGS, _DJI_PHOTO_TAGS))
+    following = _existing(path.parent, listing, _flir_neighbours(stem, 1, "ir_", "dc_"))
+    photos = chain(
+        _existing(path.parent, listing, named),
+        filter(_is_photo, lenses),
+        (photo for photo in following if _is_photo(photo, shot_with=path)),
+    )
+    return next(photos, None)
 
 
 def is_paired_photo(path: Path) -> bool:
@@ -142,6 +145,8 @@ def _is_photo(path: Path, shot_with: Path | None = None) -> bool:
                 return False
             if shot_with is not None and not _is_thermogram_of_same_moment(_content(shot_with), content):
                 return False
+            if path.name.lower().startswith("dji_") or math.prod(content.picture_shape or ()) > _LARGEST_SCREEN_PIXELS:
+                return True
             return not _has_thermal_colours(decode_rgb(content.data, _GLANCE_SIDE))
     except ReadError:
         return False
@@ -159,6 +164,9 @@ def _is_thermogram_of_same_moment(thermogram: Content, photo: Content) -> bool:
 
 
 def _has_thermal_colours(rgb: ByteArray) -> bool:
-    """Palettes are pure grey or far more vivid than daylight."""
+    """A palette is pure grey, or far more vivid than anything in a substation but the sky."""
+    red, green, blue = np.moveaxis(rgb, 2, 0)
     chroma = np.ptp(rgb, axis=2)
-    return bool(np.percentile(chroma, 80) <= _GREY_CHROMA or np.median(chroma) >= _PALETTE_CHROMA)
+    is_sky = (blue > green) & (green > red) & (red > _SKY_RED)
+    grey, vivid = chroma <= _GREY_CHROMA, (chroma >= _PALETTE_CHROMA) & ~is_sky
+    return bool(grey.mean() > _GREY_SHARE or vivid.mean() > _VIVID_SHARE)

@@ -69,7 +69,7 @@ def _position(record: memoryview) -> Position | None:
 def _photo_box(records: Records, shape: tuple[int, ...]) -> tuple[float, float, float, float] | None:
     if len(records.get(ALIGNMENT, b"")) < 8 or len(records.get(PHOTO, b"")) <= IMAGE_DATA_AT:
         return None
-    magnification, right_px, down_px = struct.unpack_from(byte_order(records[CAMERA]) + "fhh", records[ALIGNMENT])
+    magnification, right_px, down_px = struct.unpack_from("<fhh", records[ALIGNMENT])
     size = _photo_size(records[PHOTO])
     if size is None or not _BELIEVABLE_MAGNIFICATION[0] < magnification < _BELIEVABLE_MAGNIFICATION[1]:
         return None

@@ -23,6 +23,17 @@ _END_SLACK_BYTES = 4
 """The last frame of a CSQ file can be this much shorter than it declares."""
 
 
+def jpeg_holds_counts(content: Content) -> bool:
+    """FLIR's plain photos can have a block too. One that is too damaged to tell counts as thermal."""
+    pieces = content.payloads(1, JPEG_PREFIX)
+    try:
+        first = pieces[0][_PIECE_DATA_AT:]
+        order, start, end = _directory(first)
+        return end > len(first) or any(kind == COUNTS for kind, _, _ in _entries(first[start:end], order))
+    except (IndexError, ValueError, struct.error):
+        return bool(pieces)
+
+
 def block_in_jpeg(content: Content) -> bytes:
     pieces = content.payloads(1, JPEG_PREFIX)
     # The piece numbers are single bytes, and wrap round in a block of more than 256 pieces.
@@ -88,7 +99,7 @@ def _next_start(stream: BinaryIO, end_of_frame: int) -> int | None:
     return None
 
 
-def _directory(header: bytes) -> tuple[str, int, int]:
+def _directory(header: Bytes) -> tuple[str, int, int]:
     """The byte order, start and end of the directory."""
     order = ">" if number(">I", header, 0x14) in _VERSIONS else "<"
     version, start, count = struct.unpack_from(order + "III", header, 0x14)

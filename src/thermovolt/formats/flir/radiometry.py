@@ -85,7 +85,7 @@ def conversion_of(camera: memoryview, planck: Planck, scene: SceneParameters) ->
     """A count is the sum of what the object emits and reflects, and what the air and a window at the lens emit."""
     emissivity, distance_m, reflected_c, air_c, humidity_pct = required(scene, *SceneParameters.model_fields)
     order = byte_order(camera)
-    window = number(order + "f", camera, 0x34)
+    window = number(order + "f", camera, 0x34) or 1.0
     air = _air_transmission(struct.unpack_from(order + "5f", camera, 0x70), distance_m, air_c, humidity_pct)
     if not 0 < window <= 1:
         raise ValueError(f"it states a window transmission of {window:g}")

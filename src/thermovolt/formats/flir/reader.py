@@ -29,14 +29,11 @@ _FULL_SCALE = 0xFFFF
 
 
 def recognises(content: Content) -> bool:
-    return bool(content.payloads(1, container.JPEG_PREFIX))
+    return container.jpeg_holds_counts(content)
 
 
-def read(content: Content, options: ReadOptions) -> Thermogram | pictures.Picture:
-    records = container.records_of(container.block_in_jpeg(content))
-    if COUNTS not in records:
-        return pictures.read(content, options)
-    thermogram = _thermogram(records, NAME, options)
+def read(content: Content, options: ReadOptions) -> Thermogram:
+    thermogram = _thermogram(container.records_of(container.block_in_jpeg(content)), NAME, options)
     exif = Exif(content)
     capture = thermogram.capture
     from_exif = {"position": capture.position or exif.position, "taken": capture.taken or exif.taken}
@@ -50,8 +47,8 @@ def read_sequence(stream: BinaryIO, options: ReadOptions, every: int) -> Iterato
 
 
 def _thermogram(records: Records, format_name: str, options: ReadOptions) -> Thermogram:
-    if CAMERA not in records:
-        raise ValueError("its calibration is missing")
+    if CAMERA not in records or COUNTS not in records:
+        raise ValueError("its counts or its calibration are missing")
     camera, counts = records[CAMERA], _counts(records[COUNTS])
     capture, photo = annotations.describe(records, format_name, counts.shape), annotations.photo_of(records)
     planck = planck_of(camera)
