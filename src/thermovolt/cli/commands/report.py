@@ -1,0 +1,98 @@
+"""`thermovolt report`: a survey's reports again, from its store alone."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from thermovolt.cli.app import app
+from thermovolt.records.errors import InputError
+
+Pdf = Annotated[bool, typer.Option("--pdf", help="Also write a PDF.")]
+Xlsx = Annotated[bool, typer.Option("--xlsx", help="Also write a spreadsheet.")]
+Docx = Annotated[bool, typer.Option("--docx", help="Also write an editable document.")]
+Fahrenheit = Annotated[
+    bool | None, typer.Option("--fahrenheit/--celsius", help="The reports' unit; the survey remembers it.")
+]
+Logo = Annotated[str | None, typer.Option("--logo", metavar="FILE", help="Your logo, as PNG or JPEG.")]
+
+
+class PaperChoice(StrEnum):
+    A4 = "a4"
+    LETTER = "letter"
+
+
+def _text(meaning: str) -> Any:
+    return typer.Option(metavar="TEXT", help=meaning)
+
+
+@app.command()
+def report(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The --out folder of `thermovolt inspect`.")],
+    pdf: Pdf = False,
+    xlsx: Xlsx = False,
+    docx: Docx = False,
+    fahrenheit: Fahrenheit = None,
+    paper: Annotated[PaperChoice | None, typer.Option(case_sensitive=False, help="By default A4.")] = None,
+    logo: Logo = None,
+    title: Annotated[str | None, _text("The report's title.")] = None,
+    client: Annotated[str | None, _text("Whom the survey was for.")] = None,
+    site: Annotated[str | None, _text("The substation or line.")] = None,
+    job: Annotated[str | None, _text("The job or report number.")] = None,
+    company: Annotated[str | None, _text("Your company.")] = None,
+    thermographer: Annotated[str | None, _text("Who signs the report.")] = None,
+    qualification: Annotated[str | None, _text("The thermographer's level and certificate.")] = None,
+    assistants: Annotated[str | None, _text("Who else took part.")] = None,
+    calibration: Annotated[str | None, _text("When and by whom the camera was calibrated.")] = None,
+    weather: Annotated[str | None, _text("The sky, rain and sun.")] = None,
+    remarks: Annotated[str | None, _text("Your own words, for the summary.")] = None,
+) -> None:
+    """Write a survey's reports again, with the reviewer's decisions and the survey's details.
+
+    The camera files are not needed. Details and the logo are remembered; an empty text ("") removes one.
+    """
+    from pydantic import ValidationError
+
+    from thermovolt.report.options import ReportOptions, SurveyDetails
+    from thermovolt.report.writing import write_reports
+    from thermovolt.survey.runner import locked
+    from thermovolt.survey.store import Store
+
+    try:
+        details = SurveyDetails(
+            title=title,
+            client=client,
+            site=site,
+            job=job,
+            company=company,
+            thermographer=thermographer,
+            qualification=qualification,
+            assistants=assistants,
+            calibration=calibration,
+            weather=weather,
+            remarks=remarks,
+        )
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise InputError(f"--{problem['loc'][0]}: {problem['msg'].lower()}") from None
+    options = ReportOptions(
+        pdf=pdf,
+        xlsx=xlsx,
+        docx=docx,
+        fahrenheit=fahrenheit,
+        paper=paper.value if paper else None,
+        details=details,
+        logo=logo_choice(logo),
+    )
+    with Store(folder) as store, locked(folder):
+        written = write_reports(store, options)
+    for path in written.paths:
+        typer.echo(f"Wrote {path}")
+    for notice in written.notices:
+        typer.echo(f"Note: {notice}", err=True)
+
+
+def logo_choice(typed: str | None) -> Path | bytes | None:
+    """`--logo` as `ReportOptions` takes it."""
+    return None if typed is None else Path(typed) if typed else b""

@@ -1,0 +1,155 @@
+"""The pieces that a report is made of. Their text is final, and long lists are produced as they are read, once."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from thermovolt.report.options import Paper
+from thermovolt.report.theme import Tone
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    detail: str = ""
+    """A quieter second line."""
+    tone: Tone | None = None
+    """Makes the text a coloured badge."""
+    link: str | None = None
+    """The anchor of a finding."""
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    width: float
+    """Relative to the other columns."""
+    numeric: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: Sequence[Column]
+    rows: Iterable[Sequence[Cell]]
+
+
+@dataclass(frozen=True)
+class Fact:
+    name: str
+    value: str
+
+
+@dataclass(frozen=True)
+class FactList:
+    title: str
+    facts: Sequence[Fact]
+
+    @classmethod
+    def known(cls, title: str, facts: dict[str, str | None]) -> "FactList":
+        """Leave out what is not known."""
+        return cls(title, [Fact(name, value) for name, value in facts.items() if value])
+
+
+@dataclass(frozen=True)
+class SideBySide:
+    lists: Sequence[FactList]
+
+
+@dataclass(frozen=True)
+class Callout:
+    title: str
+    lines: Sequence[str]
+    tone: Tone
+
+
+@dataclass(frozen=True)
+class Tile:
+    name: str
+    value: str
+    tone: Tone | None = None
+
+
+@dataclass(frozen=True)
+class Tiles:
+    tiles: Sequence[Tile]
+
+
+@dataclass(frozen=True)
+class Share:
+    text: str
+    count: int
+    tone: Tone
+
+
+@dataclass(frozen=True)
+class ShareBar:
+    shares: Sequence[Share]
+
+
+@dataclass(frozen=True)
+class Figure:
+    svg: str
+    width: int
+    height: int
+    caption: str
+
+
+@dataclass(frozen=True)
+class Figures:
+    """One row. Widths in proportion to the figures' own give them all one scale."""
+
+    figures: Sequence[Figure]
+
+
+@dataclass(frozen=True)
+class Card:
+    jpeg: bytes | None
+    name: str
+    lines: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Gallery:
+    cards: Iterable[Card]
+    wordy: bool = False
+    """The cards hold sentences, which go beside their pictures."""
+
+
+@dataclass(frozen=True)
+class Signatures:
+    statement: str
+    signers: Sequence[Fact]
+    """Each one's role, and name if known."""
+
+
+@dataclass(frozen=True)
+class FindingPage:
+    anchor: str
+    number: int
+    title: str
+    subtitle: str
+    badges: Sequence[Cell]
+    tone: Tone
+    blocks: Sequence["Block"]
+
+
+Block = Table | SideBySide | Callout | Tiles | ShareBar | Figures | Gallery | Signatures | FindingPage
+
+
+@dataclass(frozen=True)
+class Section:
+    anchor: str
+    title: str
+    introduction: str
+    blocks: Iterable[Block]
+    new_page: bool = False
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    subtitle: str
+    footer: str
+    logo_png: bytes | None
+    paper: Paper
+    sections: Sequence[Section]

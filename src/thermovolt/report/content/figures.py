@@ -1,0 +1,107 @@
+"""The figures of a finding's page."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from thermovolt.records.equipment import Equipment, Profile
+from thermovolt.records.inspection import Inspection
+from thermovolt.report import wording
+from thermovolt.report.content.blocks import Figure, Figures
+from thermovolt.report.content.survey import Entry, Survey
+from thermovolt.report.drawing import annotated, profiles
+from thermovolt.report.drawing.annotated import Annotations, Pin, Role
+from thermovolt.report.pictures import PHOTO, THERMAL
+
+
+@dataclass(frozen=True)
+class _Shot:
+    """An image with its pictures."""
+
+    image: Inspection
+    pictures: dict[str, bytes]
+
+    @property
+    def grid(self) -> tuple[int, int]:
+        return self.image.width or 1, self.image.height or 1
+
+    def unit(self, number: int | None) -> Equipment | None:
+        return next((unit for unit in self.image.equipment if unit.id == number), None)
+
+    def profile(self, number: int | None) -> Profile | None:
+        profile = unit.profile if (unit := self.unit(number)) else None
+        return profile if profile and any(value is not None for value in profile.celsius) else None
+
+    def thermogram(self, survey: Survey, pins: list[Pin], outlined: dict[int | None, Role], caption: str) -> Figure:
+        outlines = [(unit.outline, role) for number, role in outlined.items() if (unit := self.unit(number))]
+        annotations = Annotations(self.grid, pins, outlines, self.image.marks)
+        drawn = annotated.draw_thermogram(self.pictures[THERMAL], annotations, survey.units)
+        return Figure(drawn, annotated.SCALED_WIDTH, annotated.HEIGHT, caption)
+
+
+def picture_rows(survey: Survey, entry: Entry) -> Iterator[Figures]:
+    """The thermogram beside its photo, or beside a close-up; and the reference's image if that is another."""
+    shot, other = _shots(survey, entry)
+    if THERMAL not in shot.pictures:
+        return
+    finding, reference = entry.finding, entry.finding.reference
+    estimate = "≈ " * (entry.image.source == "colour_bar")
+    suspect_pin = Pin(
+        (finding.x, finding.y),
+        _reading(survey, "T1", finding.max_c, wording.qualifier(finding, entry.image)),
+        "suspect",
+    )
+    reference_pin = Pin((reference.x, reference.y), _reading(survey, "T2", finding.reference_c, estimate), "reference")
+    pins = [suspect_pin] if reference.file else [suspect_pin, reference_pin]
+    pins += [
+        Pin((found.x, found.y), f"No. {survey.numbers[entry.image_id, found.id]}", "other")
+        for found in entry.image.findings
+        if found.id != finding.id
+    ]
+    outlined: dict[int | None, Role] = {} if reference.file else {reference.equipment: "reference"}
+    outlined[finding.equipment] = "suspect"
+    row = [shot.thermogram(survey, pins, outlined, "Thermogram: T1 is the suspect point and T2 its reference.")]
+    if other and THERMAL in other.pictures:
+        caption = f"The reference, in {wording.image_name(other.image.file, other.image.frame)}. Note its own scale."
+        row.append(other.thermogram(survey, [reference_pin], {reference.equipment: "reference"}, caption))
+    if PHOTO in shot.pictures:
+        row.append(
+            Figure(annotated.draw_photo(shot.pictures[PHOTO]), annotated.PICTURE_WIDTH, annotated.HEIGHT, "Photo.")
+        )
+    if len(row) == 1:
+        outline = unit.outline if (unit := shot.unit(finding.equipment)) else ()
+        close_up = annotated.draw_close_up(shot.pictures[THERMAL], shot.grid, (finding.x, finding.y), outline)
+        row.append(Figure(close_up, annotated.PICTURE_WIDTH, annotated.HEIGHT, "Close-up of T1, on the same scale."))
+    yield Figures(row)
+
+
+def profile_rows(survey: Survey, entry: Entry) -> Iterator[Figures]:
+    """For voltage heating: the column's profile over its twins'."""
+    finding, reference = entry.finding, entry.finding.reference
+    if finding.heating != "voltage":
+        return
+    shot, other = _shots(survey, entry)
+    if (own := shot.profile(finding.equipment)) is None:
+        return
+    compared = None if reference.file else reference.equipment
+    twins: list[tuple[str, Profile]] = []
+    if compared != finding.equipment and (
+        profile := other.profile(reference.equipment) if other else shot.profile(compared)
+    ):
+        twins.append(("Reference unit", profile))
+    others = [profile for twin in finding.twins if twin != compared and (profile := shot.profile(twin))]
+    twins += [(f"Like unit {index}", profile) for index, profile in enumerate(others, 1)]
+    drawn = profiles.draw_profiles(own, (finding.x, finding.y), twins[: profiles.MOST_TWINS], survey.units)
+    caption = f"Temperature along the column’s axis, in {survey.units.temperature_symbol}."
+    yield Figures([Figure(drawn, profiles.WIDTH, profiles.HEIGHT, caption)])
+
+
+def _shots(survey: Survey, entry: Entry) -> tuple[_Shot, _Shot | None]:
+    """The finding's image, and its reference's if that is another."""
+    store, reference = survey.store, entry.finding.reference
+    other_id = survey.image_ids.get((reference.file, reference.frame or 0)) if reference.file else None
+    other = None if other_id is None else _Shot(store.inspection(other_id), store.pictures(other_id))
+    return _Shot(entry.image, store.pictures(entry.image_id)), other
+
+
+def _reading(survey: Survey, name: str, celsius: float | None, qualifier: str) -> str:
+    return name if celsius is None else f"{name} {qualifier}{survey.units.temperature(celsius)}"

@@ -1,0 +1,206 @@
+"""A finding's page: all that a thermographer needs to defend its grade."""
+
+from collections.abc import Iterator
+
+from thermovolt.records.inspection import Finding, Inspection, Level
+from thermovolt.records.thermogram import Capture
+from thermovolt.report import wording
+from thermovolt.report.content.blocks import (
+    Block,
+    Callout,
+    Cell,
+    Column,
+    FactList,
+    FindingPage,
+    SideBySide,
+    Table,
+    Tile,
+    Tiles,
+)
+from thermovolt.report.content.figures import picture_rows, profile_rows
+from thermovolt.report.content.history import change_badge, observation_table
+from thermovolt.report.content.survey import Entry, Survey
+from thermovolt.report.theme import Tone
+from thermovolt.report.units import UNKNOWN, Units, number
+from thermovolt.report.wording import label, listed, sentences
+
+
+def finding_page(survey: Survey, entry: Entry) -> FindingPage:
+    finding, image = entry.finding, entry.image
+    badges = [Cell(label(finding.severity), tone=finding.severity)]
+    if finding.change:
+        badges.append(change_badge(finding.change))
+    taken = wording.moment(image.capture.taken) if image.capture else None
+    subtitle = listed(wording.place(image.context), wording.image_name(image.file, image.frame), taken)
+    blocks = list(_blocks(survey, entry))
+    return FindingPage(
+        entry.anchor, entry.number, wording.headline(finding), subtitle, badges, finding.severity, blocks
+    )
+
+
+def _blocks(survey: Survey, entry: Entry) -> Iterator[Block]:
+    finding, image, units = entry.finding, entry.image, survey.units
+    yield from picture_rows(survey, entry)
+    if finding.max_c is not None:
+        yield _readings(finding, image, units)
+    if finding.action:
+        yield Callout("Action", [units.prose(sentences(finding.action))], finding.severity)
+    if limits := _limits(finding, image, units):
+        yield Callout("Limits", limits, "neutral")
+    yield from profile_rows(survey, entry)
+    yield SideBySide([_evidence(finding, image, units), _conditions(image, units)])
+    if finding.grades:
+        yield _grades(finding, units)
+    if finding.projections:
+        yield _projections(finding, units)
+    if image.marks:
+        yield _marks(image, units)
+    if (history := survey.history(image.context)) and len(history.observations) > 1:
+        yield observation_table(history, units)
+
+
+def _readings(finding: Finding, image: Inspection, units: Units) -> Tiles:
+    qualifier, estimate = wording.qualifier(finding, image), "≈ " * (image.source == "colour_bar")
+
+    def tile(name: str, value: str, before: str, tone: Tone | None = None) -> Tile:
+        return Tile(name, value if value == UNKNOWN else before + value, tone)
+
+    delta = UNKNOWN if finding.delta_pct is None else f"{number(finding.delta_pct, 0)} %"
+    ambient_c = image.ambient.celsius if image.ambient else None
+    return Tiles(
+        [
+            tile("Suspect, T1", units.temperature(finding.max_c), qualifier),
+            tile("Reference, T2", units.temperature(finding.reference_c), estimate),
+            tile(
+                "Ambient, T0",
+                units.temperature(ambient_c),
+                "≈ " * bool(image.ambient and image.ambient.origin == "scene"),
+            ),
+            tile(
+                "Difference, T1 − T2", units.difference(finding.difference_k, signed=True), qualifier, finding.severity
+            ),
+            tile("Rise, T1 − T0", units.difference(finding.rise_k, signed=True), qualifier),
+            tile("Relative difference, δ", delta, estimate),
+        ]
+    )
+
+
+def _limits(finding: Finding, image: Inspection, units: Units) -> list[str]:
+    span = finding.severity_range and f"the uncertainty allows any grade from {wording.levels(*finding.severity_range)}"
+    remarks = (*finding.notes, *image.doubts, finding.retake and f"to settle it: {finding.retake}")
+    return list(dict.fromkeys(units.prose(sentences(remark)) for remark in (span, *remarks) if remark))
+
+
+def _evidence(finding: Finding, image: Inspection, units: Units) -> FactList:
+    diagnosis, reference = finding.diagnosis, finding.reference
+    elsewhere = f" ({wording.image_name(reference.file, reference.frame)})" if reference.file else ""
+    # The reason may quote the file's name, which no conversion may touch.
+    why = units.prose(reference.why) if not reference.file or reference.file not in reference.why else reference.why
+    uncertainty = f"± {units.difference(finding.uncertainty_k)}" if round(finding.uncertainty_k, 1) else None
+    return FactList.known(
+        "Evidence",
+        {
+            "Heating": listed(
+                f"{label(finding.heating)} heating", finding.kind and f"on {label(finding.kind).lower()}"
+            ),
+            "Reference": wording.capitalised(why) + elsewhere * (not reference.file or reference.file not in why),
+            "Ambient": units.prose(wording.capitalised(image.ambient.why)) if image.ambient else "Not known",
+            "Likely cause": diagnosis and f"{wording.capitalised(diagnosis.cause)} ({diagnosis.trust})",
+            "Follow-up": diagnosis and wording.capitalised(diagnosis.follow_up),
+            "Uncertainty": uncertainty,
+            "Software said": label(wording.software_said(finding)),
+            "Reviewer": label(wording.reviewer_decided(finding)),
+            "Reviewer’s note": finding.review and finding.review.note,
+            "Corrections": units.prose(sentences(*image.corrections)),
+        },
+    )
+
+
+def _conditions(image: Inspection, units: Units) -> FactList:
+    capture, context = image.capture or Capture(), image.context
+    scene, position = capture.scene, capture.position
+
+    def given(template: str, value: float | None) -> str | None:
+        return None if value is None else template.format(value)
+
+    settings = listed(
+        given("emissivity {:.2f}", scene.emissivity),
+        given("distance {:.3g} m", scene.distance_m),
+        None if scene.reflected_c is None else f"reflected {units.temperature(scene.reflected_c)}",
+        None if scene.air_c is None else f"air {units.temperature(scene.air_c)}",
+        given("humidity {:.0f} %", scene.humidity_pct),
+    )
+    rating = listed(given("{:g} kV", context.voltage_kv), given("{:,.0f} A", context.rating_a))
+    weather = listed(given("wind {:g} m/s", context.wind_m_s), given("humidity {:.0f} %", context.humidity_pct))
+    return FactList.known(
+        "Conditions",
+        {
+            "Load": wording.load(context.load_a, wording.load_pct(context)) or "Not given",
+            "Rating": rating,
+            "Weather": wording.capitalised(weather) or "Not given",
+            "Camera": wording.camera(capture),
+            "Settings": wording.capitalised(settings),
+            "Temperatures": image.source and wording.capitalised(wording.SOURCES[image.source]),
+            "Position": position and f"{position.latitude_deg:.5f}, {position.longitude_deg:.5f}",
+            "Remark in file": capture.remark,
+            "File notes": units.prose(sentences(*capture.notes)),
+        },
+    )
+
+
+def _level_tone(level: Level) -> Tone:
+    return "neutral" if level == "none" else level
+
+
+def _grades(finding: Finding, units: Units) -> Table:
+    columns = [
+        Column("Standard", 2.1),
+        Column("Grade", 2.0),
+        Column("Rule and action", 4.6),
+        Column("Source and trust", 3.3),
+    ]
+    rows = [
+        [
+            Cell(grade.standard, "sets the severity" if index == 0 else ""),
+            Cell(wording.capitalised(grade.grade), tone=_level_tone(grade.level)),
+            Cell(
+                units.rule(wording.capitalised(grade.rule)), sentences(grade.action) * (grade.action != finding.action)
+            ),
+            Cell(wording.capitalised(grade.trust), grade.source),
+        ]
+        for index, grade in enumerate(finding.grades)
+    ]
+    return Table("Grading", columns, rows)
+
+
+def _projections(finding: Finding, units: Units) -> Table:
+    columns = [Column("Condition", 5), Column("Rise", 2.2, True), Column("T1", 2.4, True), Column("Would be", 2.4)]
+    rows = [
+        [
+            Cell(wording.capitalised(projection.condition), projection.basis),
+            Cell(units.difference_range(*projection.rise_k)),
+            Cell(units.temperature_range(*projection.max_c)),
+            Cell(label(wording.levels(*projection.levels))),
+        ]
+        for projection in finding.projections
+    ]
+    return Table("Projections: estimates, which do not set the grade", columns, rows)
+
+
+def _marks(image: Inspection, units: Units) -> Table:
+    columns = [
+        Column("Mark", 1),
+        Column("Label", 5),
+        *(Column(name, 2, True) for name in ("Highest", "Mean", "Lowest")),
+    ]
+    rows = [
+        [
+            Cell(f"M{index}"),
+            Cell(
+                listed(mark.label, f"{mark.shape} drawn {'in the camera' if mark.origin == 'camera' else 'in review'}")
+            ),
+            *(Cell(units.temperature(celsius)) for celsius in (mark.max_c, mark.mean_c, mark.min_c)),
+        ]
+        for index, mark in enumerate(image.marks, 1)
+    ]
+    return Table("The thermographer’s own marks", columns, rows)

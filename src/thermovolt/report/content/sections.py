@@ -1,0 +1,173 @@
+"""The whole report, section by section. A section with nothing in it is left out."""
+
+import base64
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from datetime import date
+from itertools import islice
+
+from thermovolt.records.inspection import Inspection
+from thermovolt.report import wording
+from thermovolt.report.content.blocks import Card, Cell, Column, Gallery, Report, Section, Table
+from thermovolt.report.content.finding import finding_page
+from thermovolt.report.content.history import change_table
+from thermovolt.report.content.summary import MOST_FINDING_PAGES, summary_section
+from thermovolt.report.content.survey import Survey
+from thermovolt.report.pictures import THUMBNAIL
+from thermovolt.report.units import Units
+from thermovolt.report.wording import counted, listed, sentences
+from thermovolt.survey.store import Group
+
+MOST_THUMBNAILS = 5000
+"""In one section. Later images are listed without a picture, so that the document can still be opened."""
+
+
+def build_report(survey: Survey) -> Report:
+    presentation, details = survey.presentation, survey.presentation.details
+    sections = [summary_section(survey), *_findings(survey)]
+    rest = [
+        section
+        for build in (_overruled, _changes, _not_inspected, _healthy, _not_judged, _unread, _retakes)
+        for section in build(survey)
+    ]
+    if rest:
+        rest[0] = replace(rest[0], new_page=bool(survey.numbers))
+    title = details.title or "Thermal inspection report"
+    return Report(
+        title=title,
+        subtitle=listed(details.site, details.client),
+        footer=listed(details.company, title, details.job, f"issued {date.today():%Y-%m-%d}"),
+        logo_png=base64.b64decode(presentation.logo_base64) or None,
+        paper=presentation.paper,
+        sections=sections + rest,
+    )
+
+
+def _findings(survey: Survey) -> Iterator[Section]:
+    if survey.numbers:
+        cut = len(survey.numbers) > MOST_FINDING_PAGES
+        introduction = (
+            f"The worst {MOST_FINDING_PAGES:,} have a page each; findings.csv has the evidence for all." * cut
+        )
+        pages = (finding_page(survey, entry) for entry in islice(survey.entries(), MOST_FINDING_PAGES))
+        yield Section("findings", "Findings", introduction, pages, new_page=True)
+
+
+def _overruled(survey: Survey) -> Iterator[Section]:
+    if survey.scope.with_dismissed:
+        columns = [Column("Where", 3.4), Column("Finding", 3), Column("Software said", 2), Column("Reviewer’s note", 4)]
+        rows = (
+            [
+                Cell(*wording.where(entry.image)),
+                Cell(wording.headline(entry.finding), survey.units.difference(entry.finding.difference_k, signed=True)),
+                Cell(wording.label(wording.software_said(entry.finding))),
+                Cell(entry.finding.review.note if entry.finding.review else ""),
+            ]
+            for entry in survey.dismissed()
+        )
+        introduction = "The software reported these and the reviewer dismissed them. They are not counted as findings."
+        yield Section("dismissed", "Dismissed", introduction, [Table("", columns, rows)])
+
+
+def _changes(survey: Survey) -> Iterator[Section]:
+    if any(history.change for history in survey.overview.history):
+        introduction = (
+            "Each asset against the last survey that judged it. Load and ambient move the rise, so compare them too."
+        )
+        yield Section("history", "History", introduction, [change_table(survey.overview.history, survey.units)])
+
+
+def _not_inspected(survey: Survey) -> Iterator[Section]:
+    if assets := survey.overview.not_inspected:
+        rows = ([Cell(asset.asset or ""), Cell(asset.bay or ""), Cell(asset.phase or "")] for asset in assets)
+        table = Table("", [Column("Asset", 3), Column("Bay", 2), Column("Phase", 1)], rows)
+        yield Section(
+            "not-inspected", "Not inspected", "These are on the asset list, and no image shows them.", [table]
+        )
+
+
+def _healthy(survey: Survey) -> Iterator[Section]:
+    if not (count := survey.overview.counts.healthy):
+        return
+    notes: dict[str, int] = {}
+
+    def blocks() -> Iterator[Gallery | Table]:
+        yield Gallery(
+            _card(image, jpeg, _healthy_lines(image, survey.units, notes))
+            for image, jpeg in _thumbnails(survey, "healthy")
+        )
+        if notes:
+            rows = ([Cell(str(number)), Cell(survey.units.prose(sentences(doubt)))] for doubt, number in notes.items())
+            yield Table(
+                "Notes on the healthy images", [Column("Note", 1), Column("What limited the judgement", 12)], rows
+            )
+
+    introduction = (
+        f"No abnormal heating was found in {counted(count, 'image')}. Under each stand its equipment’s highest"
+        " temperature and the smallest fault that could have been seen on every one of its columns."
+    )
+    yield Section("healthy", "Healthy", introduction, blocks())
+
+
+def _healthy_lines(image: Inspection, units: Units, notes: dict[str, int]) -> list[str]:
+    highest_c = max((unit.max_c for unit in image.equipment if unit.max_c is not None), default=None)
+    smallest_k = max((unit.smallest_visible_fault_k or 0 for unit in image.equipment), default=0)
+    numbers = [str(notes.setdefault(doubt, len(notes) + 1)) for doubt in image.doubts]
+    return [
+        listed(
+            None if highest_c is None else "≈ " * (image.source == "colour_bar") + units.temperature(highest_c),
+            f"sees {units.difference(smallest_k)}" if smallest_k else None,
+        ),
+        listed(*(f"{mark.label or mark.shape} {units.temperature(mark.max_c)}" for mark in image.marks)),
+        "finding dismissed" * bool(image.dismissed),
+        units.prose(sentences(*image.corrections)),
+        f"note {', '.join(numbers)}" * bool(numbers),
+    ]
+
+
+def _not_judged(survey: Survey) -> Iterator[Section]:
+    if count := survey.overview.counts.not_judged:
+        cards = (
+            _card(image, jpeg, [survey.units.prose(sentences(*image.doubts))])
+            for image, jpeg in _thumbnails(survey, "not_judged")
+        )
+        introduction = f"{counted(count, 'image')} could not be judged, and must not be taken as healthy."
+        yield Section("not-judged", "Not judged", introduction, [Gallery(cards, wordy=True)])
+
+
+def _unread(survey: Survey) -> Iterator[Section]:
+    def table(files: Iterable[tuple[str, str | None]]) -> list[Table]:
+        rows = ([Cell(file), Cell(cause or "")] for file, cause in files)
+        return [Table("", [Column("File", 2), Column("Cause", 3)], rows)]
+
+    if count := survey.overview.counts.failed:
+        failed = ((wording.image_name(row.file, row.frame), row.error) for row in survey.store.images("failed"))
+        yield Section("failed", "Failed", f"{counted(count, 'file')} could not be read.", table(failed))
+    if skipped := survey.overview.skipped:
+        introduction = f"{counted(len(skipped), 'file')} needed no inspection."
+        yield Section("skipped", "Passed over", introduction, table((file.file, file.reason) for file in skipped))
+
+
+def _retakes(survey: Survey) -> Iterator[Section]:
+    if image_ids := survey.scope.to_retake:
+        rows = (
+            [Cell(*wording.where(image)), *(Cell(survey.units.prose(text)) for text in wording.retake(image))]
+            for image in map(survey.store.inspection, image_ids)
+        )
+        table = Table("", [Column("Image", 3), Column("Why", 4.5), Column("What to do", 4.5)], rows)
+        yield Section(
+            "retake",
+            "To retake",
+            f"A better image would settle what {counted(len(image_ids), 'image')} left open.",
+            [table],
+        )
+
+
+def _thumbnails(survey: Survey, group: Group) -> Iterator[tuple[Inspection, bytes | None]]:
+    for index, (image_id, image) in enumerate(survey.store.inspections(group)):
+        yield image, survey.store.pictures(image_id).get(THUMBNAIL) if index < MOST_THUMBNAILS else None
+
+
+def _card(image: Inspection, jpeg: bytes | None, lines: list[str]) -> Card:
+    name, file = wording.where(image)
+    return Card(jpeg, name, [line for line in (file, *lines) if line])

@@ -1,0 +1,99 @@
+"""What every part of a report needs to know about the survey as a whole."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+
+from thermovolt.records.context import Context
+from thermovolt.records.history import AssetHistory
+from thermovolt.records.inspection import Finding, Inspection
+from thermovolt.report import wording
+from thermovolt.report.options import Presentation
+from thermovolt.report.units import Units
+from thermovolt.survey.history import asset_key
+from thermovolt.survey.store import Store
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A finding with its image."""
+
+    number: int
+    """From 1, worst first; the same in every document."""
+    image_id: int
+    image: Inspection
+    finding: Finding
+
+    @property
+    def anchor(self) -> str:
+        return f"finding-{self.number}"
+
+
+@dataclass
+class Scope:
+    """What one pass over the images gathers."""
+
+    times: set[datetime] = field(default_factory=set)
+    cameras: Counter[str] = field(default_factory=Counter)
+    ambients_c: set[float] = field(default_factory=set)
+    winds_m_s: set[float] = field(default_factory=set)
+    doubts: Counter[str] = field(default_factory=Counter)
+    """Of the images that were judged."""
+    to_retake: list[int] = field(default_factory=list)
+    with_dismissed: list[int] = field(default_factory=list)
+
+    def add(self, image_id: int, image: Inspection) -> None:
+        if image.capture and image.capture.taken:
+            self.times.add(image.capture.taken.replace(second=0, microsecond=0, tzinfo=None))
+        if image.capture and (camera := wording.camera(image.capture)):
+            self.cameras[camera] += 1
+        if image.ambient:
+            self.ambients_c.add(round(image.ambient.celsius, 1))
+        if image.context.wind_m_s is not None:
+            self.winds_m_s.add(image.context.wind_m_s)
+        if image.verdict != "not_judged":
+            self.doubts.update(dict.fromkeys(image.doubts, 1))
+        if image.retake or any(finding.retake for finding in image.findings):
+            self.to_retake.append(image_id)
+        if image.dismissed:
+            self.with_dismissed.append(image_id)
+
+
+class Survey:
+    """A store as reports read it. It keeps an index and never more than one image's results."""
+
+    def __init__(self, store: Store, presentation: Presentation) -> None:
+        self.store = store
+        self.presentation = presentation
+        self.units = Units(presentation.fahrenheit)
+        self.overview = store.overview()
+        self.numbers = {(row.image.id, row.finding.id): number for number, row in enumerate(store.findings(), 1)}
+        """By image id and finding id."""
+        self._histories = {asset_key(history.asset, history.phase): history for history in self.overview.history}
+
+    @cached_property
+    def scope(self) -> Scope:
+        scope = Scope()
+        for image_id, image in self.store.inspections():
+            scope.add(image_id, image)
+        return scope
+
+    @cached_property
+    def image_ids(self) -> dict[tuple[str, int], int]:
+        """By file and frame."""
+        return {(row.file, row.frame): row.id for row in self.store.images()}
+
+    def entries(self) -> Iterator[Entry]:
+        for (image_id, finding_id), number in self.numbers.items():
+            image = self.store.inspection(image_id)
+            yield Entry(number, image_id, image, next(found for found in image.findings if found.id == finding_id))
+
+    def dismissed(self) -> Iterator[Entry]:
+        images = ((image_id, self.store.inspection(image_id)) for image_id in self.scope.with_dismissed)
+        overruled = ((image_id, image, finding) for image_id, image in images for finding in image.dismissed)
+        return (Entry(number, *found) for number, found in enumerate(overruled, len(self.numbers) + 1))
+
+    def history(self, context: Context) -> AssetHistory | None:
+        return self._histories.get(asset_key(context.asset, context.phase)) if context.asset else None

@@ -1,0 +1,68 @@
+"""Which fonts print a text, and what to say where none can."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from contextlib import suppress
+
+import typst
+from fontTools import unicodedata as scripts
+from fontTools.ttLib import TTFont, TTLibError
+
+from thermovolt.report.theme import FONTS
+
+_CHINESE_FONTS = ("Noto Sans CJK SC", "Microsoft YaHei", "PingFang SC")
+"""Left to itself, Typst may pick a serif or Japanese face for Chinese."""
+_TYPST_OWN_FONT = "Libertinus Serif"
+_IN_TYPST_OWN_FONTS = re.compile("[\t\n -~\xa0-\u017f\u0391-\u03a1\u03a3-\u03c9\u0400-\u045f–—’“”…−≈≤≥]")
+_VARIATION_SELECTOR = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")
+_CJK_SCRIPTS = ("Han", "Hiragana", "Katakana", "Hangul", "Bopomofo")
+_NO_SCRIPT = ("Common", "Inherited", "Unknown")
+
+
+def preferred_families(fonts: typst.Fonts) -> list[str]:
+    installed = set(fonts.families())
+    return [family for family in (*FONTS, *_CHINESE_FONTS, _TYPST_OWN_FONT) if family in installed]
+
+
+def missing_characters(text: str, fonts: typst.Fonts) -> set[str]:
+    """Those that no installed font has. Fonts are opened only until every character is found."""
+    missing = {character for character in set(text) if _needs_a_system_font(character)}
+    # macOS's LastResort font claims every character and draws a box for each.
+    faces = [face for face in fonts.fonts() if face.path and "lastresort" not in face.family.lower()]
+    preferred = preferred_families(fonts)
+    faces.sort(key=lambda face: face.family not in preferred)
+    for face in {face.family: face for face in faces}.values():
+        if not missing:
+            break
+        with suppress(TTLibError, OSError, KeyError), TTFont(face.path, fontNumber=face.index, lazy=True) as font:
+            # Names for the glyphs would be read from the outlines, which is slow and not needed.
+            font.setGlyphOrder([str(glyph) for glyph in range(font["maxp"].numGlyphs)])
+            covered = font.getBestCmap() or {}
+            missing = {character for character in missing if ord(character) not in covered}
+    return missing
+
+
+def code_point(character: str) -> str:
+    return f"[U+{ord(character):04X}]"
+
+
+def missing_font_notice(missing: Iterable[str]) -> str:
+    names = sorted({scripts.script_name(scripts.script(character)) for character in missing})
+    wanted = dict.fromkeys(
+        "Noto Sans CJK"
+        if name in _CJK_SCRIPTS
+        else "Noto Sans Symbols or Noto Emoji"
+        if name in _NO_SCRIPT
+        else f"Noto Sans {name}"
+        for name in names
+    )
+    return (
+        f"No installed font has some of the report’s characters, so the PDF gives their codes, such as"
+        f" {code_point(min(missing))}. Install {' and '.join(wanted)}, then write it again."
+    )
+
+
+def _needs_a_system_font(character: str) -> bool:
+    invisible = unicodedata.category(character) in ("Cf", "Zl", "Zp") or _VARIATION_SELECTOR.match(character)
+    return not invisible and not _IN_TYPST_OWN_FONTS.match(character)

@@ -1,0 +1,94 @@
+"""What the user chooses about a survey's reports, and remembering it for the next ones."""
+
+import base64
+import io
+from pathlib import Path
+from typing import Annotated, Literal
+
+from PIL import Image, ImageOps
+from pydantic import Field
+
+from thermovolt.records.base import Record
+from thermovolt.records.errors import InputError
+from thermovolt.survey.store import Store
+
+Line = Annotated[str, Field(max_length=300)]
+Paper = Literal["a4", "letter"]
+
+_SETTING = "report"
+_LOGO_BOUNDS_PX = (900, 300)
+_MAX_LOGO_PIXELS = 50_000_000
+
+
+class SurveyDetails(Record):
+    """What no image says. None leaves the remembered text as it is, and an empty text removes it."""
+
+    title: Line | None = None
+    client: Line | None = None
+    site: Line | None = None
+    job: Line | None = None
+    company: Line | None = None
+    thermographer: Line | None = None
+    qualification: Line | None = None
+    assistants: Line | None = None
+    calibration: Line | None = None
+    weather: Line | None = None
+    remarks: Annotated[str, Field(max_length=10_000)] | None = None
+
+
+class ReportOptions(Record):
+    """Which documents to add to the JSON, CSV and HTML. Every other choice is remembered; None leaves it as it is."""
+
+    pdf: bool = False
+    xlsx: bool = False
+    docx: bool = False
+    fahrenheit: bool | None = None
+    paper: Paper | None = None
+    details: SurveyDetails = SurveyDetails()
+    logo: Path | bytes | None = None
+    """A picture file or its content; empty bytes remove the logo."""
+
+
+class Presentation(Record):
+    """The remembered choices, as kept in the survey's store."""
+
+    fahrenheit: bool = False
+    paper: Paper = "a4"
+    details: SurveyDetails = SurveyDetails()
+    logo_base64: str = ""
+    """A PNG."""
+
+
+def remembered(store: Store) -> Presentation:
+    text = store.text_setting(_SETTING)
+    return Presentation() if text is None else Presentation.model_validate_json(text)
+
+
+def remember(store: Store, options: ReportOptions) -> Presentation:
+    """Lay the options over the remembered choices, and keep the result."""
+    before = remembered(store)
+    changes = options.model_dump(include={"fahrenheit", "paper"}, exclude_none=True)
+    changes["details"] = before.details.model_copy(update=options.details.model_dump(exclude_none=True))
+    if options.logo is not None:
+        changes["logo_base64"] = base64.b64encode(_logo_png(options.logo)).decode() if options.logo else ""
+    presentation = before.model_copy(update=changes)
+    if presentation != before:
+        store.database.run("INSERT OR REPLACE INTO settings VALUES (?, ?)", _SETTING, presentation.model_dump_json())
+    return presentation
+
+
+def _logo_png(source: Path | bytes) -> bytes:
+    name = "the logo" if isinstance(source, bytes) else f"the logo {source}"
+    try:
+        with Image.open(io.BytesIO(source) if isinstance(source, bytes) else source) as picture:
+            if picture.width * picture.height > _MAX_LOGO_PIXELS:
+                raise Image.DecompressionBombError
+            logo = ImageOps.exif_transpose(picture).convert("RGBA")
+    except Image.DecompressionBombError as error:
+        raise InputError(f"{name} has over {_MAX_LOGO_PIXELS:,} pixels; use a smaller copy") from error
+    except OSError as error:
+        raise InputError(f"cannot use {name}: {error.strerror or 'it is not a whole PNG or JPEG picture'}") from error
+    logo.thumbnail(_LOGO_BOUNDS_PX)
+    png = io.BytesIO()
+    logo.save(png, "PNG")
+    return png.getvalue()

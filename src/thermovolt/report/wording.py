@@ -1,0 +1,133 @@
+"""How the records' codes, and the user's own text, are put into words."""
+
+import re
+from datetime import datetime
+
+from thermovolt.records.context import Context
+from thermovolt.records.inspection import Finding, Inspection, Level
+from thermovolt.records.measurement import Part, Pattern
+from thermovolt.records.thermogram import Capture, Source
+
+PATTERNS: dict[Pattern, str] = {
+    "hot_spot": "hot spot",
+    "whole_unit": "whole unit warm",
+    "local_band": "warm band",
+    "local_spot": "warm spot",
+    "cold_disc": "cold disc",
+    "oil_level": "step at the oil level",
+}
+SOURCES: dict[Source, str] = {
+    "radiometric": "measured (radiometric file)",
+    "table": "measured (exported table)",
+    "colour_bar": "estimated from the picture’s colours",
+    "relative": "none: the file shows only warmer and colder",
+}
+_PARTS: dict[Part, str] = {
+    "metal_joint": "metal-to-metal joint",
+    "ct_connection": "current transformer connection",
+    "unknown": "unidentified part",
+}
+# XML forbids most control codes, and a direction override could disguise a file name.
+_UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def plain(text: str) -> str:
+    """The text with its control characters spelled out."""
+    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text.replace("\r\n", "\n"))
+
+
+def capitalised(text: str) -> str:
+    """Upper-case a first letter, but not a symbol such as δ."""
+    return text[:1].upper() + text[1:] if text[:1].isascii() else text
+
+
+def label(code: str) -> str:
+    return capitalised(code.replace("_", " "))
+
+
+def sentences(*texts: str | None) -> str:
+    """Join remarks, each once, as sentences."""
+    return " ".join(dict.fromkeys(capitalised(text).removesuffix(".") + "." for text in texts if text))
+
+
+def listed(*texts: str | None) -> str:
+    return " · ".join(text for text in texts if text)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def moment(when: datetime | None) -> str:
+    return f"{when:%Y-%m-%d %H:%M}" if when else ""
+
+
+def image_name(file: str, frame: int | None) -> str:
+    return f"{file}, frame {frame}" if frame else file
+
+
+def place(context: Context) -> str:
+    return listed(context.bay, context.asset, context.phase and f"phase {context.phase}")
+
+
+def camera(capture: Capture) -> str:
+    maker, model = capture.maker or "", capture.model or ""
+    name = model if model.lower().startswith(maker.lower().partition(" ")[0]) and model else f"{maker} {model}".strip()
+    return ", ".join(filter(None, (name, capture.serial and f"serial {capture.serial}")))
+
+
+def load(load_a: float | None, load_pct: float | None) -> str:
+    return listed(None if load_a is None else f"{load_a:,.0f} A", None if load_pct is None else f"{load_pct:.0f} %")
+
+
+def load_pct(context: Context) -> float | None:
+    return None if context.load_share is None else 100 * context.load_share
+
+
+def part(finding: Finding) -> str:
+    """What is heating: the part, or for insulation the equipment that it belongs to."""
+    if finding.part in ("insulation", "unknown") and finding.kind not in (None, "unknown"):
+        return label(finding.kind or "")
+    return label(_PARTS.get(finding.part, finding.part))
+
+
+def headline(finding: Finding) -> str:
+    return f"{part(finding)}: {PATTERNS[finding.pattern]}"
+
+
+def levels(low: Level, high: Level) -> str:
+    return " to ".join(dict.fromkeys("no fault" if level == "none" else level for level in (low, high)))
+
+
+def qualifier(finding: Finding, image: Inspection) -> str:
+    """What stands before a figure that is a bound or an estimate, so that it cannot pass for a measurement."""
+    if finding.clipped:
+        return "≤ " if (finding.difference_k or 0) < 0 else "≥ "
+    return "≈ " if image.source == "colour_bar" else ""
+
+
+def software_said(finding: Finding) -> str:
+    severity = finding.review.software_severity if finding.review else finding.severity
+    return severity or "not found"
+
+
+def reviewer_decided(finding: Finding) -> str:
+    if finding.review is None:
+        return "not reviewed"
+    decision = finding.review.decision
+    return f"{decision} as {finding.severity}" if decision in ("regraded", "added") else decision
+
+
+def where(image: Inspection) -> tuple[str, str]:
+    """The asset and under it the file, or the file alone."""
+    name = image_name(image.file, image.frame)
+    return (asset, name) if (asset := place(image.context)) else (name, "")
+
+
+def retake(image: Inspection) -> tuple[str, str]:
+    """Why an image should be taken again, and how."""
+    unsettled = [finding for finding in image.findings if finding.retake]
+    if not image.retake and not unsettled:
+        return "", ""
+    why = sentences(*image.doubts, *(note for finding in unsettled for note in finding.notes))
+    return why, sentences(*image.retake, *(finding.retake for finding in unsettled))
