@@ -1,30 +1,56 @@
 """Examine one image: its ambient, its suspects of both kinds of heating, and what limited the judgement."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
-from thermovolt.heating.scene import Scene, quantiles
+from thermovolt.heating import doubts
+from thermovolt.heating.ambient import estimate_ambient
+from thermovolt.heating.columns.examiner import ColumnExaminer
+from thermovolt.heating.hot_spots import MIN_RISE_K, HotSpot, is_past_limit, is_sun, one_for_each_fault, score_of, weigh
+from thermovolt.heating.layout import Layout
+from thermovolt.heating.peaks import find_peaks, heated_by
+from thermovolt.heating.ranker import Ranker, shipped_ranker
+from thermovolt.heating.references import Referee
+from thermovolt.heating.scene import Scene
 from thermovolt.records.equipment import Equipment
 from thermovolt.records.measurement import Ambient, Doubt, Measurement, Reference, Suspect
 from thermovolt.records.thermogram import Thermogram
 
-if TYPE_CHECKING:
-    from thermovolt.heating.columns.examiner import ColumnExaminer
+_PLAIN_ON_INSULATION_K = 8.0
+"""Smaller spots on insulation are left to the column examiner, which knows sheds, caps and sun."""
+_HEAT_REACH_CELLS = 3
 
-_REPORTED_RISE_K = 8.0
+
+@dataclass(frozen=True, eq=False)
+class HotSpotFindings:
+    scene: Scene
+    ambient: Ambient | None
+    found: Sequence[tuple[HotSpot, Suspect]]
+    doubts: tuple[Doubt, ...]
+
+    @property
+    def suspects(self) -> tuple[Suspect, ...]:
+        return tuple(suspect for _, suspect in self.found)
+
+    def explains(self, other: Suspect) -> bool:
+        """Whether a suspect on a column is one of these hot spots seen again."""
+        heated = heated_by([spot.peak for spot, _ in self.found], self.scene, _HEAT_REACH_CELLS)
+        column, row = (
+            np.rint(self.scene.to_cells((other.x, other.y))).astype(int).clip(0, np.subtract(heated.shape[::-1], 1))
+        )
+        same_unit = any(own.heating == "voltage" and own.equipment == other.equipment for own in self.suspects)
+        return same_unit or bool(heated[row, column])
 
 
-def examine(thermogram: Thermogram, equipment: Sequence[Equipment], columns: "ColumnExaminer") -> Measurement:
+def examine(
+    thermogram: Thermogram, equipment: Sequence[Equipment], columns: ColumnExaminer, ranker: Ranker | None = None
+) -> Measurement:
     """Measure all that grading needs. `file` is left for the caller to fill."""
-    scene = Scene.of(thermogram)
-    cells = scene.structure if scene.structure.any() else np.ones_like(scene.structure)
-    (level,) = quantiles(scene.peak[cells], (0.5,))
-    current = _hottest_point(scene, level)
-    found = columns.examine(thermogram, tuple(equipment), current)
-    doubts = () if equipment else (Doubt(reason="No equipment was found in the image.", blocking=True),)
+    hot = find_hot_spots(thermogram, equipment, ranker)
+    on_columns = columns.examine(thermogram, equipment, hot.suspects)
+    suspects = [*hot.suspects, *(suspect for suspect in on_columns.suspects if not hot.explains(suspect))]
     return Measurement(
         frame=thermogram.frame,
         source=thermogram.source,
@@ -32,29 +58,60 @@ def examine(thermogram: Thermogram, equipment: Sequence[Equipment], columns: "Co
         height=thermogram.warmth.shape[0],
         capture=thermogram.capture,
         scale_c=thermogram.scale_c,
-        ambient=Ambient(celsius=level, origin="scene", why="unpowered structure") if scene.has_temperatures else None,
-        equipment=found.equipment,
-        suspects=(*current, *found.suspects),
-        doubts=(*doubts, *found.doubts),
+        ambient=hot.ambient,
+        equipment=on_columns.equipment,
+        suspects=tuple(sorted(suspects, key=lambda suspect: -suspect.score)),
+        doubts=(*hot.doubts, *on_columns.doubts),
     )
 
 
-def _hottest_point(scene: Scene, level: float) -> tuple[Suspect, ...]:
-    _, hottest, _, (x, y) = cv2.minMaxLoc(scene.pixels)
-    if hottest - level < _REPORTED_RISE_K:
-        return ()
-    row, column = divmod(int(np.abs(scene.peak - level).argmin()), scene.peak.shape[1])
-    at_x, at_y = scene.warmest_pixel(column, row)
-    celsius = level if scene.has_temperatures else None
-    suspect = Suspect(
-        equipment=None,
-        heating="current",
-        part="unknown",
-        pattern="hot_spot",
-        x=x,
-        y=y,
-        max_c=hottest if scene.has_temperatures else None,
-        reference=Reference(celsius=celsius, x=at_x, y=at_y, basis="surroundings", why="the structure in view"),
-        score=(hottest - level) / (hottest - level + _REPORTED_RISE_K),
+def find_hot_spots(
+    thermogram: Thermogram, equipment: Sequence[Equipment], ranker: Ranker | None = None
+) -> HotSpotFindings:
+    """The part of `examine` that needs no network."""
+    scene = Scene.of(thermogram)
+    layout = Layout.of(scene, equipment)
+    peaks = find_peaks(scene, layout)
+    spots = one_for_each_fault(weigh(peaks, scene, layout, ranker or shipped_ranker()))
+    hot_peaks = [spot.peak for spot in spots]
+    ambient = estimate_ambient(scene, layout, hot_peaks, thermogram.capture)
+    referee = Referee(scene, layout, hot_peaks, ambient)
+    compared = [(spot, referee.reference(spot.peak)) for spot in spots]
+    found = [
+        (spot, _suspect(spot, reference, thermogram, scene, layout))
+        for spot, reference in compared
+        if _stands_out(spot, reference, scene)
+    ]
+    limits = list(doubts.image_doubts(thermogram, scene, layout, [spot.peak for spot, _ in found]))
+    if any(is_sun(peak, scene) for peak in peaks):
+        limits.append(doubts.SUN)
+    return HotSpotFindings(scene, ambient, found, tuple(limits))
+
+
+def _stands_out(spot: HotSpot, reference: Reference, scene: Scene) -> bool:
+    if reference.basis == "twin" or is_past_limit(spot.peak, scene):
+        return True
+    difference_k = spot.peak.value - float(scene.pixels[reference.y, reference.x])
+    on_insulation = spot.peak.part == "insulation" and scene.has_temperatures
+    return difference_k >= (_PLAIN_ON_INSULATION_K if on_insulation else MIN_RISE_K)
+
+
+def _suspect(spot: HotSpot, reference: Reference, thermogram: Thermogram, scene: Scene, layout: Layout) -> Suspect:
+    peak = spot.peak
+    # The rules for insulation know no absolute limit, so anything past one is graded as a hot spot.
+    by_voltage = peak.part == "insulation" and not is_past_limit(peak, scene)
+    uncertainty_k = np.broadcast_to(thermogram.uncertainty_k, scene.pixels.shape)
+    return Suspect(
+        equipment=peak.host and peak.host.equipment.id,
+        heating="voltage" if by_voltage else "current",
+        part="unknown" if peak.part == "insulation" and not by_voltage else peak.part,
+        pattern="local_spot" if by_voltage else "hot_spot",
+        x=peak.x,
+        y=peak.y,
+        max_c=scene.celsius_at(peak.x, peak.y),
+        reference=reference,
+        score=score_of(spot.margin),
+        uncertainty_k=round(float(np.nanmax([0, *uncertainty_k[[peak.y, reference.y], [peak.x, reference.x]]])), 2),
+        clipped=thermogram.clipping is not None and bool(thermogram.clipping[peak.y, peak.x] > 0),
+        twins=tuple(twin.equipment.id for twin in layout.twins_of(peak.host)) if peak.host else (),
     )
-    return (suspect,)

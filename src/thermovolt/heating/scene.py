@@ -6,21 +6,21 @@ from functools import cached_property
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from thermovolt.records.base import ByteArray, FloatArray, Mask
 from thermovolt.records.thermogram import Thermogram
 
 GRID_CELLS = 192 * 144
+MIN_STRUCTURE_CELLS = 30
 RELATIVE_SPAN_K = 25.0
 """A picture with no temperatures is treated as if its colours spanned this, a usual automatic scale."""
 
-_MIN_EDGE_K = 0.7
-_EDGE_NOISE_FACTOR = 6.0
+_MIN_CONTRAST_K = 0.7
+_NOISE_FACTOR = 6.0
 _EDGE_SHARE_OF_STRONG = 0.3
 _STRONG_EDGE_QUANTILE = 0.98
 _PLATEAU_SHARE = 0.75
-_MIN_STRUCTURE_CELLS = 30
 _MAD_TO_SIGMA = 1.4826
 
 
@@ -32,6 +32,19 @@ def quantiles(values: NDArray[np.floating], shares: tuple[float, ...]) -> list[f
     """Nearest-rank quantiles, several times as fast as `np.quantile` on arrays of this size."""
     ordered = np.sort(values, axis=None)
     return [float(ordered[round(share * (ordered.size - 1))]) for share in shares]
+
+
+@dataclass(frozen=True)
+class Levels:
+    """How warm the things in view are."""
+
+    background: float
+    """Sky, or a wall."""
+    cool: float
+    """With `usual` and `warm`, the quartiles of the structure."""
+    usual: float
+    warm: float
+    warmest_tenth: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +86,7 @@ class Scene:
     def pixels_per_cell(self) -> tuple[float, float]:
         return self.pixels.shape[1] / self.peak.shape[1], self.pixels.shape[0] / self.peak.shape[0]
 
-    def to_cells(self, points: object) -> FloatArray:
+    def to_cells(self, points: ArrayLike) -> FloatArray:
         """Pixel positions (..., 2) as fractional cell positions."""
         return ((np.asarray(points) + 0.5) / self.pixels_per_cell - 0.5).astype(np.float32)
 
@@ -86,6 +99,9 @@ class Scene:
         window = self.pixels[top : y + reach + 1, left : x + reach + 1]
         found_y, found_x = divmod(int(np.abs(window - self.peak[row, column]).argmin()), window.shape[1])
         return left + found_x, top + found_y
+
+    def celsius_at(self, x: int, y: int) -> float | None:
+        return round(float(self.pixels[y, x]), 2) if self.has_temperatures else None
 
     @cached_property
     def noise_k(self) -> float:
@@ -100,16 +116,32 @@ class Scene:
         return np.subtract(self.sample, cv2.erode(self.sample, square(7)), dtype=np.float32) * self.usable
 
     @cached_property
-    def structure(self) -> Mask:
+    def relief_k(self) -> FloatArray:
+        """How far each cell's peak stands above the background near it."""
+        return np.subtract(self.peak, cv2.erode(self.sample, square(31)), dtype=np.float32)
+
+    @cached_property
+    def least_contrast_k(self) -> float:
+        """Differences below this may be noise."""
+        return max(_MIN_CONTRAST_K, _NOISE_FACTOR * self.noise_k)
+
+    def structure(self, within: Mask) -> Mask:
         """Cells on the warm side of a sharp edge: steel, poles and apparatus, but not sky, cloud or vignetting."""
-        floor_k = max(_MIN_EDGE_K, _EDGE_NOISE_FACTOR * self.noise_k)
-        (strong_k,) = quantiles(self.edge_k[::2, ::2], (_STRONG_EDGE_QUANTILE,))
-        step_k = self.edge_k + cv2.dilate(self.sample, square(5)) - self.sample
-        edges = self.edge_k > max(floor_k, _EDGE_SHARE_OF_STRONG * strong_k)
-        found: Mask = edges & (self.edge_k >= _PLATEAU_SHARE * step_k)
+        edge_k = self.edge_k * within
+        (strong_k,) = quantiles(edge_k[::2, ::2], (_STRONG_EDGE_QUANTILE,))
+        step_k = edge_k + cv2.dilate(self.sample, square(5)) - self.sample
+        found: Mask = edge_k > max(self.least_contrast_k, _EDGE_SHARE_OF_STRONG * strong_k)
+        found &= edge_k >= _PLATEAU_SHARE * step_k
         # A wire thinner than a pixel reads partly as sky, so thick things are preferred.
         thick = cv2.morphologyEx(found.view(np.uint8), cv2.MORPH_OPEN, square(2)).astype(np.bool_)
-        return thick if np.count_nonzero(thick) >= _MIN_STRUCTURE_CELLS else found
+        return thick if np.count_nonzero(thick) >= MIN_STRUCTURE_CELLS else found
+
+    @cached_property
+    def levels(self) -> Levels:
+        structure = self.structure(self.usable)
+        (background,) = quantiles(self.sample[self.usable] if self.usable.any() else self.sample, (0.25,))
+        cells = self.sample[structure] if np.count_nonzero(structure) >= MIN_STRUCTURE_CELLS else self.sample
+        return Levels(background, *quantiles(cells, (0.25, 0.5, 0.75, 0.9)))
 
 
 def _resized(image: cv2.typing.MatLike, size: tuple[int, int]) -> FloatArray:

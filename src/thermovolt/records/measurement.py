@@ -8,6 +8,7 @@ from thermovolt.records.thermogram import Capture, Source
 
 Heating = Literal["current", "voltage"]
 Pattern = Literal["hot_spot", "whole_unit", "local_band", "local_spot", "cold_disc", "oil_level"]
+Basis = Literal["twin", "same_unit", "surroundings", "reviewer"]
 Part = Literal[
     "joint",
     "metal_joint",
@@ -37,7 +38,7 @@ class Reference(Record):
     celsius: float | None
     x: int
     y: int
-    basis: Literal["twin", "same_unit", "surroundings", "reviewer"]
+    basis: Basis
     why: str
     equipment: int | None = None
     file: str | None = None
