@@ -40,7 +40,7 @@ PRESETS = {
         pyramid_channels=256,
         tower_depth=4,
         fine_channels=64,
-        contour_channels=192,
+        contour_channels=128,
         contour_points=128,
     ),
 }

@@ -52,7 +52,7 @@ class LabelledImage:
         height, width = thermogram.warmth.shape
         if (width, height) != self.size:
             raise InputError(
-                f"{self.path} holds {width} x {height} temperatures but was labelled at {self.size[0]} x {self.size[1]}; "
+                f"{self.path} is {width} x {height} but was labelled at {self.size[0]} x {self.size[1]}; "
                 "label the picture that `thermovolt temperature` exports, which shares their grid"
             )
         return thermogram

@@ -1,4 +1,4 @@
-"""A picture of the network at work: its fused features, and the contours after each step (paper 1, figures 9 and 10)."""
+"""The network at work: its fused features, and the contours after each step (paper 1, figures 9 and 10)."""
 
 import cv2
 import numpy as np

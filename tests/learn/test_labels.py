@@ -1,0 +1,88 @@
+import json
+
+import cv2
+import numpy as np
+import pytest
+import tifffile
+
+from thermovolt.learn.labels import read_labels
+from thermovolt.records.errors import InputError
+
+CORNERS = [[10, 6], [30, 6], [30, 24], [10, 24]]
+FLAT = np.ravel(CORNERS).tolist()
+
+
+def write_image(path):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    tifffile.imwrite(path, np.linspace(10, 30, 30 * 40, dtype=np.float32).reshape(30, 40))
+
+
+def coco(folder, segmentation=(FLAT,), width=40, **annotation):
+    write_image(folder / "frames" / "a.tiff")
+    labels = {
+        "images": [{"id": 4, "file_name": "frames\\a.tiff", "width": width, "height": 30}],
+        "categories": [{"id": 7, "name": "避雷器"}],
+        "annotations": [{"id": 1, "image_id": 4, "category_id": 7, "segmentation": segmentation, **annotation}],
+    }
+    (folder / "labels.json").write_text(json.dumps(labels, ensure_ascii=False), encoding="utf-8-sig")
+    return folder / "labels.json"
+
+
+def coco_run_lengths(folder):
+    return coco(folder, {"size": [30, 40], "counts": [306, *[18, 12] * 19, 18, 306]})
+
+
+def labelme(folder, points=CORNERS, shape_type="polygon"):
+    write_image(folder / "a.tiff")
+    shapes = [{"label": "避雷器", "points": points, "shape_type": shape_type}]
+    labels = {"imagePath": "a.tiff", "imageWidth": 40, "imageHeight": 30, "shapes": shapes}
+    (folder / "a.json").write_text(json.dumps(labels))
+    return folder
+
+
+def labelme_rectangle(folder):
+    return labelme(folder, [CORNERS[2], CORNERS[0]], "rectangle")
+
+
+def yolo(folder, line="\r\n1 0.25 0.2\t0.75 0.2 0.75 0.8 0.25 0.8\r\n\r\n"):
+    write_image(folder / "images" / "train" / "a.tiff")
+    (folder / "labels" / "train").mkdir(parents=True)
+    (folder / "labels" / "train" / "a.txt").write_text(line)
+    (folder / "data.yaml").write_text("train: images/train\nnames: [joint, 避雷器]", encoding="utf-8")
+    return folder / "data.yaml"
+
+
+@pytest.mark.parametrize("write", [coco, coco_run_lengths, labelme, labelme_rectangle, yolo])
+def test_every_format_gives_the_same_outline(tmp_path, write):
+    [image] = read_labels(write(tmp_path), "train")
+    [outline] = image.outlines
+    assert outline.kind == "避雷器"
+    assert image.thermogram().celsius.shape == (30, 40)
+    np.testing.assert_allclose([outline.points.min(0), outline.points.max(0)], [[9.5, 5.5], [29.5, 23.5]], atol=0.3)
+    assert cv2.contourArea(outline.points) == pytest.approx(360, rel=0.06)
+
+
+@pytest.mark.parametrize(
+    ("write", "cause"),
+    [
+        (lambda folder: coco(folder, []), "boxes alone"),
+        (lambda folder: coco(folder, iscrowd=1), "holds no outlines"),
+        (lambda folder: coco(folder, category_id=99), "99 is missing"),
+        (lambda folder: yolo(folder, "1 0.5 0.5 0.2 0.2"), "at least three x y points"),
+        (lambda folder: labelme(folder, CORNERS[:2], "circle"), "as a polygon"),
+    ],
+)
+def test_unusable_labels_are_refused_with_the_cause(tmp_path, write, cause):
+    with pytest.raises(InputError, match=cause):
+        read_labels(write(tmp_path))
+
+
+def test_labels_drawn_on_another_grid_are_refused(tmp_path):
+    [image] = read_labels(coco(tmp_path, width=80))
+    with pytest.raises(InputError, match="is 40 x 30 but was labelled at 80 x 30"):
+        image.thermogram()
+
+
+def test_real_labels_keep_their_split_and_leave_out_frames_without_outlines(real_data):
+    counts = [len(read_labels(real_data / "substations/equipment.json", split)) for split in ("train", "val", None)]
+    assert counts == [304, 102, 406]
