@@ -141,5 +141,5 @@ def _unused_overrides(options: ReadOptions, thermogram: Thermogram) -> list[str]
 def _noting_unused(thermogram: Thermogram, unused: list[str]) -> Thermogram:
     if not unused:
         return thermogram
-    note = f"Not applied, because this file gives no means to: {', '.join(unused)}."
+    note = f"The given {' and '.join(unused)} could not be applied to this kind of file."
     return replace(thermogram, capture=with_note(thermogram.capture, note))

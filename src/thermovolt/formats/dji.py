@@ -3,6 +3,7 @@
 The two recipes need nothing from outside the file, and were checked against DJI's Thermal SDK.
 """
 
+import math
 import struct
 from functools import partial
 from typing import Any
@@ -29,7 +30,7 @@ _SMALLEST_COUNTS_BYTES = min(_SHAPES)
 _EXPORT = "export a float TIFF with the DJI Thermal SDK"
 _NO_RECIPE = f"DJI has not published how to convert this kind of R-JPEG; {_EXPORT}"
 
-# From DJI's software, as benchmarks/reading.py measures. It also adjusts for the air's moisture, and the recipe does not.
+# Measured against DJI's software, which also adjusts for the air's moisture.
 _ERROR_K, _NO_TABLE_ERROR_K, _AIR_CHANGED_ERROR_K = 0.1, 0.4, 1.5
 
 _UNMEASURABLE_GAIN = 3
@@ -64,18 +65,18 @@ def read(content: Content, options: ReadOptions) -> Thermogram:
     pixels, header, table = content.joined(3), content.joined(4), content.joined(5)
     if content.picture_shape is None:
         raise ValueError("it ends before its picture")
-    if _has_density_filter(content, header):
-        return relative(_counts(pixels, "<u2"), capture, f"it was taken through a density filter; {_EXPORT}")
     family = header[4:8] if header.startswith(_FAMILY_TAG) else None
+    stated_shape = struct.unpack_from("<HH", header, 0x9D)[::-1] if family == b"iirp" else None
+    counts = _counts(pixels, "<i2" if family == b"girp" else "<u2", stated_shape)
+    if _has_density_filter(content, header):
+        return relative(counts, capture, f"it was taken through a density filter; {_EXPORT}")
     if family == b"iirp":
-        columns, rows = struct.unpack_from("<HH", header, 0x9D)
-        counts = grid(pixels, 0, "<u2", rows, columns) if rows * columns * 2 == len(pixels) else _counts(pixels, "<u2")
         return _read_iirp(counts, header[32:], table, capture, options.scene)
     if family is None and header.startswith(_H20T_START):
-        return _read_h20t(_counts(pixels, "<u2"), header, table, capture, options.scene)
+        return _read_h20t(counts, header, table, capture, options.scene)
     if family is None and len(header) == _UNTAGGED_IIRP_BYTES:
-        return _read_iirp(_counts(pixels, "<u2"), header, table, capture, options.scene)
-    return relative(_counts(pixels, "<i2" if family == b"girp" else "<u2"), capture, _NO_RECIPE)
+        return _read_iirp(counts, header, table, capture, options.scene)
+    return relative(counts, capture, _NO_RECIPE)
 
 
 def _has_density_filter(content: Content, header: bytes) -> bool:
@@ -84,7 +85,9 @@ def _has_density_filter(content: Content, header: bytes) -> bool:
     return flagged or header[0xA1:0xA6:2] == b"\x01\x01\xc1"
 
 
-def _counts(pixels: bytes, dtype: str) -> NDArray[Any]:
+def _counts(pixels: bytes, dtype: str, stated_shape: tuple[int, ...] | None = None) -> NDArray[Any]:
+    if stated_shape and 2 * math.prod(stated_shape) == len(pixels):
+        return grid(pixels, 0, dtype, *stated_shape)
     if len(pixels) not in _SHAPES:
         raise ValueError(f"its {len(pixels):,} bytes of counts fit no DJI sensor")
     return grid(pixels, 0, dtype, *_SHAPES[len(pixels)])
@@ -179,8 +182,8 @@ def _read_h20t(
     temperatures = by_table(counts, celsius)
     # The curve is flat beyond the calibrated range.
     ends = curve[step_of(np.array([counts.min(), counts.max()], np.float64))]
-    low = np.nanmin(temperatures) if ends[0] <= curve[0] else -np.inf
-    high = np.nanmax(temperatures) if ends[1] >= curve[-1] else np.inf
+    low = float(np.nanmin(temperatures)) if ends[0] <= curve[0] else -np.inf
+    high = float(np.nanmax(temperatures)) if ends[1] >= curve[-1] else np.inf
     return measured(temperatures, capture, uncertainty_k=_ERROR_K, clipping=clipping_outside(temperatures, low, high))
 
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from thermovolt.formats.binary import number, text
-from thermovolt.formats.content import Content
+from thermovolt.formats.content import Content, starts_with
 from thermovolt.formats.metadata import local_time, position
 from thermovolt.records.thermogram import Capture, Position
 
@@ -26,7 +26,7 @@ class _Directory:
 
     def __init__(self, tiff: memoryview, offset: int | None) -> None:
         self._tiff = tiff
-        self._order = "<" if tiff[:2] == b"II" else ">"
+        self._order = "<" if starts_with(tiff, b"II") else ">"
         self._entries: dict[int, tuple[Any, ...]] = {}
         self.next_offset = None
         if isinstance(offset, int) and 0 < offset <= len(tiff) - 2:
@@ -99,7 +99,7 @@ class Exif:
 
     def capture(self, format_name: str, **more: Any) -> Capture:
         """What EXIF says about the shot, with the fields in `more` added or replaced."""
-        fields = {
+        fields: dict[str, Any] = {
             "maker": self.maker,
             "model": self._main.text(_MODEL),
             "serial": self._directory(_DETAILS).text(_SERIAL),

@@ -44,7 +44,7 @@ class _Segment(NamedTuple):
     b: float
     c: float
 
-    def count(self, celsius: float) -> float:
+    def signal(self, celsius: float) -> float:
         return (self.a * celsius + self.b) * celsius + self.c
 
 
@@ -54,11 +54,11 @@ class _Calibration:
     range_c: tuple[float, float]
     transmission: float = 1.0
 
-    def count(self, celsius: float) -> float:
-        return next((part for part in self.segments[::-1] if part.from_c <= celsius), self.segments[0]).count(celsius)
+    def signal(self, celsius: float) -> float:
+        return next((part for part in self.segments[::-1] if part.from_c <= celsius), self.segments[0]).signal(celsius)
 
     def celsius(self, signal: NDArray[np.float64]) -> NDArray[np.float64]:
-        starts = [part.count(part.from_c) for part in self.segments[1:]]
+        starts = [part.signal(part.from_c) for part in self.segments[1:]]
         _, a, b, c = np.array(self.segments)[np.searchsorted(starts, signal, side="right")].T
         # The quadratic's root in the form that also holds for a straight segment.
         return np.asarray(2 * (signal - c) / (b + np.sqrt(b * b + 4 * a * (signal - c))))
@@ -66,7 +66,7 @@ class _Calibration:
     def gain_and_offset(self, scene: SceneParameters) -> tuple[float, float]:
         """A count is gain x the object's own signal + offset."""
         emissivity, background_c = required(scene, "emissivity", "reflected_c")
-        return emissivity * self.transmission, (1 - emissivity) * self.count(background_c)
+        return emissivity * self.transmission, (1 - emissivity) * self.signal(background_c)
 
 
 def _convert(
@@ -76,7 +76,7 @@ def _convert(
     scene = capture.scene.overridden_by(overrides.surface)
     gain, offset = calibration.gain_and_offset(scene)
     shot_gain, shot_offset = calibration.gain_and_offset(scene.overridden_by(capture.scene))
-    low, high = (shot_gain * calibration.count(limit_c) + shot_offset for limit_c in calibration.range_c)
+    low, high = (shot_gain * calibration.signal(limit_c) + shot_offset for limit_c in calibration.range_c)
     if not low < high:
         raise ValueError("its calibration is impossible")
     celsius = by_table(counts, lambda levels: calibration.celsius((levels.clip(low, high) - offset) / gain))

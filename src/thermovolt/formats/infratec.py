@@ -66,4 +66,4 @@ def _pixels(block: memoryview) -> NDArray[Any]:
     runs = np.frombuffer(block[_PIXELS_AT + low_bytes.size :], np.uint8)
     needed = int(np.searchsorted(runs[::2].cumsum(), low_bytes.size)) + 1
     high_bytes = np.repeat(runs[1::2][:needed], runs[::2][:needed])[: low_bytes.size].reshape(rows, columns)
-    return high_bytes.astype(np.uint16) << 8 | low_bytes
+    return np.asarray(high_bytes.astype(np.uint16) << 8 | low_bytes)

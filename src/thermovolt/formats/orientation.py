@@ -80,7 +80,7 @@ def _turn_mark(mark: Mark, far_corner: Point, turns: int) -> Mark:
 
 
 def _best_turns(warmth: FloatArray, content: Content, usual_turns: int) -> int:
-    """Where no tag says which way, the turn under which brightness follows warmth most closely, either way round."""
+    """Where no tag says which way, the turn under which brightness follows warmth most closely."""
 
     def small(values: NDArray[Any]) -> FloatArray:
         image = Image.fromarray(np.nan_to_num(values).astype(np.float32))
@@ -88,8 +88,6 @@ def _best_turns(warmth: FloatArray, content: Content, usual_turns: int) -> int:
 
     stored_picture = np.rot90(decode_rgb(content.data, _COMPARISON_SIDE), -Exif(content).turns)
     brightness, scene = small(stored_picture.mean(axis=2)).ravel(), small(warmth)
-    match = {
-        turns: abs(np.corrcoef(brightness, np.rot90(scene, turns).ravel())[0, 1]) for turns in (usual_turns, 0, 1, 3)
-    }
+    match = {turns: np.corrcoef(brightness, np.rot90(scene, turns).ravel())[0, 1] for turns in (usual_turns, 0, 1, 3)}
     match[usual_turns] += _CLEARLY_BETTER
     return max(match, key=match.__getitem__)

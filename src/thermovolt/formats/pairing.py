@@ -43,7 +43,7 @@ _LISTING_LIFE_S = 5
 
 _GLANCE_SIDE = 60
 _GREY_CHROMA, _GREY_SHARE = 1, 0.8
-_PALETTE_CHROMA, _VIVID_SHARE = 100, 0.2
+_PALETTE_CHROMA, _VIVID_SHARE = 100, 0.05
 _SKY_RED = 30
 """Blue sky holds more red than this, and a palette's blues less."""
 _LARGEST_SCREEN_PIXELS = 3_000_000

@@ -92,7 +92,7 @@ def read(content: Content, options: ReadOptions) -> Picture:
 def _has_unread_data(content: Content) -> bool:
     """Whether a maker's block follows the picture, or sits in Hikmicro's segments."""
     if is_bmp(content):
-        return len(content.data) - number("<I", content.data, 2) >= _SMALLEST_MATRIX_BYTES
+        return len(content.data) - int(number("<I", content.data, 2)) >= _SMALLEST_MATRIX_BYTES
     if content.payloads(2, b"SDMP") or content.payloads(3, b"SDMP"):
         return True
     return len(content.trailer) >= _SMALLEST_MATRIX_BYTES and not content.has_more_pictures
@@ -101,7 +101,7 @@ def _has_unread_data(content: Content) -> bool:
 def decode_16_bit_png(data: Bytes) -> NDArray[np.uint16]:
     columns, rows = struct.unpack_from(">II", data, 16)
     check_size(rows, columns)
-    values = imagecodecs.png_decode(data)
+    values = imagecodecs.png_decode(bytes(data))
     if values.shape != (rows, columns) or values.dtype != np.uint16:
         raise ValueError("its thermal image is not 16-bit grey")
     return values

@@ -58,7 +58,7 @@ def read_xlsx(content: Content, options: ReadOptions) -> Thermogram:
     with closing(openpyxl.load_workbook(io.BytesIO(content.data), read_only=True, data_only=True)) as workbook:
         for sheet in workbook.worksheets:
             # Some programs state a wrong size for the sheet.
-            sheet.reset_dimensions()  # type: ignore[attr-defined]
+            sheet.reset_dimensions()
             with suppress(NotAThermogramError):
                 return _read_lines(_tabbed(sheet.iter_rows(values_only=True)), "\t", XLSX_NAME, options)
     raise NotAThermogramError("no sheet of this workbook is a table of temperatures")

@@ -95,6 +95,7 @@ def by_table(counts: NDArray[Any], convert: Callable[[NDArray[np.float64]], NDAr
 
 
 def celsius_from(values: Temperatures, unit: Unit) -> Temperatures:
-    if unit == "F":
-        return (values - 32) / 1.8
-    return values - ZERO_C_IN_K if unit == "K" else values
+    if unit == "C":
+        return values
+    celsius: Temperatures = (values - 32) / 1.8 if unit == "F" else values - ZERO_C_IN_K
+    return celsius

@@ -70,7 +70,7 @@ def _facts(thermogram: "Thermogram") -> dict[str, Any]:
 
     rows, columns = thermogram.warmth.shape
     celsius, photo, clipping = thermogram.celsius, thermogram.visible, thermogram.clipping
-    summaries = {"min_c": np.nanmin, "mean_c": np.nanmean, "max_c": np.nanmax}
+    summaries: dict[str, Any] = {"min_c": np.nanmin, "mean_c": np.nanmean, "max_c": np.nanmax}
     return {
         "source": thermogram.source,
         "width": columns,

@@ -81,7 +81,7 @@ def _counts(record: memoryview) -> NDArray[Any]:
     if starts_with(data, _JPEG_LS_START):
         rows, columns = struct.unpack_from(">HH", data, 7)
         check_size(rows, columns)
-        return imagecodecs.jpegls_decode(data, out=np.empty((rows, columns), np.uint16))
+        return imagecodecs.jpegls_decode(bytes(data), out=np.empty((rows, columns), np.uint16))
     return grid(data, 0, order + "u2", rows, columns)
 
 

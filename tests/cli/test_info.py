@@ -1,0 +1,52 @@
+import json
+
+import pytest
+
+from tests.command import run_command
+from tests.formats import build
+
+
+@pytest.fixture
+def flir_file(tmp_path):
+    block = build.fff(camera={0xD4: ("32s", b"FLIR \x1b[2JX1")}, records=build.flir_extras())
+    (tmp_path / "IR_1.jpg").write_bytes(build.flir_jpeg(block))
+    return tmp_path / "IR_1.jpg"
+
+
+def test_shows_what_the_file_holds(flir_file):
+    result = run_command("info", flir_file)
+    shown = {" ".join(line.split()) for line in result.output.splitlines()}
+    assert result.exit_code == 0
+    assert shown >= {
+        "Size 24 x 18",
+        "Coldest 20.0 °C",
+        "Camera FLIR [2JX1",
+        "Taken 2023-11-15 00:13:20",
+        "Position -12.500000, -77.250000, 150 m",
+        "Photo 80 x 60",
+        "Emissivity 0.95",
+        "Line Li1 at (0, 1) to (5, 6)",
+    }
+    assert "Bx1 at (2, 3) to (11, 7): maximum 71." in result.output
+
+
+def test_saturation_reads_at_least(tmp_path):
+    (tmp_path / "hot.is2").write_bytes(build.fluke_zip(build.SCENE_C + 20))
+    assert "at least 80.0 °C" in run_command("info", tmp_path / "hot.is2").output
+
+
+def test_json_with_an_override(flir_file):
+    facts = json.loads(run_command("info", flir_file, "--json", "--emissivity", 0.5).output)
+    assert facts["scene"]["emissivity"] == 0.5
+    assert facts["max_c"] > 100
+
+
+def test_a_bad_file_does_not_stop_the_rest(flir_file, tmp_path):
+    result = run_command("info", tmp_path / "gone.jpg", flir_file)
+    assert result.exit_code == 1
+    assert "does not exist" in result.stderr
+    assert "FLIR JPEG" in result.stdout
+
+
+def test_an_impossible_option_is_a_wrong_call(flir_file):
+    assert run_command("info", flir_file, "--emissivity", 95).exit_code == 2
