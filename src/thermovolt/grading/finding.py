@@ -13,12 +13,16 @@ from thermovolt.records.measurement import Ambient, Suspect
 SCENE_AMBIENT_UNCERTAINTY_K = 2.0
 HEALTHY_RISE_K = 15.0
 """With no ambient, the reference is taken to lie between nothing and this much above it."""
+LIKE_UNIT_EXCESS_K = 5.0
+"""How much warmer than unpowered surroundings a healthy part is taken to run, at most."""
+_CLEAR_VOLTAGE_HEATING_K = 1.0
 _BEYOND_ANY_LIMIT_K = 1000.0
 _SIGNLESS_PATTERNS = ("cold_disc", "oil_level")
 
 _RETAKE_RADIOMETRIC = "Export or retake the image as a radiometric file."
 _RETAKE_UNCLIPPED = "Retake with a scale or range that holds the whole fault."
 _RETAKE_AMBIENT = "Give the ambient temperature."
+_RETAKE_TWIN = "Retake with the same part of another phase in view."
 _RETAKE_FINER = "Retake closer, as a radiometric file or with a narrower scale."
 
 
@@ -45,6 +49,10 @@ class _Evidence:
             (about_ambient, _RETAKE_AMBIENT, self._grid([self.hot_c], ambients)),
             (f"The temperature is uncertain by {uncertainty_k:.1f} K.", _RETAKE_FINER, self._grid(hots, ambients)),
         ]
+        if self.suspect.heating == "current" and self.suspect.reference.basis == "surroundings":
+            warmer = self._grid([self.hot_c], ambients, reference_shift_k=LIKE_UNIT_EXCESS_K)
+            note = f"No like unit is in view; a healthy one may be {LIKE_UNIT_EXCESS_K:g} K warmer than the reference."
+            limits.append((note, _RETAKE_TWIN, warmer))
         if self.suspect.clipped:
             sign = -1 if self.suspect.pattern == "cold_disc" else 1
             beyond = self._grid([self.hot_c + sign * _BEYOND_ANY_LIMIT_K], ambients)
@@ -60,11 +68,12 @@ class _Evidence:
             return [None]
         return [reference_c - share * HEALTHY_RISE_K for share in (0.5, 0, 1)]
 
-    def _grid(self, hots: list[float], ambients: list[float | None]) -> list[Quantities]:
-        return [self._figures(hot_c, ambient_c) for hot_c, ambient_c in product(hots, ambients)]
+    def _grid(self, hots: list[float], ambients: list[float | None], reference_shift_k: float = 0) -> list[Quantities]:
+        return [self._figures(hot_c, ambient_c, reference_shift_k) for hot_c, ambient_c in product(hots, ambients)]
 
-    def _figures(self, hot_c: float, ambient_c: float | None) -> Quantities:
-        figures = quantities(hot_c, self.suspect.reference.celsius, ambient_c)
+    def _figures(self, hot_c: float, ambient_c: float | None, reference_shift_k: float = 0) -> Quantities:
+        reference_c = self.suspect.reference.celsius
+        figures = quantities(hot_c, None if reference_c is None else reference_c + reference_shift_k, ambient_c)
         if self.suspect.pattern in _SIGNLESS_PATTERNS and figures["difference_k"] is not None:
             figures["difference_k"] = abs(figures["difference_k"])
         return figures
@@ -101,8 +110,7 @@ def grade_suspect(
     # An ambient above the hot spot was not the air around this part.
     usable = ambient if ambient and (ambient.celsius < suspect.max_c or suspect.heating == "voltage") else None
     evidence = _Evidence(suspect, suspect.max_c, usable)
-    # The standard's δ needs a like unit; against anything else it cannot clear a spot that stands out.
-    stays = confirmed or (suspect.heating == "current" and suspect.reference.basis not in ("twin", "reviewer"))
+    stays = confirmed or _cannot_be_cleared(suspect, evidence.best())
     judgement = _judge(evidence, ladders[0], floor="minor" if stays else "none")
     if judgement is None:
         return None
@@ -133,6 +141,14 @@ def action_for(severity: Severity, suspect: Suspect, kind: str | None, rulebook:
     if severity == "undetermined":
         return None
     return next(filter(None, (ladder.action(severity) for ladder in _ladders(suspect, kind, rulebook))), None)
+
+
+def _cannot_be_cleared(suspect: Suspect, figures: Quantities) -> bool:
+    if suspect.heating == "voltage":
+        # The limit goes by kind, and a column can be mistaken for another kind with a looser one.
+        return (figures["difference_k"] or 0) >= _CLEAR_VOLTAGE_HEATING_K
+    # The standard's δ needs a like unit.
+    return suspect.reference.basis not in ("twin", "reviewer")
 
 
 def _ladders(suspect: Suspect, kind: str | None, rulebook: Rulebook) -> list[Ladder]:

@@ -26,4 +26,6 @@ class Context(Record):
         return None if self.load_pct is None else self.load_pct / 100
 
     def overridden_by(self, other: "Context") -> "Context":
-        return self.model_copy(update=other.model_dump(exclude_none=True))
+        """A load in one form replaces a load in the other."""
+        loads = {} if other.load_a is None and other.load_pct is None else {"load_a": None, "load_pct": None}
+        return self.model_copy(update=loads | other.model_dump(exclude_none=True))

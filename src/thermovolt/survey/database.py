@@ -22,15 +22,17 @@ CREATE TABLE files (
     name TEXT NOT NULL,
     sort_key TEXT NOT NULL,
     size INTEGER NOT NULL,
-    stamp TEXT NOT NULL,
+    modified TEXT NOT NULL,
+    photo TEXT,
     digest TEXT,
     measured_with TEXT,
     skipped TEXT,
     added INTEGER NOT NULL,
+    pending INTEGER NOT NULL DEFAULT 0,
     present INTEGER NOT NULL
 );
 CREATE INDEX files_by_path ON files (path);
-CREATE INDEX files_by_size ON files (size, present);
+CREATE INDEX absent_by_size ON files (size, digest) WHERE NOT present;
 CREATE TABLE images (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     file_id INTEGER NOT NULL REFERENCES files ON DELETE CASCADE,
@@ -45,10 +47,11 @@ CREATE TABLE images (
     score REAL NOT NULL DEFAULT 0,
     asset TEXT,
     bay TEXT,
+    bay_key TEXT,
     phase TEXT,
     UNIQUE (file_id, frame)
 );
-CREATE INDEX images_by_bay ON images (bay);
+CREATE INDEX images_by_bay ON images (bay_key);
 CREATE INDEX stale_images ON images (id) WHERE stale;
 CREATE TABLE measurements (image_id INTEGER PRIMARY KEY REFERENCES images ON DELETE CASCADE, json TEXT NOT NULL);
 CREATE TABLE inspections (image_id INTEGER PRIMARY KEY REFERENCES images ON DELETE CASCADE, json TEXT NOT NULL);
@@ -82,7 +85,8 @@ CREATE INDEX earlier_by_asset ON earlier (asset_key);
 CREATE VIEW log AS
     SELECT steps.*, (SELECT count(*) FROM reversals WHERE step_id = steps.id) % 2 AS undone FROM steps;
 CREATE VIEW shown AS
-    SELECT images.*, name AS file, sort_key FROM images JOIN files ON files.id = file_id WHERE present AND current;
+    SELECT images.*, name AS file, sort_key, path FROM images JOIN files ON files.id = file_id
+    WHERE present AND NOT pending AND current;
 """
 
 

@@ -29,6 +29,7 @@ CORRECTION: TypeAdapter[Correction] = TypeAdapter(Correction)
 _GROUP = "iif(error IS NULL, verdict, 'failed')"
 _BY_FILE = "sort_key, file, frame"
 _ALL = -1
+_PENDING = "not inspected yet, because the run has not finished"
 
 
 class ImageRow(Record):
@@ -70,7 +71,9 @@ class Store:
 
     def overview(self) -> Overview:
         skipped = self.database.run(
-            "SELECT name, skipped FROM files WHERE present AND skipped IS NOT NULL ORDER BY sort_key"
+            "SELECT name, iif(pending, ?, skipped) AS reason FROM files"
+            " WHERE present AND reason != '' ORDER BY sort_key",
+            _PENDING,
         )
         return Overview(
             software=f"thermovolt {version('thermovolt')}",
@@ -209,6 +212,9 @@ class Store:
     def text_setting(self, name: str) -> str | None:
         text: str | None = self.database.value("SELECT value FROM settings WHERE name = ?", name)
         return text
+
+    def set_setting(self, name: str, text: str) -> None:
+        self.database.run("REPLACE INTO settings VALUES (?, ?)", name, text)
 
     def setting(self, name: str, record: type[R]) -> R:
         text = self.text_setting(name)

@@ -1,0 +1,153 @@
+"""One image from pixels to findings.
+
+Measuring is slow and needs the image. Grading is instant and needs only the measurement, the context and the rules.
+"""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from importlib.metadata import version
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from thermovolt.equipment.otsu import outline_by_otsu
+from thermovolt.equipment.regions import Region
+from thermovolt.equipment.segmenter import DEFAULT_MIN_SCORE, Segmenter
+from thermovolt.grading.image import grade_image
+from thermovolt.grading.rules import Rulebook
+from thermovolt.heating.columns.examiner import ColumnExaminer
+from thermovolt.heating.examine import examine
+from thermovolt.networks import DESCRIPTION_FILE, NETWORK_FILE, Device, shipped_folder
+from thermovolt.reading import FileSource, read
+from thermovolt.records.base import FloatArray, Record
+from thermovolt.records.context import Context
+from thermovolt.records.equipment import Equipment
+from thermovolt.records.inspection import Inspection, MarkReading
+from thermovolt.records.measurement import Measurement
+from thermovolt.records.read_options import ReadOptions
+from thermovolt.records.thermogram import Mark, Thermogram
+
+_ELLIPSE_CORNERS = 32
+
+
+class MeasureSettings(Record):
+    """All that a measurement depends on, besides the file."""
+
+    reading: ReadOptions = ReadOptions()
+    every: int = Field(default=1, ge=1)
+    segmenter: Literal["network", "otsu"] = "network"
+    min_score: float = Field(default=DEFAULT_MIN_SCORE, ge=0, le=1)
+    segmenter_model: Path | None = None
+    heating_model: Path | None = None
+    device: Device = "cpu"
+
+    def model_files(self) -> list[Path]:
+        folders = [self.heating_model or shipped_folder("heating")]
+        if self.segmenter == "network":
+            folders.append(self.segmenter_model or shipped_folder("segmenter"))
+        paths = (folder / name for folder in folders for name in (DESCRIPTION_FILE, NETWORK_FILE))
+        return [path for path in paths if path.is_file()]
+
+    def fingerprint(self) -> str:
+        """Changes with the settings, the content of the models and the release, but not with where they run."""
+        settings = self.model_dump_json(exclude={"segmenter_model", "heating_model", "device"})
+        digest = hashlib.sha256(f"{version('thermovolt')} {settings}".encode())
+        for path in self.model_files():
+            digest.update(path.read_bytes())
+        return digest.hexdigest()
+
+
+@dataclass(frozen=True)
+class Instruments:
+    """The models that some settings call for, each loaded on first use."""
+
+    settings: MeasureSettings
+
+    @cached_property
+    def columns(self) -> ColumnExaminer:
+        return ColumnExaminer(self.settings.heating_model, self.settings.device)
+
+    @cached_property
+    def _segmenter(self) -> Segmenter:
+        return Segmenter(self.settings.segmenter_model, self.settings.device)
+
+    def load(self) -> None:
+        """Load now, so that a damaged model or a missing GPU is not blamed on an image."""
+        if self.settings.segmenter == "network":
+            self._segmenter.load()
+        self.columns.load()
+
+    def measure(self, thermogram: Thermogram) -> Measurement:
+        return examine(thermogram, self._outline(thermogram), self.columns)
+
+    def _outline(self, thermogram: Thermogram) -> tuple[Equipment, ...]:
+        if self.settings.segmenter == "otsu":
+            return outline_by_otsu(thermogram)
+        return self._segmenter.outline(thermogram, self.settings.min_score)
+
+
+def instruments_for(settings: MeasureSettings) -> Instruments:
+    """Shared within a process, for as long as the model files stay as they are."""
+    return _instruments(settings, tuple(path.stat().st_mtime_ns for path in settings.model_files()))
+
+
+@lru_cache(maxsize=2)
+def _instruments(settings: MeasureSettings, model_stamps: tuple[int, ...]) -> Instruments:
+    return Instruments(settings)
+
+
+def inspect(
+    image: Thermogram | FileSource | NDArray[Any],
+    context: Context | Mapping[str, object] | None = None,
+    *,
+    settings: MeasureSettings | None = None,
+    rulebook: Rulebook | None = None,
+) -> Inspection:
+    """Inspect a thermogram, a file (of a sequence, its first frame) or an array of Celsius temperatures.
+
+    Raises ReadError for a file that cannot be read.
+    """
+    settings = settings or MeasureSettings()
+    known = Context.model_validate(context or {})
+    if isinstance(image, np.ndarray):
+        thermogram = Thermogram.from_celsius(image)
+    else:
+        thermogram = image if isinstance(image, Thermogram) else read(image, settings.reading)
+    inspection = grade_image(instruments_for(settings).measure(thermogram), known, rulebook)
+    name = Path(image).name if isinstance(image, str | PathLike) else ""
+    return inspection.model_copy(update={"file": name, "marks": read_camera_marks(thermogram)})
+
+
+def read_camera_marks(thermogram: Thermogram) -> tuple[MarkReading, ...]:
+    return tuple(read_mark(thermogram, mark, "camera") for mark in thermogram.capture.marks if mark.points)
+
+
+def read_mark(thermogram: Thermogram, mark: Mark, origin: Literal["camera", "reviewer"]) -> MarkReading:
+    """The temperatures under a spot, box, ellipse or line."""
+    reading = MarkReading(**dict(mark), origin=origin)
+    if thermogram.celsius is None:
+        return reading
+    region = Region.inside(_outline_of(mark), thermogram.celsius.shape)
+    values = thermogram.celsius[region.window][region.mask]
+    values = values[np.isfinite(values)]
+    if not values.size:
+        return reading
+    extremes = {"max_c": values.max(), "min_c": values.min(), "mean_c": values.mean()}
+    return reading.model_copy(update={name: round(float(value), 2) for name, value in extremes.items()})
+
+
+def _outline_of(mark: Mark) -> FloatArray:
+    start, end = np.round(mark.points[0]), np.round(mark.points[-1])
+    if mark.shape == "box":
+        return np.array([start, (end[0], start[1]), end, (start[0], end[1])], np.float32)
+    if mark.shape == "ellipse":
+        angles = np.linspace(0, 2 * np.pi, _ELLIPSE_CORNERS, endpoint=False)
+        circle = np.column_stack([np.cos(angles), np.sin(angles)])
+        return np.asarray((start + end + circle * (end - start)) / 2, np.float32)
+    return np.array([start, end], np.float32)

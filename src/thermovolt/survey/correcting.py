@@ -1,0 +1,209 @@
+"""Applying the corrections that need an image's pixels."""
+
+import math
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from thermovolt.equipment.overlap import outline_areas
+from thermovolt.equipment.regions import Region, measure_equipment
+from thermovolt.grading.finding import finding_id
+from thermovolt.grading.image import same_suspect
+from thermovolt.heating.examine import examine
+from thermovolt.pipeline import Instruments, read_camera_marks, read_mark
+from thermovolt.reading import read_frames
+from thermovolt.records.corrections import (
+    AddEquipment,
+    AddFinding,
+    AddMark,
+    Correction,
+    EditEquipment,
+    EquipmentCorrection,
+    Measured,
+    MoveReference,
+    Outline,
+    Pixel,
+    RemoveEquipment,
+    RemoveMark,
+    SetScene,
+)
+from thermovolt.records.equipment import Equipment
+from thermovolt.records.errors import ReadError
+from thermovolt.records.measurement import Measurement, Reference, Suspect
+from thermovolt.records.read_options import ReadOptions
+from thermovolt.records.thermogram import Mark, Thermogram
+
+_SAME_OUTLINE_OVERLAP = 0.5
+_CERTAIN = 1.0
+
+
+def read_corrected(path: Path, frame: int, options: ReadOptions, corrections: Sequence[Correction]) -> Thermogram:
+    """Read a frame with the reviewer's scene parameters. Those of a region lie over those of the whole image."""
+    scenes = [correction for correction in corrections if isinstance(correction, SetScene)]
+    for whole in (change for change in scenes if change.region is None):
+        options = options.updated(**dict(whole.scene))
+    thermogram = _read_frame(path, frame, options)
+    for change in scenes:
+        if change.region is not None:
+            recomputed = _read_frame(path, frame, options.updated(**dict(change.scene)))
+            thermogram = _patched(thermogram, recomputed, change.region)
+    return thermogram
+
+
+def apply_corrections(
+    thermogram: Thermogram, original: Measurement, corrections: Sequence[Correction], instruments: Instruments
+) -> Measured:
+    """`thermogram` is the one that `read_corrected` gives. The segmenter is not run again."""
+    measurement = original
+    if any(isinstance(correction, EquipmentCorrection | SetScene) for correction in corrections):
+        outlined = [
+            measure_equipment(thermogram, item.id, item.kind, item.score, item.outline)
+            for item in _corrected_equipment(original.equipment, corrections)
+        ]
+        measurement = examine(thermogram, outlined, instruments.columns)
+    marks: list[Mark] = []
+    for correction in corrections:
+        if isinstance(correction, AddFinding):
+            measurement = _with_suspect(measurement, _added_suspect(thermogram, measurement, correction))
+        elif isinstance(correction, MoveReference) and correction.anchor:
+            suspect = same_suspect(correction.anchor, measurement.suspects, measurement)
+            suspect = suspect or _placed_at(thermogram, measurement, correction.anchor)
+            moved = suspect.model_copy(update={"reference": _reference_at(thermogram, correction.to)})
+            measurement = _with_suspect(measurement, moved)
+        elif isinstance(correction, AddMark):
+            marks.append(correction.mark)
+        elif isinstance(correction, RemoveMark) and correction.mark in marks:
+            marks.remove(correction.mark)
+    return Measured(
+        original=original,
+        corrected=None if measurement is original else measurement,
+        marks=(*read_camera_marks(thermogram), *(read_mark(thermogram, mark, "reviewer") for mark in marks)),
+    )
+
+
+def describe(correction: Correction) -> str | None:
+    """A change to the measurement in words, for the report; None for any other correction."""
+    match correction:
+        case AddEquipment(kind=kind):
+            return f"Outlined a {kind.replace('_', ' ')}."
+        case EditEquipment(kind=str(kind)):
+            return f"Named equipment as {kind.replace('_', ' ')}."
+        case EditEquipment():
+            return "Redrew an outline."
+        case RemoveEquipment():
+            return "Removed an outline."
+        case MoveReference(to=(x, y)):
+            return f"Moved a reference to {x}, {y}."
+        case SetScene(scene=scene, region=region):
+            values = ", ".join(f"{name} {value:g}" for name, value in scene if value is not None)
+            return f"Set {values} for {'a region' if region else 'the image'}."
+    return None
+
+
+def _read_frame(path: Path, frame: int, options: ReadOptions) -> Thermogram:
+    with closing(read_frames(path, options, every=max(frame, 1))) as frames:
+        for thermogram in frames:
+            if thermogram.frame == frame:
+                return thermogram
+    raise ReadError(f"{path} has no frame {frame}")
+
+
+def _patched(thermogram: Thermogram, recomputed: Thermogram, outline: Outline) -> Thermogram:
+    if thermogram.celsius is None or recomputed.celsius is None:
+        return thermogram
+    region = Region.inside(outline, thermogram.warmth.shape)
+    celsius, warmth = thermogram.celsius.copy(), thermogram.warmth.copy()
+    for target, source in ((celsius, recomputed.celsius), (warmth, recomputed.warmth)):
+        np.copyto(target[region.window], source[region.window], where=region.mask)
+    return replace(thermogram, celsius=celsius, warmth=warmth)
+
+
+def _corrected_equipment(found: Sequence[Equipment], corrections: Sequence[Correction]) -> list[Equipment]:
+    equipment = {item.id: item for item in found}
+    next_id = max(equipment, default=0) + 1
+    for change in corrections:
+        if not isinstance(change, EquipmentCorrection):
+            continue
+        target = None if isinstance(change, AddEquipment) else _same_outline(change, list(equipment.values()))
+        if isinstance(change, RemoveEquipment):
+            if target:
+                del equipment[target.id]
+        elif change.kind and change.outline:
+            # The log holds both kind and outline, so an edit stands even if a new model misses its target.
+            number = target.id if target else next_id
+            equipment[number] = Equipment(id=number, kind=change.kind, score=_CERTAIN, outline=change.outline)
+            next_id = max(next_id, number + 1)
+    return list(equipment.values())
+
+
+def _same_outline(change: EditEquipment | RemoveEquipment, equipment: Sequence[Equipment]) -> Equipment | None:
+    def likeness(item: Equipment) -> tuple[float, bool]:
+        first, second, common = outline_areas(np.array(change.anchor, np.float32), np.array(item.outline, np.float32))
+        overlap = 1.0 if item.outline == change.anchor else common / max(first + second - common, 1)
+        return overlap, item.id == change.equipment
+
+    best = max(equipment, key=likeness, default=None)
+    return best if best and likeness(best)[0] >= _SAME_OUTLINE_OVERLAP else None
+
+
+def _added_suspect(thermogram: Thermogram, measurement: Measurement, added: AddFinding) -> Suspect:
+    reference = _reference_at(thermogram, added.reference)
+    is_cold = _value_at(thermogram.warmth, added.at) < _value_at(thermogram.warmth, added.reference)
+    is_current = added.heating == "current"
+    suspect = Suspect(
+        equipment=None,
+        heating=added.heating,
+        part=added.part or ("joint" if is_current else "insulation"),
+        pattern="hot_spot" if is_current else "cold_disc" if is_cold else "local_spot",
+        x=added.at[0],
+        y=added.at[1],
+        max_c=None,
+        reference=reference,
+        score=_CERTAIN,
+    )
+    return _placed_at(thermogram, measurement, suspect)
+
+
+def _placed_at(thermogram: Thermogram, measurement: Measurement, suspect: Suspect) -> Suspect:
+    """The suspect with what the image shows at its point."""
+    point = suspect.x, suspect.y
+    hosts = [item for item in measurement.equipment if _covers(item, point, thermogram.warmth.shape)]
+    host = max(hosts, key=lambda item: item.score, default=None)
+    uncertainty_k = _value_at(np.broadcast_to(thermogram.uncertainty_k, thermogram.warmth.shape), point)
+    return suspect.model_copy(
+        update={
+            "equipment": host.id if host else None,
+            "twins": (),
+            "max_c": _celsius_at(thermogram, point),
+            "uncertainty_k": uncertainty_k if math.isfinite(uncertainty_k) else 0.0,
+            "clipped": thermogram.clipping is not None and bool(_value_at(thermogram.clipping, point)),
+        }
+    )
+
+
+def _covers(item: Equipment, point: Pixel, shape: tuple[int, ...]) -> bool:
+    region = Region.inside(item.outline, shape)
+    row, column = point[1] - region.window[0].start, point[0] - region.window[1].start
+    return 0 <= row < region.mask.shape[0] and 0 <= column < region.mask.shape[1] and bool(region.mask[row, column])
+
+
+def _with_suspect(measurement: Measurement, suspect: Suspect) -> Measurement:
+    others = (other for other in measurement.suspects if finding_id(other) != finding_id(suspect))
+    return measurement.model_copy(update={"suspects": (*others, suspect)})
+
+
+def _reference_at(thermogram: Thermogram, point: Pixel) -> Reference:
+    celsius = _celsius_at(thermogram, point)
+    return Reference(celsius=celsius, x=point[0], y=point[1], basis="reviewer", why="chosen by the reviewer")
+
+
+def _celsius_at(thermogram: Thermogram, point: Pixel) -> float | None:
+    celsius = math.nan if thermogram.celsius is None else _value_at(thermogram.celsius, point)
+    return round(celsius, 2) if math.isfinite(celsius) else None
+
+
+def _value_at(values: np.ndarray, point: Pixel) -> float:
+    return float(values[point[1], point[0]])

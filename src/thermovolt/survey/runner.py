@@ -1,0 +1,189 @@
+"""Inspecting many files into a survey store."""
+
+import math
+import time
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from thermovolt.grading.rules import Rulebook, default_rulebook
+from thermovolt.pipeline import MeasureSettings, instruments_for
+from thermovolt.records.errors import InputError
+from thermovolt.records.history import Observation
+from thermovolt.survey.context import ContextBook
+from thermovolt.survey.discovery import discover
+from thermovolt.survey.history import asset_key, oldest_first
+from thermovolt.survey.jobs import Job, Outcome, Renderer, run_job
+from thermovolt.survey.ledger import Ledger
+from thermovolt.survey.regrading import Regrader
+from thermovolt.survey.store import Store
+from thermovolt.survey.workers import ExecutorFactory, available_cores, local_processes, run_here, run_spread
+
+Progress = Callable[[int, int], None]
+"""Told how many files are done, and of how many."""
+
+FILES_WORTH_A_WORKER = 8
+"""Starting a worker costs about as much as inspecting this many files."""
+_LOCK_FILE = ".survey.lock"
+_SAVE_EVERY_S = 1.0
+_SAVE_EVERY_FRAMES = 200
+
+
+@dataclass(frozen=True)
+class SurveyPlan:
+    """How to measure and grade. The store keeps it, for review and for files added later."""
+
+    measuring: MeasureSettings = field(default_factory=MeasureSettings)
+    rulebook: Rulebook = field(default_factory=default_rulebook)
+    context: ContextBook = field(default_factory=ContextBook)
+
+    @classmethod
+    def of(cls, store: Store) -> "SurveyPlan":
+        return cls(
+            store.setting("measuring", MeasureSettings),
+            store.setting("rulebook", Rulebook),
+            store.setting("context", ContextBook),
+        )
+
+
+@dataclass(frozen=True)
+class RunSummary:
+    measured: int
+    """Files."""
+    unchanged: int
+    """Files whose stored results still held."""
+    reviewed_but_absent: int
+    """Images with corrections whose files were not in this run. Their corrections are kept."""
+
+
+@contextmanager
+def locked(out: Path) -> Iterator[None]:
+    """Keep other runs out of a folder. The lock ends with its process, however that ends; a thread may nest it."""
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(out.resolve() / _LOCK_FILE, blocking=False, is_singleton=True)
+        lock.acquire()
+    except Timeout:
+        raise InputError(f"another run is writing to {out}; wait for it, or choose another folder") from None
+    except OSError as error:
+        raise InputError(f"cannot write to {out}: {error.strerror}") from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def run_survey(
+    paths: Sequence[Path],
+    out: Path,
+    plan: SurveyPlan | None = None,
+    *,
+    render: Renderer,
+    workers: int | None = None,
+    executor: ExecutorFactory | None = None,
+    previous: Sequence[Path] = (),
+    excluded: Collection[Path] = (),
+    add: bool = False,
+    progress: Progress = lambda done, total: None,
+) -> RunSummary:
+    """Inspect the files and folders in `paths` into the store in `out`, doing only what it does not yet hold.
+
+    The survey then shows these files, and any that were ever given with `add`, which leaves the others in place.
+    `previous` names the folders of earlier surveys, whose history this one takes over.
+    """
+    plan = plan or SurveyPlan()
+    found = discover(paths, excluded)
+    earlier = _read_history(previous)
+    if plan.measuring.segmenter_model or plan.measuring.heating_model or plan.measuring.device != "cpu":
+        instruments_for(plan.measuring).load()
+    with locked(out), Store(out, create=True) as store:
+        ledger = Ledger(store, plan.measuring.fingerprint())
+        with store.database.transaction():
+            _keep_plan(store, plan)
+            _keep_history(store, earlier)
+            jobs = ledger.plan(found, add=add)
+            if not add:  # An image may have lost the twin that it was compared with.
+                store.database.run("UPDATE images SET stale = 1 WHERE bay_key NOT NULL")
+        regrader = Regrader(store)
+        work = partial(run_job, settings=plan.measuring, render=render)
+        with closing(_outcomes(work, jobs, workers, executor)) as outcomes:
+            _keep_all(_reported(outcomes, len(jobs), progress), ledger, regrader)
+        regrader.catch_up()
+        absent = store.database.value(
+            "SELECT count(DISTINCT image_id) FROM step_images JOIN log ON log.id = step_id"
+            " WHERE NOT undone AND NOT EXISTS (SELECT 1 FROM shown WHERE id = image_id)"
+        )
+    return RunSummary(measured=len(jobs), unchanged=len(found) - len(jobs), reviewed_but_absent=absent)
+
+
+def _outcomes(
+    work: Callable[[Job], Outcome], jobs: list[Job], workers: int | None, executor: ExecutorFactory | None
+) -> Generator[Outcome, None, None]:
+    if executor is None and len(jobs) <= FILES_WORTH_A_WORKER:
+        return run_here(work, jobs)
+    useful = math.ceil(len(jobs) / FILES_WORTH_A_WORKER)
+    return run_spread(work, jobs, min(workers or available_cores(), useful), executor or local_processes)
+
+
+def _reported(outcomes: Iterable[Outcome], total: int, progress: Progress) -> Iterator[Outcome]:
+    done = 0
+    progress(done, total)
+    for outcome in outcomes:
+        yield outcome
+        done += outcome.rest is None
+        progress(done, total)
+
+
+def _keep_all(outcomes: Iterable[Outcome], ledger: Ledger, regrader: Regrader) -> None:
+    """Save in batches, since a commit waits for the disk. A kill costs at most the batch in hand."""
+    batch: list[Outcome] = []
+
+    def save() -> None:
+        saving = batch.copy()
+        batch.clear()
+        with ledger.store.database.transaction():
+            for outcome in saving:
+                for image, frame in zip(ledger.keep(outcome), outcome.frames, strict=True):
+                    regrader.grade_alone(image, frame.measured)
+
+    due = time.monotonic() + _SAVE_EVERY_S
+    try:
+        for outcome in outcomes:
+            batch.append(outcome)
+            if time.monotonic() >= due or sum(len(held.frames) for held in batch) >= _SAVE_EVERY_FRAMES:
+                save()
+                due = time.monotonic() + _SAVE_EVERY_S
+    finally:
+        if batch:
+            save()
+
+
+def _keep_plan(store: Store, plan: SurveyPlan) -> None:
+    for name, record in (("measuring", plan.measuring), ("rulebook", plan.rulebook), ("context", plan.context)):
+        if store.text_setting(name) != (text := record.model_dump_json()):
+            store.set_setting(name, text)
+            store.database.run("UPDATE images SET stale = 1")
+
+
+def _read_history(folders: Sequence[Path]) -> list[Observation]:
+    observations = []
+    for folder in folders:
+        with Store(folder) as survey:
+            observations += [*survey.earlier(), *survey.observations()]
+    return observations
+
+
+def _keep_history(store: Store, observations: list[Observation]) -> None:
+    """Surveys named now replace the history; with none named, it stays."""
+    if not observations:
+        return
+    store.database.run("DELETE FROM earlier")
+    own_id = store.text_setting("id")
+    for seen in oldest_first(seen for seen in observations if seen.survey_id != own_id):
+        key = asset_key(seen.asset, seen.phase)
+        store.database.run("INSERT INTO earlier (asset_key, json) VALUES (?, ?)", key, seen.model_dump_json())
+    store.database.run("UPDATE images SET stale = 1 WHERE asset NOT NULL")

@@ -1,0 +1,1 @@
+"""The context sheet, as people save it."""

@@ -1,0 +1,93 @@
+"""The cells of a CSV or XLSX file."""
+
+import csv
+import io
+import json
+import re
+import warnings
+from collections.abc import Iterator
+from datetime import datetime, time
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from thermovolt.formats.content import Content
+from thermovolt.formats.tables import recognises_xlsx
+from thermovolt.records.errors import InputError
+
+if TYPE_CHECKING:
+    from openpyxl.cell.cell import Cell as ExcelCell
+    from openpyxl.cell.cell import MergedCell
+
+Cell = str | float | datetime | time
+Grid = list[list[Cell]]
+
+MAX_SHEET_BYTES = 16 << 20
+MAX_ROWS = 200_000
+_MAX_COLUMNS = 100
+_MAX_UNPACKED_BYTES = 128 << 20
+_SEPARATORS = (",", ";", "\t", "|")
+_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+_ZERO_PADDED = re.compile(r"0{2,}")
+
+
+def read_grids(path: Path) -> Iterator[Grid]:
+    """The ways in which the file could be a table: each sheet of a workbook, or text split by each separator."""
+    try:
+        if path.stat().st_size > MAX_SHEET_BYTES:
+            raise InputError(f"a context sheet may have {MAX_SHEET_BYTES >> 20} MiB")
+        data = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read it: {error.strerror}") from error
+    if data.startswith(_OLD_EXCEL):
+        raise InputError("this is an old or password-protected Excel file; save it as XLSX or CSV")
+    if recognises_xlsx(Content(data)):
+        yield from _sheets(data)
+        return
+    text = data.decode(json.detect_encoding(data), "replace").replace("\0", "")
+    for separator in _SEPARATORS:
+        try:
+            lines = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+            grid: Grid = [[cell.strip() for cell in line] for line in lines]
+        except csv.Error as error:
+            raise InputError(f"this is not a CSV table: {error}") from error
+        _check_rows(len(grid))
+        yield grid
+
+
+def _check_rows(rows: int) -> None:
+    if rows > MAX_ROWS:
+        raise InputError(f"a context sheet may have {MAX_ROWS:,} rows")
+
+
+def _sheets(data: bytes) -> Iterator[Grid]:
+    import openpyxl  # Slow to import, and most surveys need no workbook.
+
+    with Content(data).open_archive() as archive:
+        if sum(member.file_size for member in archive.infolist()) > _MAX_UNPACKED_BYTES:
+            raise InputError(f"a context workbook may unpack to {_MAX_UNPACKED_BYTES >> 20} MiB")
+    try:
+        with warnings.catch_warnings(action="ignore"):  # They are about styles and extensions, which are not used.
+            workbook = openpyxl.load_workbook(io.BytesIO(data), data_only=True)
+    except Exception as error:  # openpyxl's errors share no narrower base.
+        raise InputError(f"the workbook is damaged: {error}") from error
+    for sheet in (sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"):
+        _check_rows(sheet.max_row)
+        grid = [list(map(_value, row)) for row in sheet.iter_rows(max_col=min(sheet.max_column, _MAX_COLUMNS))]
+        # A bay merged down its three phases belongs to each of them.
+        for merged in sheet.merged_cells.ranges:
+            if merged.min_col <= _MAX_COLUMNS:
+                for row in grid[merged.min_row : merged.max_row]:
+                    row[merged.min_col - 1] = grid[merged.min_row - 1][merged.min_col - 1]
+        yield grid
+
+
+def _value(cell: "ExcelCell | MergedCell") -> Cell:
+    """A percentage or a number padded with zeros is given as the user sees it."""
+    value = cell.value
+    if isinstance(value, datetime | time):
+        return value
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        if "%" in cell.number_format:
+            return f"{100 * value:.4f}%"
+        return f"{value:0{len(cell.number_format)}.0f}" if _ZERO_PADDED.fullmatch(cell.number_format) else float(value)
+    return "" if value is None else str(value).strip()
