@@ -1,7 +1,8 @@
 """Any supported file to thermograms."""
 
 import io
-from collections.abc import Generator, Iterable, Iterator
+import sys
+from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from os import PathLike
@@ -36,18 +37,21 @@ def read(source: FileSource, options: ReadOptions | None = None, **fields: Any) 
 
 
 def read_frames(
-    source: FileSource, options: ReadOptions | None = None, *, every: int = 1, **fields: Any
+    source: FileSource, options: ReadOptions | None = None, *, every: int = 1, start: int = 0, **fields: Any
 ) -> Generator[Thermogram, None, None]:
-    """Every `every`th frame of a sequence, in constant memory. A still image is a sequence of one."""
-    if every < 1:
-        raise InputError(f"every must be 1 or more, not {every}")
+    """Every `every`th frame from `start`, without decoding the others. A still image is a sequence of one.
+
+    FLIR sequences are streamed in constant memory.
+    """
+    if every < 1 or start < 0:
+        raise InputError(f"every must be 1 or more and start 0 or more, not {every} and {start}")
     options = options or _DEFAULTS
     if fields:
         options = options.updated(**fields)
     path = None if isinstance(source, bytes) else Path(source)
     with io.BytesIO(source) if isinstance(source, bytes) else _opened(Path(source)) as stream:
-        for thermogram in _decode(stream, options, every, path):
-            yield _noting_unused(thermogram, _unused_overrides(options, thermogram))
+        for thermogram in _decode(stream, options, range(start, sys.maxsize, every), path):
+            yield _noting_unused(_with_photo(thermogram, path), _unused_overrides(options, thermogram))
 
 
 @contextmanager
@@ -61,20 +65,22 @@ def _opened(path: Path) -> Iterator[BinaryIO]:
         raise ReadError(f"cannot read {path}: {error.strerror}") from error
 
 
-def _decode(stream: BinaryIO, options: ReadOptions, every: int, path: Path | None) -> Iterator[Thermogram]:
+def _decode(stream: BinaryIO, options: ReadOptions, wanted: range, path: Path | None) -> Iterator[Thermogram]:
     if stream.read(len(container.SIGNATURE)) == container.SIGNATURE:
-        yield from _measured(flir.read_sequence(stream, options, every), flir.SEQUENCE_NAME, options)
-        return
+        return _measured(flir.read_sequence(stream, options, wanted), flir.SEQUENCE_NAME, options)
     format_name, decoded = _read_content(_whole(stream), options, path)
+    if isinstance(decoded, Stack):
+        return _measured(decoded.frames(wanted), format_name, options)
+    if 0 not in wanted:
+        return iter(())
     if isinstance(decoded, Picture):
-        thermograms: Iterable[Thermogram] = [_from_colours(decoded, options, path)]
-    else:
-        thermograms = _measured(
-            decoded.frames(every) if isinstance(decoded, Stack) else iter([decoded]), format_name, options
-        )
-    for thermogram in thermograms:
-        photo = pairing.find_photo(path) if path and thermogram.load_visible is None else None
-        yield replace(thermogram, load_visible=lazy_photo(photo)) if photo else thermogram
+        return iter([_from_colours(decoded, options, path)])
+    return _measured(iter([decoded]), format_name, options)
+
+
+def _with_photo(thermogram: Thermogram, path: Path | None) -> Thermogram:
+    photo = pairing.find_photo(path) if path and thermogram.load_visible is None else None
+    return replace(thermogram, load_visible=lazy_photo(photo)) if photo else thermogram
 
 
 def _measured(frames: Iterator[Thermogram], format_name: str, options: ReadOptions) -> Iterator[Thermogram]:

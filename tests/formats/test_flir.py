@@ -150,6 +150,15 @@ def test_frames_are_found_by_length_and_not_by_their_marker():
     assert [thermogram.celsius[0, 0] for thermogram in taken] == pytest.approx([20, 22, 24], abs=0.01)
 
 
+@pytest.mark.parametrize(
+    ("data", "frames"),
+    [(fff() * 6, [1, 4]), (build.irb(frames=3), [1]), (flir_jpeg(), [])],
+    ids=["seq", "irb", "still"],
+)
+def test_starting_at_a_later_frame(data, frames):
+    assert [thermogram.frame for thermogram in read_frames(data, start=1, every=3)] == frames
+
+
 def test_frames_before_a_cut_are_kept():
     frames = read_frames((fff() * 3)[:-100])
     assert [next(frames).frame, next(frames).frame] == [0, 1]

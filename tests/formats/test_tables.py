@@ -100,12 +100,13 @@ def test_further_tables_are_mentioned():
         ([*lines()[:-1], lines()[-1][:40]], "line 18 has 7 values"),
         ([*lines()[:-1], "34."], "cut off in line 18"),
         ([f"{COLUMNS},{ROWS}", *lines()[:10]], "10 of its 18 rows"),
+        (lines(np.tile(SCENE_C, 9)), "216 columns and only 18 rows"),
         ([*lines()[:5], "page 2", *lines()[5:]], "line 6 interrupts"),
         ([*lines()[:5], lines()[5][:-5] + "hot", *lines()[6:]], "line 6 holds 'hot'"),
         (lines(cell=lambda value: f"{value:.1f}".replace(".", ",")), "both cells and decimals"),
         (["Ambient in °C", "Maximum in °F", *lines()], "C and F.*--input-unit"),
     ],
-    ids=["short row", "stub", "missing rows", "interrupted", "word", "commas twice", "two units"],
+    ids=["short row", "stub", "missing rows", "few rows", "interrupted", "word", "commas twice", "two units"],
 )
 def test_doubtful_tables_name_the_cause(rows, cause):
     with pytest.raises(ReadError, match=cause) as caught:

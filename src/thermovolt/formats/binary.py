@@ -1,5 +1,6 @@
 """Fields and grids out of bytes that may be cut off or lie about their size."""
 
+import re
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -26,7 +27,7 @@ def blaming_the_file(format_name: str) -> Iterator[None]:
     except InputError:
         raise
     except Exception as error:
-        detail = str(error).partition("\n")[0] or type(error).__name__
+        detail = re.split(r"\n| <", str(error))[0] or type(error).__name__
         raise ReadError(f"this {format_name} file is damaged or cut off ({detail}); copy it again") from error
 
 

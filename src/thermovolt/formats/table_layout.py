@@ -11,6 +11,8 @@ from thermovolt.formats.binary import check_size
 from thermovolt.records.base import FloatArray
 from thermovolt.records.errors import NotAThermogramError, ReadError
 
+MAX_COLUMNS = 16_384
+_NARROWEST_SENSOR = 80
 _SMALLEST_SIDE = 3
 _LONGEST_ASPECT = 8
 _GLANCE_CELLS = 8
@@ -43,13 +45,13 @@ def find_table(lines: list[str], delimiter: str | None = None) -> Table:
         raise NotAThermogramError("this is not a table of temperatures: it has no rows of numbers")
     run = max(runs, key=lambda run: len(run) * run[len(run) // 2].text.count(delimiter))
     width = _filled_width(run[len(run) // 2], delimiter)
+    if width > MAX_COLUMNS:
+        raise ReadError(f"the table has {width:,} columns; it may have {MAX_COLUMNS:,}")
     rows, is_numbered = _without_headings(run, delimiter, width)
     above, below = filled[: filled.index(rows[0])], filled[filled.index(rows[-1]) + 1 :]
     if above and _names_columns(above[-1], delimiter, width):
         raise NotAThermogramError("this is not a thermal image: its columns have names")
-    if min(len(rows), width) < _SMALLEST_SIDE or max(len(rows) / width, width / len(rows)) > _LONGEST_ASPECT:
-        raise NotAThermogramError(f"this is not a thermal image: its numbers are {width} wide and {len(rows)} high")
-    check_size(len(rows), width)
+    _check_shape(len(rows), width)
     pixels = _without_margins(rows, delimiter, is_numbered)
     _check_whole(below, delimiter)
     alike = [other for other in runs if len(other) > 1 and _filled_width(other[-1], delimiter) == width]
@@ -127,6 +129,14 @@ def _without_headings(run: list[_Line], delimiter: str, width: int) -> tuple[lis
     if len(rows) > 1 and start is not None and (has_corner or start <= 2):
         return rows[1:], has_corner
     return rows, False
+
+
+def _check_shape(rows: int, columns: int) -> None:
+    if columns >= _NARROWEST_SENSOR and columns > rows * _LONGEST_ASPECT:
+        raise ReadError(f"the table has {columns} columns and only {rows} rows; is it cut off?")
+    if min(rows, columns) < _SMALLEST_SIDE or max(rows / columns, columns / rows) > _LONGEST_ASPECT:
+        raise NotAThermogramError(f"this is not a thermal image: its numbers are {columns} wide and {rows} high")
+    check_size(rows, columns)
 
 
 def _names_columns(line: _Line, delimiter: str, width: int) -> bool:

@@ -30,10 +30,10 @@ class Stack:
     count: int
     decode: Callable[[int], Thermogram]
 
-    def frames(self, every: int) -> Iterator[Thermogram]:
+    def frames(self, wanted: range) -> Iterator[Thermogram]:
         if not self.count:
             raise ValueError("it holds no thermal image")
-        for frame in range(0, self.count, every):
+        for frame in range(wanted.start, self.count, wanted.step):
             yield replace(self.decode(frame), frame=frame)
 
 

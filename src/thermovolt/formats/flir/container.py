@@ -60,14 +60,14 @@ def byte_order(record: Bytes) -> str:
     return ">" if record[0] == 0 and record[1] != 0 else "<"
 
 
-def frames_of(stream: BinaryIO, every: int) -> Iterator[tuple[int, Records]]:
-    """Every `every`th frame with its number. Frames are found by their lengths: the signature occurs in pixels too."""
+def frames_of(stream: BinaryIO, wanted: range) -> Iterator[tuple[int, Records]]:
+    """The wanted frames with their numbers. Frames are found by their lengths: the signature occurs in pixels too."""
     start: int | None = 0
     frame = 0
     while start is not None:
         length, has_image = _measure_frame(stream, start)
         if has_image:
-            if frame % every == 0:
+            if frame in wanted:
                 stream.seek(start)
                 yield frame, records_of(stream.read(length))
             frame += 1

@@ -40,9 +40,9 @@ def read(content: Content, options: ReadOptions) -> Thermogram:
     return upright(replace(thermogram, capture=capture.model_copy(update=from_exif)), content, exif)
 
 
-def read_sequence(stream: BinaryIO, options: ReadOptions, every: int) -> Iterator[Thermogram]:
+def read_sequence(stream: BinaryIO, options: ReadOptions, wanted: range) -> Iterator[Thermogram]:
     """FFF, SEQ and CSQ, holding one frame at a time."""
-    for frame, records in container.frames_of(stream, every):
+    for frame, records in container.frames_of(stream, wanted):
         yield replace(_thermogram(records, SEQUENCE_NAME, options), frame=frame)
 
 
