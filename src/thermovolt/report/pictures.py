@@ -28,6 +28,8 @@ _SAMPLED_PIXELS = 8000
 _SCENE_PERCENTILES = (1, 60, 99.9)
 _LEAST_SPAN_K = 4.0
 _LEAST_DEPTH_K = 6.0
+_WHOLE_HEIGHT_K = 20.0
+"""A hotter spot is let run off the top of the scale, or the equipment around it could not be made out."""
 _DEPTH_PER_HEIGHT = (0.25, 1.2)
 """Bounds on the span below the equipment, over the span above it, which keep a cold sky from taking the palette."""
 
@@ -75,7 +77,8 @@ def _choose_range(values: FloatArray, measurement: Measurement, *, in_celsius: b
     readings_c = [c for suspect in suspects for c in (suspect.max_c, suspect.reference.celsius) if c is not None]
     if readings_c and all(suspect.heating == "voltage" for suspect in suspects):
         typical, high = min(readings_c), max(readings_c) + 1
-    high = max(high, typical, *readings_c)
+    height_k = max(high, typical, *readings_c) - typical
+    high = typical + min(height_k, max(_WHOLE_HEIGHT_K, height_k / 2))
     least_depth_k, most_depth_k = (share * (high - typical) for share in _DEPTH_PER_HEIGHT)
     depth_k = np.clip(typical - coldest, least_depth_k, max(most_depth_k, _LEAST_DEPTH_K))
     low = math.floor(typical - depth_k)

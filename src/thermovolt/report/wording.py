@@ -77,7 +77,10 @@ def camera(capture: Capture) -> str:
 
 
 def load(load_a: float | None, load_pct: float | None) -> str:
-    return listed(None if load_a is None else f"{load_a:,.0f} A", None if load_pct is None else f"{load_pct:.0f} %")
+    return listed(
+        None if load_a is None else f"{load_a:,.0f} A",
+        None if load_pct is None else f"{load_pct:.0f}\N{NO-BREAK SPACE}%",
+    )
 
 
 def load_pct(context: Context) -> float | None:

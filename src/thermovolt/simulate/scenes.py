@@ -6,7 +6,7 @@ One seed gives one scene: with and without faults, its images differ by exactly 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -60,8 +60,9 @@ def render_scene(
     weather: Weather | None = None,
     faults: Sequence[Fault] = (),
     size: tuple[int, int] = (384, 288),
+    air_c: float | None = None,
 ) -> Scene:
-    """Render a scene `size` (width, height) pixels large. The seed picks the `kind` and `weather` if not given."""
+    """Render a scene `size` (width, height) pixels large. The seed picks whatever is not given."""
     choices, layout, air, photo_seed = np.random.SeedSequence(seed).spawn(4)
     random = np.random.default_rng(choices)
     canvas = Canvas(*size, elevation=random.uniform(0.15, 0.42))
@@ -73,6 +74,8 @@ def render_scene(
 
     random = np.random.default_rng(air)
     conditions = choose_conditions(weather, random)
+    if air_c is not None:
+        conditions = replace(conditions, air_c=air_c)
     sound_c = sound_temperatures_c(canvas, conditions, random)
     if weather == "fog":
         sound_c, _ = add_fog(sound_c, None, seed=seed)

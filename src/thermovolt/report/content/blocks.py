@@ -16,6 +16,8 @@ class Cell:
     """Makes the text a coloured badge."""
     link: str | None = None
     """The anchor of a finding."""
+    jpeg: bytes | None = None
+    """A thumbnail, which stands in place of the text."""
 
 
 @dataclass(frozen=True)

@@ -76,10 +76,8 @@ def _readings(finding: Finding, image: Inspection, units: Units) -> Tiles:
                 units.temperature(ambient_c),
                 "≈ " * bool(image.ambient and image.ambient.origin == "scene"),
             ),
-            tile(
-                "Difference, T1 − T2", units.difference(finding.difference_k, signed=True), qualifier, finding.severity
-            ),
-            tile("Rise, T1 − T0", units.difference(finding.rise_k, signed=True), qualifier),
+            tile("Difference, T1 − T2", units.difference(finding.difference_k), qualifier, finding.severity),
+            tile("Rise, T1 − T0", units.difference(finding.rise_k), qualifier),
             tile("Relative difference, δ", delta, estimate),
         ]
     )
@@ -100,12 +98,11 @@ def _evidence(finding: Finding, image: Inspection, units: Units) -> FactList:
     return FactList.known(
         "Evidence",
         {
-            "Heating": listed(
-                f"{label(finding.heating)} heating", finding.kind and f"on {label(finding.kind).lower()}"
-            ),
+            "Heating": listed(label(finding.heating), finding.kind and label(finding.kind).lower()),
             "Reference": wording.capitalised(why) + elsewhere * (not reference.file or reference.file not in why),
             "Ambient": units.prose(wording.capitalised(image.ambient.why)) if image.ambient else "Not known",
-            "Likely cause": diagnosis and f"{wording.capitalised(diagnosis.cause)} ({diagnosis.trust})",
+            "Likely cause": diagnosis
+            and f"{wording.capitalised(diagnosis.cause).removesuffix('.')} ({diagnosis.trust})",
             "Follow-up": diagnosis and wording.capitalised(diagnosis.follow_up),
             "Uncertainty": uncertainty,
             "Software said": label(wording.software_said(finding)),
@@ -154,15 +151,17 @@ def _level_tone(level: Level) -> Tone:
 
 def _grades(finding: Finding, units: Units) -> Table:
     columns = [
-        Column("Standard", 2.1),
+        Column("Standard", 3.5),
         Column("Grade", 2.0),
-        Column("Rule and action", 4.6),
-        Column("Source and trust", 3.3),
+        Column("Rule and action", 3.9),
+        Column("Trust and source", 2.6),
     ]
     rows = [
         [
-            Cell(grade.standard, "sets the severity" if index == 0 else ""),
-            Cell(wording.capitalised(grade.grade), tone=_level_tone(grade.level)),
+            Cell(grade.standard, "the deciding standard" if index == 0 else ""),
+            Cell(
+                "No fault" if grade.grade == "none" else wording.capitalised(grade.grade), tone=_level_tone(grade.level)
+            ),
             Cell(
                 units.rule(wording.capitalised(grade.rule)), sentences(grade.action) * (grade.action != finding.action)
             ),

@@ -31,7 +31,7 @@ def observation_table(history: AssetHistory, units: Units) -> Table:
             Cell(wording.listed(_day(seen), seen.survey)),
             Cell(_state(seen)),
             Cell(units.temperature(seen.max_c)),
-            Cell(units.difference(seen.rise_k, signed=True)),
+            Cell(units.difference(seen.rise_k)),
             Cell(units.temperature(seen.ambient_c)),
             Cell(wording.load(seen.load_a, seen.load_pct) or UNKNOWN),
         ]

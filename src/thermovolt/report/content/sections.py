@@ -59,7 +59,7 @@ def _overruled(survey: Survey) -> Iterator[Section]:
         rows = (
             [
                 Cell(*wording.where(entry.image)),
-                Cell(wording.headline(entry.finding), survey.units.difference(entry.finding.difference_k, signed=True)),
+                Cell(wording.headline(entry.finding), survey.units.difference(entry.finding.difference_k)),
                 Cell(wording.label(wording.software_said(entry.finding))),
                 Cell(entry.finding.review.note if entry.finding.review else ""),
             ]
@@ -103,8 +103,8 @@ def _healthy(survey: Survey) -> Iterator[Section]:
             )
 
     introduction = (
-        f"No abnormal heating was found in {counted(count, 'image')}. Under each stand its equipment’s highest"
-        " temperature and the smallest fault that could have been seen on every one of its columns."
+        f"No abnormal heating was found in {counted(count, 'image')}. Each gives its equipment’s highest temperature;"
+        " a fault on an insulating column smaller than the figure after “sees” could have been missed."
     )
     yield Section("healthy", "Healthy", introduction, blocks())
 
@@ -119,7 +119,8 @@ def _healthy_lines(image: Inspection, units: Units, notes: dict[str, int]) -> li
             f"sees {units.difference(smallest_k)}" if smallest_k else None,
         ),
         listed(*(f"{mark.label or mark.shape} {units.temperature(mark.max_c)}" for mark in image.marks)),
-        "finding dismissed" * bool(image.dismissed),
+        f"{counted(len(image.within_limits), 'warm point')} within limits" * bool(image.within_limits),
+        f"{counted(len(image.dismissed), 'finding')} dismissed" * bool(image.dismissed),
         units.prose(sentences(*image.corrections)),
         f"note {', '.join(numbers)}" * bool(numbers),
     ]

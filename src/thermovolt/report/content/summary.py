@@ -22,6 +22,7 @@ from thermovolt.report.content.blocks import (
     Tiles,
 )
 from thermovolt.report.content.survey import Entry, Survey
+from thermovolt.report.pictures import THUMBNAIL
 from thermovolt.report.units import UNKNOWN
 from thermovolt.report.wording import counted, label, listed
 
@@ -29,6 +30,11 @@ MOST_FINDING_PAGES = 1000
 _WORST_FIRST: list[Severity] = sorted(SEVERITY_RANK, key=SEVERITY_RANK.__getitem__, reverse=True)
 _WIDESPREAD_SHARE = 0.25
 _MOST_CAMERAS = 4
+_KEY = (
+    "T1 is the suspect point, T2 its healthy reference and T0 the ambient; δ = (T1 − T2) / (T1 − T0)."
+    " ≈ marks an estimate, and ≥ or ≤ a point beyond the scale. Undetermined means that the image cannot settle the"
+    " grade. A rule’s trust mark says how it was confirmed; check an unverified one against the standard’s own text.",
+)
 
 
 def summary_section(survey: Survey) -> Section:
@@ -73,7 +79,7 @@ def particulars(survey: Survey) -> list[FactList]:
     }
     method = {
         "Graded by": standards[0] if standards else None,
-        "Shown beside it": ", ".join(standards[1:]),
+        "Shown beside it": "; ".join(standards[1:]),
         "Camera": "; ".join(cameras),
         "Calibration": details.calibration,
         "Weather": details.weather,
@@ -101,9 +107,10 @@ def _blocks(survey: Survey) -> Iterator[Block]:
         yield Callout("Limits", lines, "undetermined")
     yield SideBySide(particulars(survey))
     if survey.numbers:
-        columns = [Column("No.", 0.6), Column("Severity", 1.9), Column("Finding", 3.5), Column("Where", 3.6)]
-        columns += [Column("T1", 1.4, numeric=True), Column("T1 − T2", 1.3, numeric=True)]
+        columns = [Column("No.", 0.55), Column("Image", 1.1), Column("Severity", 1.75), Column("Finding", 3.3)]
+        columns += [Column("Where", 3.7), Column("T1", 1.4, numeric=True), Column("T1 − T2", 1.3, numeric=True)]
         yield Table("Findings, worst first", columns, (_finding_row(survey, entry) for entry in survey.entries()))
+        yield Callout("Key", _KEY, "neutral")
     yield _signatures(survey)
 
 
@@ -120,10 +127,11 @@ def _coverage(counts: Counts) -> ShareBar:
 def _finding_row(survey: Survey, entry: Entry) -> list[Cell]:
     finding, image, units = entry.finding, entry.image, survey.units
     link = entry.anchor if entry.number <= MOST_FINDING_PAGES else None
-    figures = units.temperature(finding.max_c), units.difference(finding.difference_k, signed=True)
+    figures = units.temperature(finding.max_c), units.difference(finding.difference_k)
     state = listed(f"{finding.heating} heating", finding.change, finding.review and finding.review.decision)
     return [
         Cell(str(entry.number), link=link),
+        Cell("", jpeg=survey.store.pictures(entry.image_id).get(THUMBNAIL) if link else None),
         Cell(label(finding.severity), tone=finding.severity),
         Cell(wording.headline(finding), state, link=link),
         Cell(*wording.where(image)),

@@ -27,6 +27,7 @@ _MARGIN = Mm(16)
 _CELL_PADDING = Mm(4)
 _LOGO_BOUNDS = Mm(48), Mm(16)
 _THUMBNAIL_BOUNDS = Mm(24), Mm(18)
+_SMALL_THUMBNAIL_BOUNDS = Mm(11), Mm(9)
 _CARDS_ACROSS = 6
 _STYLES = {"Normal": 9, "Title": 22, "Heading 1": 15, "Heading 2": 13, "Heading 3": 9.5}
 _SMALL_PT, _TILE_PT = 7.5, 12
@@ -48,7 +49,7 @@ def write_docx(survey: Survey, path: Path) -> None:
 class _Writer:
     def __init__(self, report: blocks.Report) -> None:
         self.document = docx.Document()
-        self._rasteriser = typst.Compiler(_RASTER_PAGE)
+        self._fonts = typst.Fonts()
         page = self.document.sections[0]
         page.page_width, page.page_height = map(Mm, _PAPER_MM[report.paper])
         page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = _MARGIN
@@ -141,6 +142,8 @@ class _Writer:
         for contents, row in zip(table.rows, rows, strict=False):
             for column, content, cell in zip(table.columns, contents, row.cells, strict=True):
                 line = _line(cell, right=column.numeric)
+                if content.jpeg:
+                    _add_picture(line, content.jpeg, _SMALL_THUMBNAIL_BOUNDS)
                 _write(line, content.text, content.tone, bold=bool(content.tone))
                 _write_under(line, content.detail)
 
@@ -164,8 +167,9 @@ class _Writer:
     def _figures(self, figures: Sequence[blocks.Figure]) -> None:
         for figure, cell in zip(figures, next(self._rows([figure.width for figure in figures])).cells, strict=True):
             # Word cannot be relied on to show SVG.
-            png = self._rasteriser.compile(format="png", ppi=_RASTER_PPI, sys_inputs={"svg": figure.svg})
-            assert isinstance(png, bytes)
+            png = typst.compile(
+                _RASTER_PAGE, font_paths=self._fonts, format="png", ppi=_RASTER_PPI, sys_inputs={"svg": figure.svg}
+            )
             jpeg = io.BytesIO()
             Image.open(io.BytesIO(png)).convert("RGB").save(jpeg, "JPEG", quality=_RASTER_QUALITY)
             _add_picture(_line(cell), jpeg.getvalue(), ((cell.width or 0) - _CELL_PADDING, self._width))

@@ -13,7 +13,7 @@ from thermovolt.records.base import Point
 from thermovolt.records.thermogram import Mark
 from thermovolt.report.drawing import svg
 from thermovolt.report.pictures import PALETTE, display_range_c
-from thermovolt.report.theme import INK, MUTED
+from thermovolt.report.theme import INK, MUTED, RULE
 from thermovolt.report.units import Units, number
 
 PICTURE_WIDTH, HEIGHT = 540, 405
@@ -24,7 +24,9 @@ _COLOURS: dict[Role, str] = {"suspect": "#ffffff", "reference": "#5ff0d8", "othe
 _BAR_LEFT, _BAR_WIDTH, _BAR_TOP, _BAR_STOPS = PICTURE_WIDTH + 8, 14, 28, 32
 _LABEL_SIZE, _LABEL_HEIGHT, _LABEL_REACH = 16, 26, 34
 _LABEL_DIRECTIONS = ((1, -1), (-1, -1), (1, 1), (-1, 1), (1, 0), (-1, 0), (0, -2), (0, 2))
-_RING_RADIUS = 9
+_RING_RADIUS = 13
+_LEAST_OUTLINED = 50
+"""A smaller part is shown by its ring alone, since an outline would hide it."""
 _CLOSE_UP_ZOOM = (2.0, 4.0)
 Box = tuple[float, float, float, float]
 
@@ -79,7 +81,11 @@ class _View:
 
 def draw_thermogram(picture: bytes, annotations: Annotations, units: Units) -> str:
     view = _View.fitting(annotations.grid)
-    overlays = [_stroke(svg.path(map(view.place, points), closed=True), role) for points, role in annotations.outlines]
+    overlays = [
+        _stroke(svg.path(map(view.place, points), closed=True), role)
+        for points, role in annotations.outlines
+        if view.scale * max(max(axis) - min(axis) for axis in zip(*points, strict=True)) > _LEAST_OUTLINED
+    ]
     overlays += [_mark(mark, f"M{index}", view) for index, mark in enumerate(annotations.marks, 1)]
     framed = view.framed(picture, annotations.grid, *overlays, *_pins(annotations.pins, view))
     return svg.drawing(SCALED_WIDTH, HEIGHT, framed, _scale(display_range_c(picture), units))
@@ -179,14 +185,16 @@ def _scale(range_c: tuple[float, float] | None, units: Units) -> str:
     length, right = HEIGHT - _BAR_TOP - 8, _BAR_LEFT + _BAR_WIDTH
     drawn = [
         svg.element("linearGradient", *stops, id="palette", x1=0, y1=1, x2=0, y2=0),
-        svg.element("rect", x=_BAR_LEFT, y=_BAR_TOP, width=_BAR_WIDTH, height=length, fill="url(#palette)"),
+        svg.element(
+            "rect", x=_BAR_LEFT, y=_BAR_TOP, width=_BAR_WIDTH, height=length, fill="url(#palette)", stroke=RULE
+        ),
     ]
     if range_c is None:
         ends = (("warm", _BAR_TOP + 6), ("cold", HEIGHT - 14))
         return "".join(drawn + [svg.text(word, right + 5, y, 15, MUTED) for word, y in ends])
     low, high = map(units.from_celsius, range_c)
     drawn.append(svg.text(units.temperature_symbol, _BAR_LEFT, 9, 16, font_weight=700))
-    for value in svg.ticks(low, high):
+    for value in svg.ticks(low, high, most_steps=9):
         y = _BAR_TOP + length * (high - value) / (high - low)
         drawn.append(svg.element("path", d=svg.path([(right, y), (right + 4, y)]), stroke=MUTED))
         drawn.append(svg.text(number(value).removesuffix(".0"), right + 7, y, 15))

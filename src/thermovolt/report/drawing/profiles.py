@@ -29,7 +29,7 @@ def draw_profiles(own: Profile, at: Point, twins: Sequence[tuple[str, Profile]],
         return _BOTTOM - (_BOTTOM - _TOP) * (value - low) / (high - low)
 
     drawn = []
-    for value in svg.ticks(low, high):
+    for value in svg.ticks(low, high, most_steps=6):
         drawn.append(svg.element("path", d=svg.path([(_LEFT, height(value)), (_RIGHT, height(value))]), stroke=RULE))
         drawn.append(svg.text(number(value), _LEFT - 8, height(value), 15, MUTED, text_anchor="end"))
     drawn.append(svg.text("upper end", _LEFT, HEIGHT - 12, 15, MUTED))

@@ -8,7 +8,6 @@ from thermovolt.records.base import Point
 from thermovolt.report.theme import FONTS, INK
 
 _NICE_STEPS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500)
-_MOST_TICKS = 6
 
 
 def element(name: str, *children: str, **attributes: str | float) -> str:
@@ -46,7 +45,7 @@ def path(points: Iterable[Point], *, closed: bool = False) -> str:
     return "M" + "L".join(f"{x:.1f} {y:.1f}" for x, y in points) + "Z" * closed
 
 
-def ticks(low: float, high: float) -> list[float]:
+def ticks(low: float, high: float, most_steps: int) -> list[float]:
     """A few round values from `low` to `high`."""
-    step = next((step for step in _NICE_STEPS if (high - low) / step <= _MOST_TICKS), (high - low) / _MOST_TICKS)
+    step = next((step for step in _NICE_STEPS if (high - low) / step <= most_steps), (high - low) / most_steps)
     return [round(index * step, 1) for index in range(-int(-low // step), int(high // step) + 1)]

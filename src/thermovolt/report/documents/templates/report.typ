@@ -4,15 +4,17 @@
 #let colour = data.colours.pairs().map(((name, code)) => (name, rgb(code))).to-dict()
 #let tint(tone) = colour.at(tone).lighten(92%)
 #let quiet(body, size: 7.2pt) = text(size: size, fill: colour.muted, body)
+#let open-finding = state("open finding")
 #let hairline = 0.5pt + colour.rule
 
 #set document(title: report.title)
-#set text(font: data.fonts, size: 8.4pt, fill: colour.ink, hyphenate: false)
+#set text(font: data.fonts, size: 8.4pt, fill: colour.ink, hyphenate: false, cjk-latin-spacing: none)
 #set par(leading: 0.5em, spacing: 0.6em)
 #set block(spacing: 7pt)
 #set page(
   paper: if report.paper == "letter" { "us-letter" } else { "a4" },
-  margin: (x: 16mm, top: 15mm, bottom: 17mm),
+  margin: (x: 16mm, top: 14mm, bottom: 15mm),
+  header: context if open-finding.get() != none { quiet[Finding #open-finding.get(), continued] },
   footer: context grid(
     columns: (1fr, auto),
     column-gutter: 12pt,
@@ -24,7 +26,7 @@
 #show heading.where(level: 1): set block(above: 20pt, below: 8pt)
 #show heading.where(level: 2): set block(above: 0pt, below: 5pt)
 // A long file name has no spaces to break at.
-#show regex("[!-~]{24,}"): name => name.text.matches(regex("[^/_]{1,12}[/_]?|[/_]")).map(piece => box(piece.text)).join()
+#show regex("[!-~]{19,}"): name => name.text.matches(regex("[^/_]{1,12}[/_]?|[/_]")).map(piece => box(piece.text)).join()
 
 #let title(words) = if words != "" {
   block(above: 11pt, below: 4pt, sticky: true, text(weight: "bold", fill: colour.accent, words))
@@ -36,7 +38,9 @@
 )
 
 #let cell-content(cell) = {
-  if cell.tone != none { badge(cell) } else if cell.link != none {
+  if cell.jpeg != none {
+    pad(y: -2pt, image(cell.jpeg, width: 10mm, height: 7.5mm, fit: "cover"))
+  } else if cell.tone != none { badge(cell) } else if cell.link != none {
     link(label(cell.link), text(weight: "bold", fill: colour.accent, cell.text))
   } else { cell.text }
   if cell.detail != "" { linebreak() + quiet(cell.detail) }
@@ -47,7 +51,7 @@
   table(
     columns: it.columns.map(column => column.width * 1fr),
     align: it.columns.map(column => if column.numeric { right } else { left }),
-    inset: (x, _) => (left: if x == 0 { 0pt } else { 7pt }, right: 0pt, y: 4pt),
+    inset: (x, _) => (left: if x == 0 { 0pt } else if it.columns.at(x - 1).numeric { 14pt } else { 7pt }, right: 0pt, y: 3.6pt),
     stroke: (_, y) => (bottom: if y == 0 { 0.8pt + colour.ink } else { hairline }),
     table.header(..it.columns.map(column => quiet(strong(column.title)))),
     ..it.rows.flatten().map(cell => table.cell(breakable: cell.text.len() > 1000, cell-content(cell))),
@@ -154,7 +158,9 @@
   if it.block == "FindingPage" {
     if index > 0 { pagebreak() }
     finding-head(it)
+    open-finding.update(it.number)
     lay-out(it.blocks, tile-size: 11.5pt)
+    open-finding.update(none)
   } else {
     let layouts = (
       Table: table-block, SideBySide: side-by-side, Callout: callout, Tiles: it => tiles(it, tile-size),
@@ -164,18 +170,19 @@
   }
 }
 
-#block(inset: (top: 6pt, bottom: 14pt), stroke: (bottom: 1.5pt + colour.accent), grid(
+#block(fill: gradient.linear(colour.ink, colour.accent, space: rgb), radius: 4pt, inset: (x: 16pt, y: 18pt), grid(
   columns: (1fr, auto),
   column-gutter: 16pt,
   align: horizon,
   {
-    text(size: 22pt, weight: "bold", report.title)
-    if report.subtitle != "" { block(above: 10pt, quiet(report.subtitle, size: 12pt)) }
+    text(size: 21pt, weight: "bold", fill: white, report.title)
+    if report.subtitle != "" { block(above: 10pt, text(size: 12pt, fill: colour.rule, report.subtitle)) }
   },
   if report.logo_png != none {
     context {
       let natural = measure(image(report.logo_png))
-      image(report.logo_png, width: calc.min(48mm, 16mm * (natural.width / natural.height)), alt: "Logo")
+      let width = calc.min(40mm, 12mm * (natural.width / natural.height))
+      block(fill: white, radius: 3pt, inset: 6pt, image(report.logo_png, width: width, alt: "Logo"))
     }
   },
 ))
