@@ -138,7 +138,7 @@ def _warm_by_comparison(item: Equipment, image: _Image, others: Sequence[_Image]
 
 def _twin(kind: str, hot_c: float, image: _Image, others: Sequence[_Image]) -> Reference | None:
     showing = [(other, other.warmest_connections[kind]) for other in others if kind in other.warmest_connections]
-    references = [
+    readings = {
         Reference(
             celsius=item.max_c,
             x=item.hottest[0],
@@ -148,20 +148,20 @@ def _twin(kind: str, hot_c: float, image: _Image, others: Sequence[_Image]) -> R
             equipment=item.id,
             file=other.measurement.file,
             frame=other.measurement.frame,
-        )
+        ): item.max_c
         for other, item in showing
-        if item.hottest
-    ]
-    if not references:
+        if item.hottest and item.max_c is not None
+    }
+    if not readings:
         return None
     ambient_c = image.scene_ambient_c
     if ambient_c is None:
-        ambient_c = min(reference.celsius or 0.0 for reference in references)
-    twin = choose_twin(references, hot_c, ambient_c)
+        ambient_c = min(readings.values())
+    twin = choose_twin(readings, hot_c, ambient_c)
     # Readings that agree clear a hot spot only if they are known to be of three phases, not of one fault thrice.
     phases = {image.phase, *(other.phase for other, _ in showing)}
     three_phases = None not in phases and len(phases) > 2
-    return twin if twin and (three_phases or is_clearly_cooler(twin, hot_c, ambient_c)) else None
+    return twin if twin and (three_phases or is_clearly_cooler(readings[twin], hot_c, ambient_c)) else None
 
 
 def _shows(image: _Image, reference: Reference) -> bool:

@@ -22,7 +22,6 @@ _BLURRED_CELLS = 4.3
 _BLURRED_PIXELS = 4.0
 _EDGE_SPAN_CELLS = 13
 _STEEPEST_SHARE = 0.99
-_HEAT_REACH_CELLS = 8
 _FEWEST_CLIPPED_PIXELS = 4
 _MOST_UNMEASURED_SHARE = 0.5
 _CLOSER = "Move closer or use a longer lens."
@@ -114,7 +113,7 @@ def _covered(outlines: Sequence[FloatArray], shape: tuple[int, ...]) -> Mask:
 def _is_blurred(scene: Scene, hot_spots: Sequence[Peak]) -> bool:
     """Whether even the crisper of the steepest edges are wide. Heat fades gradually, so hot spots are left out."""
     steps_k = cv2.morphologyEx(scene.sample, cv2.MORPH_GRADIENT, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3)))
-    steps_k = steps_k * (scene.usable & ~heated_by(hot_spots, scene, _HEAT_REACH_CELLS))
+    steps_k = steps_k * (scene.usable & ~heated_by(hot_spots, scene, reach=1))
     (steep_k,) = quantiles(steps_k[::2, ::2], (_STEEPEST_SHARE,))
     if steep_k < scene.least_contrast_k:
         return False

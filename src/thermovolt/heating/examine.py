@@ -1,6 +1,6 @@
 """Examine one image: its ambient, its suspects of both kinds of heating, and what limited the judgement."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,7 +20,7 @@ from thermovolt.records.thermogram import Thermogram
 
 _PLAIN_ON_INSULATION_K = 8.0
 """Smaller spots on insulation are left to the column examiner, which knows sheds, caps and sun."""
-_HEAT_REACH_CELLS = 3
+_LOADED_RISE_K = 15.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,12 +36,9 @@ class HotSpotFindings:
 
     def explains(self, other: Suspect) -> bool:
         """Whether a suspect on a column is one of these hot spots seen again."""
-        heated = heated_by([spot.peak for spot, _ in self.found], self.scene, _HEAT_REACH_CELLS)
-        column, row = (
-            np.rint(self.scene.to_cells((other.x, other.y))).astype(int).clip(0, np.subtract(heated.shape[::-1], 1))
-        )
+        heated = heated_by([spot.peak for spot, _ in self.found], self.scene)
         same_unit = any(own.heating == "voltage" and own.equipment == other.equipment for own in self.suspects)
-        return same_unit or bool(heated[row, column])
+        return same_unit or bool(heated[self.scene.cell_of(other.x, other.y)])
 
 
 def examine(
@@ -77,10 +74,11 @@ def find_hot_spots(
     ambient = estimate_ambient(scene, layout, hot_peaks, thermogram.capture)
     referee = Referee(scene, layout, hot_peaks, ambient)
     compared = [(spot, referee.reference(spot.peak)) for spot in spots]
+    healthy = {reference.equipment for _, reference in compared if reference.basis == "twin"}
     found = [
         (spot, _suspect(spot, reference, thermogram, scene, layout))
         for spot, reference in compared
-        if _stands_out(spot, reference, scene)
+        if _stands_out(spot, reference, scene, healthy)
     ]
     limits = list(doubts.image_doubts(thermogram, scene, layout, [spot.peak for spot, _ in found]))
     if any(is_sun(peak, scene) for peak in peaks):
@@ -88,11 +86,17 @@ def find_hot_spots(
     return HotSpotFindings(scene, ambient, found, tuple(limits))
 
 
-def _stands_out(spot: HotSpot, reference: Reference, scene: Scene) -> bool:
-    if reference.basis == "twin" or is_past_limit(spot.peak, scene):
+def _stands_out(spot: HotSpot, reference: Reference, scene: Scene, healthy: Set[int | None]) -> bool:
+    """`healthy` holds the units that serve as some hot spot's twin."""
+    peak = spot.peak
+    # Twins that are equally warm are left to the standards, some of which limit the rise itself.
+    is_loaded = scene.has_temperatures and peak.value - scene.levels.usual >= _LOADED_RISE_K
+    if is_past_limit(peak, scene) or (is_loaded and reference.basis == "twin"):
         return True
-    difference_k = spot.peak.value - float(scene.pixels[reference.y, reference.x])
-    on_insulation = spot.peak.part == "insulation" and scene.has_temperatures
+    if not spot.is_plain and reference.basis != "twin" and peak.host and peak.host.equipment.id in healthy:
+        return False
+    on_insulation = peak.part == "insulation" and scene.has_temperatures
+    difference_k = peak.value - scene.value_at(reference.x, reference.y)
     return difference_k >= (_PLAIN_ON_INSULATION_K if on_insulation else MIN_RISE_K)
 
 

@@ -1,33 +1,34 @@
 """Which peaks are hot spots: those that the ranker believes, and those that are too plain to need it."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
-
-import numpy as np
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from thermovolt.heating.layout import Layout
-from thermovolt.heating.peaks import Peak
+from thermovolt.heating.peaks import RING_RADII, Peak
 from thermovolt.heating.ranker import Ranker
-from thermovolt.heating.scene import Scene, quantiles
+from thermovolt.heating.scene import WARMEST_CLEAR_SKY_C, Scene
 from thermovolt.heating.signs import signs_of, twin_maxima_c
 from thermovolt.records.measurement import Part
 
 MIN_RISE_K = 1.5
 """Below this, differences of emissivity and of exposure to the sky are as likely a cause as current."""
 _PLAIN_ON_CONNECTION_K = 10.0
-_PLAIN_OVER_TWINS_K = 10.0
 _PLAIN_ANYWHERE_K = 15.0
 _LOCAL_AREA_CELLS = 800
 """An unnamed warm thing larger than this may be a whole tank or cabinet."""
 _TANK_PATCH_K = 10.0
+_SEPARATELY_LOADED = ("transformer_tank", "conservator")
 _LOWEST_LIMIT_C: dict[Part, float] = {"fuse": 55, "bushing_head": 55, "ct_connection": 55, "breaker_contact": 55}
 _USUAL_LIMIT_C = 80.0
 """With `_LOWEST_LIMIT_C`, the temperatures at which DL/T 664 calls a part serious whatever its twins read."""
+_NEAR_RINGS = slice(RING_RADII.index(8) + 1)
+_SAME_FAULT_CELLS = 10
+_SAME_CONTACT_SHARE = 0.3
+"""Of a disconnector's length, whose jaw and pivot are separate faults."""
 _SUN_C = 80.0
 _SUN_RADIUS_CELLS = 8
 _SUN_SKY_K = 8.0
-_WARMEST_CLEAR_SKY_C = 15.0
 _SUN_ROUNDNESS = 0.6
 _LOG_ODDS_PER_SCORE = 4.0
 
@@ -37,6 +38,8 @@ class HotSpot:
     peak: Peak
     margin: float
     """Log odds above what is just enough to report."""
+    is_plain: bool
+    """The figures alone prove it."""
 
 
 def score_of(margin: float) -> float:
@@ -46,11 +49,12 @@ def score_of(margin: float) -> float:
 def weigh(peaks: Sequence[Peak], scene: Scene, layout: Layout, ranker: Ranker) -> list[HotSpot]:
     """Every peak that could be a fault, with its margin."""
     weights = ranker.with_kinds if layout.has_kinds else ranker.without_kinds
-    return [
-        HotSpot(peak, max(weights.margin(signs_of(peak, peaks, scene, layout)), _plain_margin(peak, scene, layout)))
-        for peak in peaks
-        if could_be_fault(peak, scene)
-    ]
+    spots = []
+    for peak in peaks:
+        if could_be_fault(peak, scene, layout):
+            learned, plain = weights.margin(signs_of(peak, peaks, scene, layout)), _plain_margin(peak, scene, layout)
+            spots.append(HotSpot(peak, max(learned, plain), is_plain=plain >= 0))
+    return spots
 
 
 def one_for_each_fault(spots: Sequence[HotSpot]) -> list[HotSpot]:
@@ -61,18 +65,16 @@ def one_for_each_fault(spots: Sequence[HotSpot]) -> list[HotSpot]:
         if index is None:
             faults.append(spot)
         else:
-            faults[index] = HotSpot(faults[index].peak, max(faults[index].margin, spot.margin))
+            faults[index] = replace(faults[index], margin=max(faults[index].margin, spot.margin))
     return faults
 
 
-def could_be_fault(peak: Peak, scene: Scene) -> bool:
+def could_be_fault(peak: Peak, scene: Scene, layout: Layout) -> bool:
     stands_out_k = peak.value - min(float(peak.ring_highs.min()), scene.levels.cool)
     if stands_out_k < max(MIN_RISE_K, scene.least_contrast_k) or is_sun(peak, scene):
         return False
-    if peak.host is not None and peak.family == "body" and not is_past_limit(peak, scene):
-        # A tank or a can is meant to run warm, and warmest at the top.
-        (usual,) = quantiles(scene.peak[peak.host.mask], (0.75,))
-        return peak.value - usual >= _TANK_PATCH_K
+    if peak.family == "body" and not is_past_limit(peak, scene):
+        return peak.value - peak.base >= _TANK_PATCH_K or _above_all_twins_k(peak, layout) >= _PLAIN_ANYWHERE_K
     return True
 
 
@@ -83,32 +85,47 @@ def is_sun(peak: Peak, scene: Scene) -> bool:
         return False
     sky = float(peak.ring_tops.min())
     is_round = peak.patch.area >= _SUN_ROUNDNESS * max(width, height) ** 2
-    return is_round and sky < min(scene.levels.usual - _SUN_SKY_K, _WARMEST_CLEAR_SKY_C)
+    return is_round and sky < min(scene.levels.usual - _SUN_SKY_K, WARMEST_CLEAR_SKY_C)
 
 
 def _plain_margin(peak: Peak, scene: Scene, layout: Layout) -> float:
     """Not negative where the figures alone prove a fault; it grows by one as they double."""
-    if not scene.has_temperatures:
-        return -math.inf
+    strength = max(_proofs(peak, scene, layout), default=0.0) if scene.has_temperatures else 0.0
+    return math.log2(strength) if strength >= 1 else -math.inf
+
+
+def _proofs(peak: Peak, scene: Scene, layout: Layout) -> Iterator[float]:
+    """Each of the figures that could prove a fault, as a multiple of what is enough."""
     rise_k = peak.value - scene.levels.usual
-    # Unlike `enclosed_k`, this overlooks a conductor that carries the heat away.
+    # Unlike `enclosed_k`, these overlook a conductor that carries the heat away.
     local_k = peak.value - float(peak.ring_highs.min())
-    proofs = [0.0]
-    if is_past_limit(peak, scene):
-        proofs.append(local_k / _PLAIN_ON_CONNECTION_K if peak.family else local_k / (2 * _PLAIN_ANYWHERE_K))
+    abrupt_k = peak.value - float(peak.ring_highs[_NEAR_RINGS].min())
+    in_view = not peak.patch.cells_on_border
     if peak.family == "connection":
-        proofs.append(min(rise_k, local_k) / _PLAIN_ON_CONNECTION_K)
-        twins_c = twin_maxima_c(peak, layout)
-        over_twins_k = peak.value - max(min(twins_c, default=peak.value), _floor_for_twins(peak, scene))
-        proofs.append(min(over_twins_k, 2 * local_k) / _PLAIN_OVER_TWINS_K)
+        yield min(rise_k, local_k) / _PLAIN_ON_CONNECTION_K
+        # A twin that reads far below the structure is showing the sky.
+        twin_c = max(min(twin_maxima_c(peak, layout), default=peak.value), scene.levels.cool)
+        yield min(peak.value - twin_c, 2 * local_k) / _PLAIN_ON_CONNECTION_K
+    elif peak.family:
+        yield min(_above_all_twins_k(peak, layout), rise_k, local_k) / _PLAIN_ANYWHERE_K
     if peak.patch.area <= _LOCAL_AREA_CELLS and not peak.patch.mask[-1].any():
-        proofs.append(min(rise_k, peak.enclosed_k) / _PLAIN_ANYWHERE_K)
-    return math.log2(max(proofs)) if max(proofs) >= 1 else -math.inf
+        yield (
+            min(rise_k, peak.enclosed_k if in_view else peak.value - float(peak.ring_tops[_NEAR_RINGS].min()))
+            / _PLAIN_ANYWHERE_K
+        )
+    if is_past_limit(peak, scene):
+        # Vignetting and ground run out of view and fade slowly.
+        yield min(rise_k, local_k if in_view or peak.family == "connection" else abrupt_k) / _PLAIN_ANYWHERE_K
+        if peak.family == "connection" and peak.value >= _USUAL_LIMIT_C:
+            # In a close-up the hot part is all the structure there is.
+            yield local_k / (2 * _PLAIN_ANYWHERE_K)
 
 
-def _floor_for_twins(peak: Peak, scene: Scene) -> float:
-    """A twin that reads below the structure is showing the sky, unless the structure is the hot part itself."""
-    return scene.levels.cool if peak.patch.area < np.count_nonzero(scene.peak >= scene.levels.cool) / 2 else -math.inf
+def _above_all_twins_k(peak: Peak, layout: Layout) -> float:
+    """0 for the tank of a transformer, whose neighbour may carry quite another load."""
+    if peak.host is None or peak.host.equipment.kind in _SEPARATELY_LOADED:
+        return 0.0
+    return peak.value - max(twin_maxima_c(peak, layout), default=peak.value)
 
 
 def is_past_limit(peak: Peak, scene: Scene) -> bool:
@@ -116,5 +133,12 @@ def is_past_limit(peak: Peak, scene: Scene) -> bool:
 
 
 def _is_warmed_by(peak: Peak, hotter: Peak) -> bool:
-    on_one_fitting = peak.host is not None and peak.host is hotter.host and peak.host.equipment.kind == "joint"
-    return on_one_fitting or bool(peak.patch.mask[hotter.row, hotter.column])
+    if peak.patch.mask[hotter.row, hotter.column]:
+        return True
+    apart = math.hypot(peak.column - hotter.column, peak.row - hotter.row)
+    if peak.family == "connection" and peak.host is not None:
+        if peak.host is hotter.host:
+            return peak.host.is_one_fitting or apart <= _SAME_CONTACT_SHARE * math.hypot(*peak.host.box[2:])
+        if hotter.family == "connection":
+            return apart <= _SAME_FAULT_CELLS / 2
+    return apart <= _SAME_FAULT_CELLS + math.sqrt(hotter.patch.area)

@@ -30,6 +30,7 @@ PART_OF_KIND: dict[str, Part] = {
     "transformer_tank": "tank",
     "conservator": "tank",
     "reactor": "tank",
+    "capacitor": "insulation",
 }
 _PART_AT_COLUMN_END: dict[str, Part] = {
     "bushing": "bushing_head",
@@ -60,6 +61,11 @@ class Placed:
         mask = np.zeros(self.grid_shape, np.bool_)
         mask[region.window] = region.mask
         return mask
+
+    @property
+    def is_one_fitting(self) -> bool:
+        """Small enough to have one temperature and at most one fault."""
+        return self.equipment.kind in ("joint", "fuse")
 
     def gap(self, cell: Point) -> float:
         """How far a cell lies outside the outline; 0 inside."""

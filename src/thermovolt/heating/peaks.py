@@ -1,5 +1,6 @@
 """The points of a scene that might be hot spots, each with what lies round it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,10 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from thermovolt.heating.layout import Layout, Placed, host_among, part_at
-from thermovolt.heating.scene import Scene, square
+from thermovolt.heating.scene import Scene, quantiles, square
 from thermovolt.records.base import FloatArray, Mask
 from thermovolt.records.equipment import Family
 from thermovolt.records.measurement import Part
+
+Indices = NDArray[np.intp]
 
 RING_RADII = (2, 4, 8, 16, 32, 56)
 """In cells."""
@@ -24,16 +27,22 @@ _RING_WIDTHS = (1, 1, 1, 3, 5, 7)
 """Wide enough that no wire slips between two points of a ring."""
 
 _SPACING_CELLS = 3
-_KEPT_PER_ORDER = 10
-_BELOW_STRUCTURE_K = 2.0
+_APART_CELLS = 8
+_SHOULDER_CELLS = 21
+_CONSIDERED_PER_ORDER = 80
+_KEPT_PER_ORDER = 8
+BELOW_STRUCTURE_K = 2.0
+"""What reads further below the structure is sky."""
 _MIN_PATCH_DEPTH_K = 1.0
+_GLOW_CELLS = 4
+_LONGEST_REACH_CELLS = 24
 _STUCK_PIXEL_SHARE = 0.1
 """A lens spreads at least this share of a point's excess to the next pixel. A faulty detector element does not."""
 
 
 @dataclass(frozen=True, eq=False)
 class Patch:
-    """The cells joined to a peak that are at least half as far above the structure as it is."""
+    """The cells joined to a peak that are at least half as far above its base as it is."""
 
     mask: Mask
     area: int
@@ -53,6 +62,8 @@ class Peak:
     x: int
     y: int
     value: float
+    base: float
+    """What it would read if healthy."""
     ring_tops: FloatArray
     """The warmest point on each of the rings round it."""
     ring_highs: FloatArray
@@ -90,42 +101,56 @@ def find_peaks(scene: Scene, layout: Layout) -> list[Peak]:
         x, y = scene.warmest_pixel(column, row)
         if not _is_stuck_pixel(scene, x, y):
             value, rings = float(scene.peak[row, column]), (tops[index], highs[index], fills[index])
-            patch = _patch(scene, column, row)
-            peaks.append(Peak(column, row, x, y, value, *rings, patch, layout.near((column, row))))
+            near = layout.near((column, row))
+            base = _base(scene, host_among(near))
+            peaks.append(Peak(column, row, x, y, value, base, *rings, _patch(scene, column, row, base), near))
     return peaks
 
 
-def heated_by(peaks: Sequence[Peak], scene: Scene, reach_cells: int) -> Mask:
-    """The cells in or near the patches of some peaks."""
-    heated = np.zeros_like(scene.usable)
+def heated_by(peaks: Sequence[Peak], scene: Scene, reach: float = 0.0) -> Mask:
+    """The patches of some peaks with the glow round them, and `reach` times their own width beyond."""
+    heated = np.zeros(scene.peak.shape, np.uint8)
     for peak in peaks:
-        heated |= peak.patch.mask
-    return cv2.dilate(heated.view(np.uint8), square(2 * reach_cells + 1)).astype(np.bool_)
+        cells = _GLOW_CELLS + min(round(reach * math.sqrt(peak.patch.area)), _LONGEST_REACH_CELLS)
+        heated |= cv2.dilate(peak.patch.mask.view(np.uint8), square(2 * cells + 1))
+    return heated.view(np.bool_)
 
 
-def _candidates(scene: Scene, layout: Layout, widened: FloatArray) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    grid, levels = scene.peak, scene.levels
-    summits = (grid >= widened) & (grid > levels.cool - _BELOW_STRUCTURE_K) & (scene.relief_k > scene.least_contrast_k)
+def _candidates(scene: Scene, layout: Layout, widened: FloatArray) -> tuple[Indices, Indices]:
+    rows, columns = _summits(scene, widened)
+    shoulders = cv2.morphologyEx(widened, cv2.MORPH_OPEN, square(_SHOULDER_CELLS))[rows, columns]
+    sharpest = np.argsort(np.maximum(shoulders, scene.levels.usual) - scene.peak[rows, columns], kind="stable")
+    connections = cv2.dilate(layout.cover("connection").view(np.uint8), square(3))
+    orders = (np.arange(rows.size), sharpest, np.flatnonzero(connections[rows, columns]))
+    kept = np.unique(np.concatenate([_best_apart(order, rows, columns) for order in orders]))
+    return rows[kept], columns[kept]
+
+
+def _summits(scene: Scene, widened: FloatArray) -> tuple[Indices, Indices]:
+    """Rows and columns of the local maxima, warmest first."""
+    grid = scene.peak
+    summits = (grid >= widened) & (grid > scene.levels.cool - BELOW_STRUCTURE_K)
+    summits &= scene.relief_k > scene.least_contrast_k
     # A flat or saturated top is one summit: it is stood for by its cell nearest the middle.
     _, labels, _, centres = cv2.connectedComponentsWithStats(summits.view(np.uint8))
-    rows, columns = np.nonzero(summits)
+    rows, columns = np.divmod(np.flatnonzero(summits), grid.shape[1])
     owners = np.asarray(labels[rows, columns], np.intp)
     by_offset = np.argsort(np.hypot(columns - centres[owners, 0], rows - centres[owners, 1]), kind="stable")
     middles = by_offset[np.unique(owners[by_offset], return_index=True)[1]]
     warmest_first = middles[np.argsort(-grid[rows[middles], columns[middles]], kind="stable")]
-    rows, columns = rows[warmest_first], columns[warmest_first]
+    return rows[warmest_first], columns[warmest_first]
 
-    values = grid[rows, columns]
-    shoulder = np.maximum(cv2.morphologyEx(widened, cv2.MORPH_OPEN, square(21))[rows, columns], levels.usual)
-    sharpest = np.argsort(shoulder - values, kind="stable")
-    on_connections = np.flatnonzero(cv2.dilate(layout.cover("connection").view(np.uint8), square(3))[rows, columns])
-    orders = (np.arange(values.size), sharpest, on_connections)
-    kept = np.unique(np.concatenate([order[:_KEPT_PER_ORDER] for order in orders]))
-    return rows[kept], columns[kept]
+
+def _best_apart(order: Indices, rows: Indices, columns: Indices) -> Indices:
+    """The first few that lie well apart, so that the ripples on one hot part do not crowd out another."""
+    order = order[:_CONSIDERED_PER_ORDER]
+    close = np.hypot(rows[order, None] - rows[order], columns[order, None] - columns[order]) < _APART_CELLS
+    best: Indices = order[~np.tril(close, -1).any(axis=1)][:_KEPT_PER_ORDER]
+    return best
 
 
 def _rings(
-    scene: Scene, widened: FloatArray, rows: NDArray[np.intp], columns: NDArray[np.intp]
+    scene: Scene, widened: FloatArray, rows: Indices, columns: Indices
 ) -> tuple[FloatArray, FloatArray, FloatArray]:
     """Tops, highs and fills, each (peaks, rings), of the parts of the rings that lie in the image."""
     height, width = scene.peak.shape
@@ -139,9 +164,16 @@ def _rings(
     return warmest_first[..., 0], highs, (filled / np.maximum(counts[..., 0], 1)).astype(np.float32)
 
 
-def _patch(scene: Scene, column: int, row: int) -> Patch:
+def _base(scene: Scene, host: Placed | None) -> float:
+    if host is None or host.equipment.family != "body" or not host.mask.any():
+        return scene.levels.usual
+    # A tank or a can is meant to run warm, and warmest at the top.
+    return quantiles(scene.peak[host.mask], (0.75,))[0]
+
+
+def _patch(scene: Scene, column: int, row: int, base: float) -> Patch:
     value = float(scene.peak[row, column])
-    depth_k = max((value - scene.levels.usual) / 2, _MIN_PATCH_DEPTH_K)
+    depth_k = max((value - base) / 2, _MIN_PATCH_DEPTH_K)
     framed = np.zeros((scene.peak.shape[0] + 2, scene.peak.shape[1] + 2), np.uint8)
     flags = 8 | cv2.FLOODFILL_FIXED_RANGE | cv2.FLOODFILL_MASK_ONLY
     area, _, _, (left, top, width, height) = cv2.floodFill(

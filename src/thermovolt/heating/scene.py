@@ -13,6 +13,9 @@ from thermovolt.records.thermogram import Thermogram
 
 GRID_CELLS = 192 * 144
 MIN_STRUCTURE_CELLS = 30
+WARMEST_AIR_C = 55.0
+WARMEST_CLEAR_SKY_C = 15.0
+"""A warmer background is a wall or low cloud, and so is near the temperature of the air."""
 RELATIVE_SPAN_K = 25.0
 """A picture with no temperatures is treated as if its colours spanned this, a usual automatic scale."""
 
@@ -21,6 +24,9 @@ _NOISE_FACTOR = 6.0
 _EDGE_SHARE_OF_STRONG = 0.3
 _STRONG_EDGE_QUANTILE = 0.98
 _PLATEAU_SHARE = 0.75
+_LONE_RISE_K = 15.0
+_LONE_SHARE = 0.6
+_LEVEL_SHARES = (0.25, 0.5, 0.75, 0.9)
 _MAD_TO_SIGMA = 1.4826
 
 
@@ -100,8 +106,16 @@ class Scene:
         found_y, found_x = divmod(int(np.abs(window - self.peak[row, column]).argmin()), window.shape[1])
         return left + found_x, top + found_y
 
+    def cell_of(self, x: int, y: int) -> tuple[int, int]:
+        """The row and column of the cell that holds a pixel."""
+        (across, down), (rows, columns) = self.pixels_per_cell, self.peak.shape
+        return min(int((y + 0.5) / down), rows - 1), min(int((x + 0.5) / across), columns - 1)
+
+    def value_at(self, x: int, y: int) -> float:
+        return float(self.pixels[y, x])
+
     def celsius_at(self, x: int, y: int) -> float | None:
-        return round(float(self.pixels[y, x]), 2) if self.has_temperatures else None
+        return round(self.value_at(x, y), 2) if self.has_temperatures else None
 
     @cached_property
     def noise_k(self) -> float:
@@ -140,8 +154,20 @@ class Scene:
     def levels(self) -> Levels:
         structure = self.structure(self.usable)
         (background,) = quantiles(self.sample[self.usable] if self.usable.any() else self.sample, (0.25,))
-        cells = self.sample[structure] if np.count_nonzero(structure) >= MIN_STRUCTURE_CELLS else self.sample
-        return Levels(background, *quantiles(cells, (0.25, 0.5, 0.75, 0.9)))
+        if np.count_nonzero(structure) >= MIN_STRUCTURE_CELLS:
+            levels = Levels(background, *quantiles(self.sample[structure], _LEVEL_SHARES))
+            if not self._is_one_hot_thing(levels):
+                return levels
+        return Levels(background, *quantiles(self.sample, _LEVEL_SHARES))
+
+    def _is_one_hot_thing(self, levels: Levels) -> bool:
+        """Whether all that has edges is a single part that is too warm to be a yardstick for anything."""
+        over_wall = levels.background >= WARMEST_CLEAR_SKY_C and levels.usual - levels.background >= _LONE_RISE_K
+        if not (over_wall or levels.usual > WARMEST_AIR_C):
+            return False
+        raised: Mask = self.edge_k > (levels.usual - levels.background) * _EDGE_SHARE_OF_STRONG
+        _, _, width, height = cv2.boundingRect(raised.view(np.uint8))
+        return height <= _LONE_SHARE * raised.shape[0] and width <= _LONE_SHARE * raised.shape[1]
 
 
 def _resized(image: cv2.typing.MatLike, size: tuple[int, int]) -> FloatArray:

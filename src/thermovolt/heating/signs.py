@@ -11,14 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from thermovolt.heating.layout import Layout
-from thermovolt.heating.peaks import RING_RADII, Peak
+from thermovolt.heating.peaks import BELOW_STRUCTURE_K, RING_RADII, Peak
 from thermovolt.heating.scene import Scene
 from thermovolt.records.equipment import Family
 
 _SOFTENING_K = 0.5
 """Added to a difference before dividing by it."""
 _LOWEST_SHARE = -0.3
-_BELOW_STRUCTURE_K = 2.0
 _OUTLINE_ERROR_CELLS = 3.0
 _SAFE_MARGIN_CELLS = 20
 _GROUND_FROM_SHARE = 0.6
@@ -75,14 +74,14 @@ def signs_of(peak: Peak, peaks: Sequence[Peak], scene: Scene, layout: Layout) ->
     far = float(peak.ring_highs[_FAR_RING:].mean())
     others = (other.value for other in peaks if not patch.mask[other.row, other.column])
     margin = min(peak.column, peak.row, width - 1 - peak.column, height - 1 - peak.row, _SAFE_MARGIN_CELLS)
-    twins_c = twin_maxima_c(peak, layout)
+    twins_c = twin_maxima_c(peak, layout) if peak.family == "connection" else []
     return Signs(
         enclosed=_squashed(peak.enclosed_k),
         rise=_squashed(value - levels.usual),
         rise_in_spreads=_squashed((value - levels.usual) / spread_k),
         above_warmest_tenth=_share(value - levels.warmest_tenth, relief_k),
         above_other_peaks=_squashed(value - max(others, default=levels.usual)),
-        above_far=_squashed(value - max(far, levels.cool - _BELOW_STRUCTURE_K)),
+        above_far=_squashed(value - max(far, levels.cool - BELOW_STRUCTURE_K)),
         above_far_share=_share(value - far, relief_k),
         area=math.log(patch.area),
         clear_of_border=math.log1p(margin),
@@ -104,10 +103,9 @@ def signs_of(peak: Peak, peaks: Sequence[Peak], scene: Scene, layout: Layout) ->
 
 
 def twin_maxima_c(peak: Peak, layout: Layout) -> list[float]:
-    """For a peak on a connection, the warmest reading of each like connection."""
-    if peak.host is None or peak.family != "connection":
-        return []
-    return [twin.equipment.max_c for twin in layout.twins_of(peak.host) if twin.equipment.max_c is not None]
+    """The warmest reading of each twin of what a peak is on."""
+    twins = layout.twins_of(peak.host) if peak.host else []
+    return [twin.equipment.max_c for twin in twins if twin.equipment.max_c is not None]
 
 
 def _nearness(peak: Peak, family: Family) -> float:

@@ -127,7 +127,7 @@ def _bag(frame: BoxedFrame, scene: Scene, layout: Layout) -> Bag:
     rows = [
         signs_of(peak, peaks, scene, layout)
         for peak in peaks
-        if could_be_fault(peak, scene) and (not frame.boxes or frame.holds(peak.x, peak.y))
+        if could_be_fault(peak, scene, layout) and (not frame.boxes or frame.holds(peak.x, peak.y))
     ]
     return Bag(np.array(rows).reshape(-1, len(Signs._fields)), bool(frame.boxes))
 

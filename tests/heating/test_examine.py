@@ -1,0 +1,117 @@
+"""The whole heating stage: its doubts, its merging, and real cases."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
+
+from tests.heating.drawn import PHASE_X, bay, box, glow, outlined, with_joints
+from thermovolt.equipment.otsu import outline_by_otsu
+from thermovolt.equipment.segmenter import Segmenter
+from thermovolt.grading.image import grade_image
+from thermovolt.heating.columns.examiner import ColumnExaminer
+from thermovolt.heating.examine import examine
+from thermovolt.reading import read
+from thermovolt.records.thermogram import Thermogram
+
+COLUMNS = ColumnExaminer()
+
+
+def inspect(thermogram, equipment):
+    return grade_image(examine(thermogram, equipment, COLUMNS))
+
+
+@pytest.mark.parametrize(
+    ("joints_c", "severities"),
+    [
+        ((23, 23, 23), []),
+        ((45, 46, 45), []),  # balanced load
+        ((23, 32, 23), ["minor"]),
+        ((23, 60, 23), ["serious"]),
+        ((23, 120, 23), ["critical"]),
+        ((95, 96, 95), ["serious"] * 3),
+    ],
+)
+def test_joints_are_graded_by_their_twins_and_by_the_limits(joints_c, severities):
+    inspection = inspect(*with_joints(bay(joints_c)))
+
+    assert [finding.severity for finding in inspection.findings] == severities
+    assert inspection.verdict == ("findings" if severities else "healthy")
+
+
+@pytest.mark.parametrize("y", [88, 130])
+def test_a_hot_spot_on_a_column_is_one_finding_at_its_hottest_point(y):
+    thermogram = Thermogram.from_celsius(glow(bay((None,) * 3), PHASE_X[1], y, 25, sigma=6))
+    columns = outlined(thermogram, *(("arrester", box(x - 7, 80, x + 7, 184)) for x in PHASE_X))
+
+    (finding,) = inspect(thermogram, columns).findings
+
+    assert (finding.equipment, finding.max_c) == (2, pytest.approx(45, abs=0.3))
+
+
+def masked(thermogram):
+    celsius = thermogram.celsius.copy()
+    celsius[60:100] = np.nan
+    return Thermogram.from_celsius(celsius)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "doubt"),
+    [
+        (lambda sound: Thermogram.from_celsius(cv2.GaussianBlur(sound.celsius, (0, 0), 4)), "blurred"),
+        (lambda sound: Thermogram.from_celsius(bay(noise_k=2)), "Noise of 2."),
+        (lambda sound: Thermogram.from_celsius(np.full((240, 320), 25.0)), "no detail"),
+        (lambda sound: replace(sound, uncertainty_k=6.0), "uncertain by 6 K"),
+        (lambda sound: replace(sound, uncertainty_k=np.full((240, 320), 8, np.float32)), "uncertain by 8 K"),
+        (lambda sound: replace(sound, clipping=(sound.celsius > 22).astype(np.int8)), "top of the scale"),
+        (lambda sound: replace(sound, celsius=None, source="relative"), "no temperatures"),
+        (masked, "no temperatures"),
+    ],
+)
+def test_an_image_that_could_hide_a_fault_is_not_healthy(spoil, doubt):
+    inspection = inspect(*with_joints(spoil(Thermogram.from_celsius(bay()))))
+
+    assert inspection.verdict == "not_judged"
+    assert any(doubt in reason for reason in inspection.doubts)
+    assert inspection.retake
+
+
+@pytest.mark.parametrize(("outlines", "doubt"), [([], "No equipment"), ([("joint", box(90, 80, 91, 81))], "too few")])
+def test_an_image_without_measurable_equipment_is_not_healthy(outlines, doubt):
+    thermogram = Thermogram.from_celsius(bay((20, 20, 20)))
+
+    inspection = inspect(thermogram, outlined(thermogram, *outlines))
+
+    assert inspection.verdict == "not_judged"
+    assert any(doubt in reason for reason in inspection.doubts)
+
+
+@given(
+    arrays(
+        np.float32,
+        array_shapes(min_dims=2, max_dims=2, max_side=40),
+        elements=st.floats(-100, 2000, width=32) | st.just(np.nan),
+    )
+)
+def test_any_array_gives_suspects_that_agree_with_its_pixels(celsius):
+    thermogram = Thermogram.from_celsius(celsius)
+
+    for suspect in examine(thermogram, outline_by_otsu(thermogram), COLUMNS).suspects:
+        assert suspect.max_c == pytest.approx(celsius[suspect.y, suspect.x], abs=0.01)
+        assert suspect.reference.celsius == pytest.approx(celsius[suspect.reference.y, suspect.reference.x], abs=0.01)
+        assert suspect.score >= 0.5
+
+
+@pytest.mark.parametrize("outline", [outline_by_otsu, Segmenter().outline], ids=["otsu", "network"])
+@pytest.mark.parametrize(("name", "hot_c", "printed_reference_c"), [("std1", 49.7, 21.3), ("std3", 46.8, 22.0)])
+def test_real_cases_agree_with_the_readings_printed_on_them(real_data, outline, name, hot_c, printed_reference_c):
+    thermogram = read(real_data / "cameras" / "dlt664" / f"C600_{name}.jpg")
+
+    worst = inspect(thermogram, outline(thermogram)).findings[0]
+
+    assert (worst.max_c, worst.severity) == (pytest.approx(hot_c, abs=0.06), "serious")
+    assert worst.reference_c == pytest.approx(printed_reference_c, abs=2.5)

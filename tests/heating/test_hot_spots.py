@@ -1,0 +1,218 @@
+"""What is a hot spot, what it is compared with, and what is only warm."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+from tests.heating.drawn import AIR_C, HEALTHY_C, JOINT_Y, PHASE_X, bay, box, glow, outlined, with_joints
+from thermovolt.equipment.otsu import outline_by_otsu
+from thermovolt.heating.examine import find_hot_spots
+from thermovolt.heating.ranker import Ranker, Weights
+from thermovolt.records.thermogram import Capture, SceneParameters, Thermogram
+from thermovolt.simulate.scenes import SCENE_KINDS, Fault, render_scene
+
+TANK = ("transformer_tank", box(250, 110, 311, 224))
+NEVER = Weights(by_sign={}, offset=-100)
+SCEPTIC = Ranker(with_kinds=NEVER, without_kinds=NEVER)
+
+
+def unoutlined(celsius, ranker=None):
+    return find_hot_spots(Thermogram.from_celsius(celsius), (), ranker)
+
+
+def test_a_hot_joint_is_one_suspect_compared_with_its_twin():
+    found = find_hot_spots(*with_joints(bay((23, 60, 23))))
+
+    (suspect,) = found.suspects
+    assert (suspect.equipment, suspect.heating, suspect.part, suspect.twins) == (2, "current", "joint", (1, 3))
+    assert suspect.max_c == pytest.approx(60, abs=0.3)
+    assert suspect.reference.basis == "twin"
+    assert suspect.reference.celsius == pytest.approx(23, abs=0.3)
+    assert (found.ambient.celsius, found.ambient.origin) == (pytest.approx(AIR_C, abs=0.2), "scene")
+
+
+def test_the_readings_are_those_of_the_pixels_named():
+    celsius = cv2.resize(glow(bay(), PHASE_X[1], JOINT_Y, 30), (1280, 960))
+
+    (suspect,) = unoutlined(celsius).suspects
+
+    assert suspect.max_c == round(float(celsius.max()), 2) == round(float(celsius[suspect.y, suspect.x]), 2)
+    assert suspect.reference.celsius == round(float(celsius[suspect.reference.y, suspect.reference.x]), 2)
+
+
+def test_two_faulty_phases_are_both_compared_with_the_healthy_one():
+    suspects = find_hot_spots(*with_joints(bay((70, 55, 23)))).suspects
+
+    assert {(suspect.equipment, suspect.reference.equipment) for suspect in suspects} == {(1, 3), (2, 3)}
+
+
+def test_a_twin_that_mirrors_the_sky_is_no_reference():
+    (suspect,) = find_hot_spots(*with_joints(bay((8, 60, 23)))).suspects
+
+    assert suspect.reference.equipment == 3
+
+
+@pytest.mark.parametrize(
+    ("joints_c", "air_c", "kind", "faulty"),
+    [
+        ((23, 23, 38), 20, "joint", [3]),  # beside a tank that is warmer still
+        ((95, 95, 95), 20, "joint", [1, 2, 3]),  # no twin differs, but all are past the limit
+        ((58, 58, 58), 40, "fuse", [1, 2, 3]),
+    ],
+)
+def test_a_plain_fault_is_reported_whatever_the_ranker_says(joints_c, air_c, kind, faulty):
+    scene = with_joints(bay(joints_c, air_c=air_c, tank_c=60), TANK, kind=kind)
+
+    assert sorted(suspect.equipment for suspect in find_hot_spots(*scene, SCEPTIC).suspects) == faulty
+
+
+@pytest.mark.parametrize("size", [(80, 60), (160, 120), (640, 480), (1280, 1024), (240, 320)])
+@pytest.mark.parametrize("noise_k", [0, 0.5])
+def test_a_hot_spot_is_found_without_outlines_at_any_size(size, noise_k):
+    celsius = cv2.resize(glow(bay(noise_k=0), PHASE_X[2], JOINT_Y, 30), size, interpolation=cv2.INTER_AREA)
+    celsius += np.random.default_rng(1).normal(0, noise_k, celsius.shape)
+
+    (suspect,) = unoutlined(celsius, SCEPTIC).suspects
+
+    assert (suspect.x / size[0], suspect.y / size[1]) == pytest.approx((PHASE_X[2] / 320, JOINT_Y / 240), abs=0.02)
+    assert (suspect.equipment, suspect.reference.basis) == (None, "surroundings")
+    assert suspect.reference.celsius == pytest.approx(AIR_C, abs=1.5)
+
+
+@pytest.mark.parametrize("side", [4, 30, 90])
+def test_a_lone_hot_part_before_a_wall_is_compared_with_the_wall(side):
+    celsius = np.random.default_rng(0).normal(24, 0.05, (240, 320))
+    celsius[60 : 60 + side, 100 : 100 + side] += 45
+
+    found = unoutlined(celsius)
+
+    assert [round(suspect.max_c - suspect.reference.celsius) for suspect in found.suspects] == [45]
+    assert found.ambient.celsius == pytest.approx(24, abs=0.2)
+
+
+def test_ripples_on_a_large_hot_part_do_not_hide_a_second_fault():
+    celsius = glow(bay(noise_k=0.3, tank_c=95), PHASE_X[0], JOINT_Y, 25)
+
+    assert any(abs(suspect.x - PHASE_X[0]) < 3 for suspect in unoutlined(celsius, SCEPTIC).suspects)
+
+
+def vignetted(celsius):
+    rows, columns = np.indices(celsius.shape)
+    return celsius + 90 * (np.hypot(rows - 120, columns - 160) / 200) ** 4
+
+
+def on_hot_ground(celsius):
+    celsius[215:] = np.linspace(45, 58, 25)[:, None]
+    return celsius
+
+
+def with_stuck_pixel(celsius):
+    celsius[JOINT_Y, PHASE_X[1]] = 150
+    return celsius
+
+
+def with_sun(celsius):
+    return celsius + cv2.GaussianBlur(cv2.circle(np.zeros_like(celsius), (190, 35), 4, 300, -1), (0, 0), 1)
+
+
+@pytest.mark.parametrize("spoil", [np.copy, vignetted, on_hot_ground, with_stuck_pixel, with_sun])
+@pytest.mark.parametrize("outline", [lambda thermogram: with_joints(thermogram)[1], outline_by_otsu])
+def test_warmth_that_is_no_fault_is_not_reported(spoil, outline):
+    thermogram = Thermogram.from_celsius(spoil(bay((AIR_C,) * 3)))
+
+    assert find_hot_spots(thermogram, outline(thermogram)).suspects == ()
+
+
+def test_a_warm_tank_is_normal_and_a_patch_on_it_is_not():
+    assert find_hot_spots(*with_joints(bay(tank_c=60), TANK)).suspects == ()
+
+    (suspect,) = find_hot_spots(*with_joints(glow(bay(tank_c=60), 280, 150, 18), TANK)).suspects
+    assert (suspect.part, suspect.reference.basis) == ("tank", "same_unit")
+    assert suspect.reference.celsius == pytest.approx(60, abs=0.3)
+
+
+@pytest.mark.parametrize(
+    ("kind", "y", "heating", "part"),
+    [
+        ("bushing", 92, "current", "bushing_head"),
+        ("current_transformer", 92, "current", "ct_connection"),
+        ("breaker", 92, "current", "breaker_contact"),
+        ("post_insulator", 92, "current", "joint"),
+        ("disconnector", 92, "current", "disconnector"),
+        ("fuse", 130, "current", "fuse"),
+        ("arrester", 130, "voltage", "insulation"),
+    ],
+)
+def test_the_part_follows_from_the_kind_and_the_place(kind, y, heating, part):
+    thermogram = Thermogram.from_celsius(glow(bay((None,) * 3), PHASE_X[1], y, 25, sigma=3))
+
+    (suspect,) = find_hot_spots(thermogram, outlined(thermogram, (kind, box(153, 80, 167, 184)))).suspects
+
+    assert (suspect.heating, suspect.part) == (heating, part)
+
+
+def test_a_capacitor_far_warmer_than_its_twins_is_reported():
+    (suspect,) = find_hot_spots(*with_joints(bay((30, 30, 50)), kind="capacitor"), SCEPTIC).suspects
+
+    assert (suspect.equipment, suspect.heating, suspect.reference.basis) == (3, "voltage", "twin")
+
+
+def test_outlines_that_the_segmenter_doubts_change_nothing():
+    thermogram, equipment = with_joints(bay((23, 60, 23)), ("fuse", box(150, 70, 165, 90)))
+    doubted = equipment[-1].model_copy(update={"score": 0.06})
+
+    assert (
+        find_hot_spots(thermogram, (*equipment[:3], doubted)).suspects
+        == find_hot_spots(thermogram, equipment[:3]).suspects
+    )
+
+
+def test_a_relative_image_gives_a_suspect_with_no_temperatures():
+    counts = (glow(bay(), PHASE_X[1], JOINT_Y, 30) * 137 + 9000).astype(np.float32)
+
+    found = find_hot_spots(*with_joints(Thermogram(None, counts, "relative")))
+
+    assert [(suspect.equipment, suspect.max_c, suspect.reference.celsius) for suspect in found.suspects] == [
+        (2, None, None)
+    ]
+    assert found.ambient is None
+
+
+def test_clipping_and_uncertainty_go_with_the_suspect_and_gaps_are_avoided():
+    celsius = np.minimum(bay((23, 90, 23)), 50)
+    celsius[100:180] = np.nan
+    uncertainty_k = np.where(celsius > 40, 2.5, 0.5).astype(np.float32)
+    clipping = (celsius >= 50).astype(np.int8)
+    thermogram = Thermogram(celsius, celsius, "colour_bar", uncertainty_k=uncertainty_k, clipping=clipping)
+
+    (suspect,) = find_hot_spots(*with_joints(thermogram)).suspects
+
+    assert (suspect.max_c, suspect.clipped, suspect.uncertainty_k) == (50, True, 2.5)
+    assert (suspect.x, suspect.y) == pytest.approx((PHASE_X[1], JOINT_Y), abs=3)
+    assert suspect.reference.celsius == pytest.approx(HEALTHY_C, abs=0.3)
+
+
+@pytest.mark.parametrize(
+    ("structure", "camera_c", "expected"),
+    [(True, 32.0, (AIR_C, "scene")), (False, 12.0, (12, "camera")), (False, 20.0, None), (False, None, None)],
+)
+def test_ambient_is_never_the_sky_or_a_default_of_the_camera(structure, camera_c, expected):
+    celsius = bay(noise_k=0) if structure else np.full((240, 320), -25.0)
+    thermogram = replace(Thermogram.from_celsius(celsius), capture=Capture(scene=SceneParameters(air_c=camera_c)))
+
+    ambient = find_hot_spots(thermogram, ()).ambient
+
+    assert (ambient and (ambient.celsius, ambient.origin)) == expected
+
+
+@pytest.mark.parametrize(("seed", "kind"), list(enumerate(SCENE_KINDS)))
+def test_a_simulated_fault_is_found_and_its_healthy_scene_is_not_flagged(seed, kind):
+    healthy = render_scene(seed, kind=kind)
+    faulty = render_scene(seed, kind=kind, faults=[Fault("hot_spot", 20, phase=seed % 3)])
+
+    assert find_hot_spots(healthy.thermogram, healthy.equipment).suspects == ()
+    (suspect,) = find_hot_spots(faulty.thermogram, faulty.equipment).suspects
+    assert faulty.faults[0].added_k[suspect.y, suspect.x] > 15
+    assert suspect.max_c - suspect.reference.celsius == pytest.approx(20, abs=4)
