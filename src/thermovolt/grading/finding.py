@@ -176,7 +176,10 @@ def _judge(
     if possible == {"none"}:
         return None
     lowest, *_, highest = sorted([best, *possible], key=LEVEL_RANK.__getitem__)
-    return "undetermined" if best == "none" or lowest == "none" else best, (lowest, highest), notes, retake
+    if best == "none" or lowest == "none":
+        return "undetermined", (lowest, highest), notes, retake
+    # A sure fault is worth another visit only if it could be far worse.
+    return best, (lowest, highest), notes, retake if retake == _RETAKE_UNCLIPPED else None
 
 
 def _diagnose(suspect: Suspect, kind: str | None, rulebook: Rulebook) -> Diagnosis | None:

@@ -29,6 +29,7 @@ Progress = Callable[[int, int], None]
 FILES_WORTH_A_WORKER = 8
 """Starting a worker costs about as much as inspecting this many files."""
 _LOCK_FILE = ".survey.lock"
+_LEFT_BY_A_KILL = ".partial-*"
 _SAVE_EVERY_S = 1.0
 _SAVE_EVERY_FRAMES = 200
 
@@ -89,11 +90,13 @@ def run_survey(
     excluded: Collection[Path] = (),
     add: bool = False,
     progress: Progress = lambda done, total: None,
+    finish: Callable[[Store, RunSummary], None] = lambda store, summary: None,
 ) -> RunSummary:
     """Inspect the files and folders in `paths` into the store in `out`, doing only what it does not yet hold.
 
     The survey then shows these files, and any that were ever given with `add`, which leaves the others in place.
-    `previous` names the folders of earlier surveys, whose history this one takes over.
+    `previous` names the folders of earlier surveys, whose history this one takes over. `finish` is called while the
+    folder is still locked.
     """
     plan = plan or SurveyPlan()
     found = discover(paths, excluded)
@@ -101,6 +104,8 @@ def run_survey(
     if plan.measuring.segmenter_model or plan.measuring.heating_model or plan.measuring.device != "cpu":
         instruments_for(plan.measuring).load()
     with locked(out), Store(out, create=True) as store:
+        for leftover in out.glob(_LEFT_BY_A_KILL):
+            leftover.unlink(missing_ok=True)
         ledger = Ledger(store, plan.measuring.fingerprint())
         with store.database.transaction():
             _keep_plan(store, plan)
@@ -117,7 +122,9 @@ def run_survey(
             "SELECT count(DISTINCT image_id) FROM step_images JOIN log ON log.id = step_id"
             " WHERE NOT undone AND NOT EXISTS (SELECT 1 FROM shown WHERE id = image_id)"
         )
-    return RunSummary(measured=len(jobs), unchanged=len(found) - len(jobs), reviewed_but_absent=absent)
+        summary = RunSummary(measured=len(jobs), unchanged=len(found) - len(jobs), reviewed_but_absent=absent)
+        finish(store, summary)
+    return summary
 
 
 def _outcomes(

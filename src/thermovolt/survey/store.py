@@ -3,9 +3,10 @@
 import os
 import secrets
 from collections.abc import Iterator
+from functools import lru_cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import Literal, Self, TypeVar
+from typing import Literal, Self, TypeVar, cast
 
 from pydantic import TypeAdapter
 
@@ -220,4 +221,10 @@ class Store:
         text = self.text_setting(name)
         if text is None:
             raise InputError(f"the survey in {self.folder} is empty: run `thermovolt inspect` into it")
-        return record.model_validate_json(text)
+        return cast(R, _parsed(record, text))
+
+
+@lru_cache(maxsize=4)
+def _parsed(record: type[Record], text: str) -> Record:
+    """Every correction needs the rules and the context sheet, which may be long and seldom change."""
+    return record.model_validate_json(text)

@@ -1,6 +1,7 @@
 """`thermovolt inspect`: camera files to a graded report."""
 
 import os
+from contextlib import ExitStack
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -100,7 +101,7 @@ def inspect(
     from thermovolt.report.pictures import render_pictures
     from thermovolt.report.writing import ReportOptions, write_reports
     from thermovolt.survey.context import ContextBook
-    from thermovolt.survey.runner import SurveyPlan, locked, run_survey
+    from thermovolt.survey.runner import RunSummary, SurveyPlan, run_survey
     from thermovolt.survey.sheet.reader import read_context_sheet
     from thermovolt.survey.store import Store
     from thermovolt.survey.workers import use_one_thread
@@ -129,27 +130,32 @@ def inspect(
     book = read_context_sheet(context) if context else ContextBook()
     book = book.model_copy(update={"defaults": _stated_context(ambient, load, wind, humidity)})
     plan = SurveyPlan(measuring, load_rulebook(standard or (), rules or ()), book)
+    options = ReportOptions(fahrenheit=fahrenheit, pdf=pdf, xlsx=xlsx, docx=docx, logo=logo_choice(logo))
+
+    def finish(store: Store, summary: RunSummary) -> None:
+        written = write_reports(store, options)
+        bar_shown.close()
+        terminal.show_survey(store, summary, book, written)
+        counts = store.counts()
+        if counts.failed or not counts.images:
+            raise typer.Exit(EXIT_SOME_FAILED)
+
     try:
-        with terminal.progress_bar() as progress:
-            summary = run_survey(
+        with ExitStack() as bar_shown:
+            run_survey(
                 paths,
                 out,
                 plan,
                 render=render_pictures,
                 workers=workers,
                 previous=previous or (),
-                excluded=[context] if context else [],
-                progress=progress,
+                excluded=[path for path in (context, options.logo) if isinstance(path, Path)],
+                progress=bar_shown.enter_context(terminal.progress_bar()),
+                finish=finish,
             )
-        with locked(out), Store(out) as store:
-            options = ReportOptions(fahrenheit=fahrenheit, pdf=pdf, xlsx=xlsx, docx=docx, logo=logo_choice(logo))
-            terminal.show_survey(store, summary, book, write_reports(store, options))
-            counts = store.counts()
     except KeyboardInterrupt:
         typer.echo("Interrupted. What was done is kept: run the same command to go on.", err=True)
         raise typer.Exit(EXIT_INTERRUPTED) from None
-    if counts.failed or not counts.images:
-        raise typer.Exit(EXIT_SOME_FAILED)
 
 
 def _stated_context(

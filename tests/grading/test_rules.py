@@ -1,0 +1,66 @@
+from typing import get_args
+
+import pytest
+
+from tests.grading.suspects import measurement, suspect, voltage_suspect
+from thermovolt.grading.image import grade_image
+from thermovolt.grading.levels import Ladder
+from thermovolt.grading.rules import load_rulebook
+from thermovolt.records.context import Context
+from thermovolt.records.equipment import FAMILY_OF_KIND
+from thermovolt.records.errors import InputError
+from thermovolt.records.measurement import Part
+
+OWN_RULES = """
+name = "Company rule 7"
+extends = "dlt664-2016"
+remove = ["wind"]
+
+[[rules]]
+id = "joint-critical"
+heating = "current"
+parts = ["joint"]
+when = ["max_c > 55"]
+grade = "critical"
+source = "Manual, page 3"
+trust = "purchased copy"
+"""
+
+
+def test_a_utility_can_replace_or_remove_one_row(tmp_path):
+    (tmp_path / "own.toml").write_text(OWN_RULES, encoding="utf-8-sig", newline="\r\n")
+    found = measurement(suspect(60, 30), suspect(60, 30, part="disconnector", x=90))
+    inspection = grade_image(found, Context(ambient_c=25, wind_m_s=6), load_rulebook(files=[tmp_path / "own.toml"]))
+    joint, disconnector = inspection.findings
+    assert (joint.severity, disconnector.severity, inspection.doubts) == ("critical", "serious", ())
+    assert (joint.grades[0].standard, joint.grades[0].trust) == ("Company rule 7", "purchased copy")
+
+
+@pytest.mark.parametrize(
+    ("wrong", "right", "message"),
+    [
+        ("max > 55", "max_c > 55", "must be about one of max_c"),
+        ("max_c above 55", "max_c > 55", "is not a test"),
+        ('grade = "urgent"', 'grade = "critical"', "gives the grade 'urgent'"),
+        ('["joints"]', '["joint"]', "parts"),
+        ('["wnd"]', '["wind"]', "cannot remove 'wnd'"),
+        ("", 'id = "joint-critical"', "with an id"),
+        ("dlt665", "dlt664-2016", "no standard 'dlt665'"),
+        ("[[rules]", "[[rules]]", "line 6"),
+    ],
+)
+def test_a_mistake_in_a_rules_file_is_named(tmp_path, wrong, right, message):
+    (tmp_path / "own.toml").write_text(OWN_RULES.replace(right, wrong))
+    with pytest.raises(InputError, match=message):
+        load_rulebook(files=[tmp_path / "own.toml"])
+
+
+@pytest.mark.parametrize("name", ["dlt664-2016", "dlt664-2008"])
+def test_every_part_and_kind_has_a_limit(name):
+    standard = load_rulebook([name]).standards[0]
+    very_hot = {"max_c": 200, "difference_k": 1, "rise_k": 180, "delta_pct": 1}
+    for part in set(get_args(Part)) - {"insulation"}:
+        assert Ladder.of(standard, suspect(200, 199, part=part), None).level(very_hot) == "critical"
+    warm = {"max_c": 25, "difference_k": 5, "rise_k": None, "delta_pct": None}
+    for kind in (*FAMILY_OF_KIND, None):
+        assert Ladder.of(standard, voltage_suspect(5), kind).level(warm) == "serious"

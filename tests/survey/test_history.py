@@ -1,0 +1,60 @@
+import pytest
+
+from tests.grading.suspects import measurement, suspect
+from tests.survey.cards import save, stored, survey
+from thermovolt.grading.image import grade_image
+from thermovolt.records.context import Context
+from thermovolt.survey.context import ContextBook, ContextRow
+from thermovolt.survey.history import observe, trace
+from thermovolt.survey.store import Store
+
+YEAR_S = 365 * 86_400
+
+
+def seen(survey_id, *suspects, **context):
+    inspection = grade_image(measurement(*suspects), Context(asset="DS 1", ambient_c=25, **context))
+    return observe([inspection], survey_id, survey_id)
+
+
+@pytest.mark.parametrize(
+    ("before", "now", "change"),
+    [
+        ([], [suspect(60, 30)], "new"),
+        ([suspect(60, 30)], [suspect(60, 30), suspect(60, 30, part="conductor", x=90)], "new"),
+        ([suspect(60, 30)], [suspect(120, 30)], "worse"),
+        ([suspect(60, 30)], [suspect(75, 30)], "worse"),
+        ([suspect(60, 30)], [suspect(63, 30)], "unchanged"),
+        ([suspect(60, 30)], [suspect(42, 30)], "better"),
+        ([suspect(60, 30)], [], "repaired"),
+        ([], [], "unchanged"),
+    ],
+)
+def test_changes(before, now, change):
+    (history,) = trace(seen("first", *before), seen("second", *now))
+    assert history.change == change
+
+
+def test_a_survey_that_could_not_judge_neither_repairs_nor_resets():
+    faulty, idle = seen("first", suspect(60, 30)), seen("second", load_pct=5)
+    assert trace(faulty, idle)[0].change == "not_judged"
+    assert trace(faulty, [])[0].change == "not_inspected"
+    assert trace([*faulty, *idle], seen("third", suspect(60, 30)))[0].change == "unchanged"
+
+
+def test_history_passes_from_survey_to_survey(tmp_path):
+    previous = []
+    for year, (fault_k, asset) in enumerate([(0, "DS 1"), (45, "ds  1"), (140, "DS 1")]):
+        row = ContextRow(file="a", context=Context(asset=asset, ambient_c=10, load_pct=50 + year))
+        card, out = save(tmp_path / f"card{year}" / "a.jpg", fault_k, year * YEAR_S).parent, tmp_path / f"year{year}"
+        survey([card], out, context=ContextBook(rows=(row,)), previous=previous)
+        previous = [out]
+    assert [stored(tmp_path / name)["a.jpg"].findings[0].change for name in ("year1", "year2")] == ["new", "worse"]
+    survey([card], out, context=ContextBook(rows=(row,)))
+    with Store(out) as store:
+        (history,) = store.history()
+    assert [(past.survey, past.severity, past.load_pct) for past in history.observations] == [
+        ("year0", None, 50),
+        ("year1", "serious", 51),
+        ("year2", "critical", 52),
+    ]
+    assert history.observations[-1].rise_k == pytest.approx(history.observations[-1].max_c - 10)

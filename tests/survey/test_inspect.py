@@ -1,0 +1,142 @@
+import json
+import os
+import sys
+from pathlib import Path
+
+import jsonschema
+import pytest
+
+from tests.command import run_command
+from tests.formats import build
+from tests.survey.cards import flir_frame, results, save, scene
+from thermovolt.survey import jobs
+
+SCHEMA = Path(__file__).parents[2] / "docs" / "results.schema.json"
+
+
+def inspect(*arguments):
+    return run_command("inspect", "--segmenter", "otsu", *arguments)
+
+
+def files(out):
+    return [image["file"] for image in results(out)["images"]]
+
+
+def test_a_folder_becomes_a_report(card, out):
+    before = {path: path.read_bytes() for path in card.rglob("*.jpg")}
+    run = inspect(card, "--out", out, "--ambient", scene().air_c, "--load", 50)
+    hot, sound = results(out)["images"]
+    assert run.exit_code == 0
+    assert (hot["file"], hot["verdict"], sound["file"], sound["findings"]) == (
+        "bay1/hot.jpg",
+        "findings",
+        "bay2/sound.jpg",
+        [],
+    )
+    assert (hot["findings"][0]["severity"], hot["ambient"]["origin"]) == ("serious", "user")
+    assert hot["findings"][0]["projections"][0]["condition"] == "full load"
+    assert f"{hot['findings'][0]['max_c']:.1f} °C" in run.output
+    assert "2 images: 1 with findings" in run.output
+    assert {"report.html", "findings.csv", "results.json", "survey.db"} <= {path.name for path in out.iterdir()}
+    assert {path: path.read_bytes() for path in card.rglob("*") if path.is_file()} == before
+    jsonschema.validate(results(out), json.loads(SCHEMA.read_text(encoding="utf-8")))
+
+
+def test_the_published_schema_is_current():
+    """To renew it: thermovolt schema > docs/results.schema.json"""
+    assert json.loads(run_command("schema").output) == json.loads(SCHEMA.read_text(encoding="utf-8"))
+
+
+def test_a_bad_file_gets_its_cause_and_stops_nothing(card, out):
+    (card / "empty.jpg").touch()
+    run = inspect(card, "--out", out)
+    *good, bad = results(out)["images"]
+    assert run.exit_code == 1
+    assert (bad["status"], bad["verdict"], bad["error"]) == ("failed", "not_judged", "the file is empty")
+    assert [image["status"] for image in good] == ["ok", "ok"]
+    assert "Failed: empty.jpg: the file is empty" in run.output
+
+
+def test_photos_and_other_files_are_not_thermograms(card, out):
+    (card / "bay1" / "hot.visible.jpg").write_bytes(build.photo())
+    (card / "bay1" / "._hot.jpg").write_bytes(b"a resource fork")
+    (card / "notes.txt").write_text("Gate code is on the door.\n")
+    run = inspect(card, "--out", out)
+    assert (run.exit_code, files(out)) == (0, ["bay1/hot.jpg", "bay2/sound.jpg"])
+    assert [file["file"] for file in results(out)["skipped"]] == ["notes.txt"]
+    assert inspect(card / "notes.txt", "--out", out).exit_code == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["missing.jpg"], "no file or folder missing.jpg"),
+        (["--standard", "iso"], "choose from dlt664-2008"),
+        (["--ambient", "900"], "--ambient cannot be 900"),
+        (["--wind", "nan"], "--wind cannot be nan"),
+        (["--min-score", "2"], "from 0 to 1"),
+        (["--emissivity", "2"], "emissivity cannot be 2"),
+        (["--model", "nowhere"], "not a model folder"),
+        (["--context", "nowhere.csv"], "nowhere.csv: cannot read"),
+        (["--previous", "nowhere"], "holds no survey.db"),
+    ],
+)
+def test_a_wrong_call_writes_nothing(card, out, arguments, message):
+    run = inspect(card, "--out", out, *arguments)
+    assert (run.exit_code, out.exists()) == (2, False)
+    assert message in run.output
+
+
+def test_wildcards_that_the_shell_left_are_expanded(card, out):
+    inspect(card / "*" / "h*.jpg", card / "bay1" / "hot.jpg", "--out", out)
+    assert files(out) == ["hot.jpg"]
+
+
+@pytest.mark.parametrize("inside", ["out", "."])
+def test_output_inside_the_input_is_not_inspected(card, inside):
+    inspect(card, "--out", card / inside)
+    run = inspect(card, "--out", card / inside)
+    assert (run.exit_code, len(files(card / inside)), results(card / inside)["skipped"]) == (0, 2, [])
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="links need privileges")
+def test_links_are_followed_once_and_broken_ones_reported(card, out):
+    (card / "bay1" / "up").symlink_to(card)
+    (card / "again").symlink_to(card / "bay2")
+    (card / "loop.jpg").symlink_to(card / "loop.jpg")
+    os.mkfifo(card / "pipe.jpg")
+    inspect(card, "--out", out)
+    statuses = {image["file"]: image["status"] for image in results(out)["images"]}
+    assert statuses == {"bay1/hot.jpg": "ok", "bay2/sound.jpg": "ok", "loop.jpg": "failed", "pipe.jpg": "failed"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse these names")
+def test_odd_names_stay_text(tmp_path, out):
+    names = ["[red]a[x] 主变.JPG", "=1+1\n\x1b[2J.jpg", "it's 100%?.jpg", os.fsdecode(b"caf\xe9.jpg")]
+    for name in names:
+        save(tmp_path / "card" / name, fault_k=45)
+    run = inspect(tmp_path / "card", "--out", out)
+    assert (run.exit_code, set(files(out))) == (0, {*names[:3], "caf\\udce9.jpg"})
+    assert "[red]a[x]" in run.output
+    assert "\x1b[2J" not in run.output
+    assert "4 files unchanged" in inspect(tmp_path / "card", "--out", out).output
+
+
+def test_a_long_sequence_is_taken_in_pieces(tmp_path, out, monkeypatch):
+    monkeypatch.setattr(jobs, "FRAMES_PER_JOB", 2)
+    (tmp_path / "round.seq").write_bytes(b"".join(flir_frame(45 * (frame == 6), frame) for frame in range(9)))
+    inspect(tmp_path / "round.seq", "--out", out, "--every", 2)
+    found = {image["frame"]: bool(image["findings"]) for image in results(out)["images"]}
+    assert found == {0: False, 2: False, 4: False, 6: True, 8: False}
+    inspect(tmp_path / "round.seq", "--out", out, "--every", 5)
+    assert [image["frame"] for image in results(out)["images"]] == [0, 5]
+
+
+def test_a_context_sheet_reaches_the_results(card, out):
+    (card / "bays.csv").write_text("Folder,Asset,Load (%),Colour\nbay1,DS 1,60,red\nbay9,DS 9,60,red\n")
+    run = inspect(card, "--out", out, "--context", card / "bays.csv", "--load", 40)
+    contexts = [(image["context"]["asset"], image["context"]["load_pct"]) for image in results(out)["images"]]
+    assert contexts == [("DS 1", 60), (None, 40)]
+    assert [asset["asset"] for asset in results(out)["not_inspected"]] == ["DS 9"]
+    for line in ("Not inspected: DS 9", "columns not used: Colour", "Context for no image: row 3, bay9"):
+        assert line in run.output
