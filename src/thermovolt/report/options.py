@@ -73,7 +73,7 @@ def remember(store: Store, options: ReportOptions) -> Presentation:
         changes["logo_base64"] = base64.b64encode(_logo_png(options.logo)).decode() if options.logo else ""
     presentation = before.model_copy(update=changes)
     if presentation != before:
-        store.database.run("INSERT OR REPLACE INTO settings VALUES (?, ?)", _SETTING, presentation.model_dump_json())
+        store.set_setting(_SETTING, presentation.model_dump_json())
     return presentation
 
 

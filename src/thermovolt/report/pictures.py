@@ -82,7 +82,7 @@ def _choose_range(values: FloatArray, measurement: Measurement, *, in_celsius: b
     least_depth_k, most_depth_k = (share * (high - typical) for share in _DEPTH_PER_HEIGHT)
     depth_k = np.clip(typical - coldest, least_depth_k, max(most_depth_k, _LEAST_DEPTH_K))
     low = math.floor(typical - depth_k)
-    return float(low), float(max(math.ceil(high), low + _LEAST_SPAN_K))
+    return float(low), max(float(math.ceil(high)), low + _LEAST_SPAN_K, math.nextafter(low, math.inf))
 
 
 def _shrink(rgb: ByteArray, longest_side_px: int) -> ByteArray:

@@ -8,6 +8,7 @@ from thermovolt.records.inspection import Finding, Inspection, Level
 from thermovolt.records.measurement import Part, Pattern
 from thermovolt.records.thermogram import Capture, Source
 
+ABOUT = "≈ "
 PATTERNS: dict[Pattern, str] = {
     "hot_spot": "hot spot",
     "whole_unit": "whole unit warm",
@@ -106,7 +107,11 @@ def qualifier(finding: Finding, image: Inspection) -> str:
     """What stands before a figure that is a bound or an estimate, so that it cannot pass for a measurement."""
     if finding.clipped:
         return "≤ " if (finding.difference_k or 0) < 0 else "≥ "
-    return "≈ " if image.source == "colour_bar" else ""
+    return image_qualifier(image)
+
+
+def image_qualifier(image: Inspection) -> str:
+    return ABOUT if image.source == "colour_bar" else ""
 
 
 def software_said(finding: Finding) -> str:

@@ -50,7 +50,7 @@ def _write_document(survey: Survey, kind: str, *, wanted: bool) -> list[str | No
         return [f"{path.name} is from an earlier run; add --{kind} to write it again."] if path.exists() else []
     with replacing(path) as scratch:
         notices = [_document_writer(kind)(survey, scratch), _keep_if_edited(store, path)]
-    store.database.run("INSERT OR REPLACE INTO settings VALUES (?, ?)", _digest_setting(path), _digest(path))
+    store.set_setting(_digest_setting(path), _digest(path))
     return notices
 
 

@@ -53,7 +53,7 @@ def sound_temperatures_c(canvas: Canvas, conditions: Conditions, random: Generat
     sky_k = conditions.sky_k * np.linspace(1, _SKY_AT_HORIZON, shape[0], dtype=np.float32)[:, None]
     clouds = smooth_noise(shape, (6, 4), random) + 0.4 * smooth_noise(shape, (22, 12), random)
     np.copyto(rise_k, sky_k + conditions.clouds_k * np.maximum(clouds, 0), where=canvas.surface_at == 0)
-    return through_optics(rise_k + conditions.air_c)
+    return through_optics(np.add(rise_k, conditions.air_c, dtype=np.float32))
 
 
 def detector_noise_k(shape: tuple[int, ...], conditions: Conditions, random: Generator) -> FloatArray:
@@ -75,4 +75,4 @@ def take_photo(canvas: Canvas, conditions: Conditions, random: Generator) -> Byt
     sky = np.linspace(zenith, horizon, shape[0], dtype=np.float32)[:, None]
     np.copyto(rgb, sky, where=(canvas.surface_at == 0)[..., None])
     grain = random.standard_normal((*shape, 1), dtype=np.float32) * (1.5 if conditions.daylight else 4)
-    return np.clip(cv2.GaussianBlur(rgb, (0, 0), 0.8) + grain, 0, 255).astype(np.uint8)
+    return np.asarray(np.clip(cv2.GaussianBlur(rgb, (0, 0), 0.8) + grain, 0, 255), dtype=np.uint8)

@@ -65,7 +65,7 @@ class Frame:
 
     def place(self, points: ArrayLike) -> NDArray[np.float64]:
         cos, sin = self.size * math.cos(self.lean_rad), self.size * math.sin(self.lean_rad)
-        return np.asarray(points, dtype=np.float64) @ np.array([[cos, sin], [sin, -cos]]) + self.origin
+        return np.add(np.asarray(points) @ np.array([[cos, sin], [sin, -cos]]), self.origin, dtype=np.float64)
 
 
 @dataclass(frozen=True)
@@ -142,4 +142,4 @@ class Canvas:
         return np.column_stack([radius * np.cos(_CIRCLE), up + radius * self.elevation * np.sin(_CIRCLE)])
 
     def _fixed_point(self, points: NDArray[np.float64]) -> NDArray[np.int32]:
-        return np.rint(points * (self.pixels_per_unit * 2**_SUBPIXEL_BITS)).astype(np.int32)
+        return np.asarray(np.rint(points * (self.pixels_per_unit * 2**_SUBPIXEL_BITS)), dtype=np.int32)

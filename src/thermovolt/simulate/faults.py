@@ -108,4 +108,4 @@ def _insulation_heat(canvas: Canvas, number: int, fault: Fault) -> FloatArray:
         case _:
             shape = 1 - 0.2 * np.square(offset)
     insulation = canvas.spread([coat.unit == number and coat.material == Material.INSULATION for coat in canvas.coats])
-    return (insulation * shape).astype(np.float32)
+    return np.asarray(insulation * shape, dtype=np.float32)

@@ -21,6 +21,8 @@ from thermovolt.simulate.faults import Fault, PlantedFault, plant
 from thermovolt.simulate.layouts import LAYOUTS, draw_layout
 from thermovolt.simulate.weather import Weather, add_fog, choose_conditions
 
+__all__ = ["SCENE_KINDS", "Fault", "Outline", "Scene", "render_scene"]
+
 SCENE_KINDS = tuple(LAYOUTS)
 """What a scene can be of. Joints are in all of them; a `bushing` scene has the tank and conservator."""
 

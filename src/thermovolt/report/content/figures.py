@@ -7,10 +7,12 @@ from thermovolt.records.equipment import Equipment, Profile
 from thermovolt.records.inspection import Inspection
 from thermovolt.report import wording
 from thermovolt.report.content.blocks import Figure, Figures
+from thermovolt.report.content.readings import Readings
 from thermovolt.report.content.survey import Entry, Survey
 from thermovolt.report.drawing import annotated, profiles
 from thermovolt.report.drawing.annotated import Annotations, Pin, Role
 from thermovolt.report.pictures import PHOTO, THERMAL
+from thermovolt.report.units import UNKNOWN
 
 
 @dataclass(frozen=True)
@@ -44,13 +46,9 @@ def picture_rows(survey: Survey, entry: Entry) -> Iterator[Figures]:
     if THERMAL not in shot.pictures:
         return
     finding, reference = entry.finding, entry.finding.reference
-    estimate = "≈ " * (entry.image.source == "colour_bar")
-    suspect_pin = Pin(
-        (finding.x, finding.y),
-        _reading(survey, "T1", finding.max_c, wording.qualifier(finding, entry.image)),
-        "suspect",
-    )
-    reference_pin = Pin((reference.x, reference.y), _reading(survey, "T2", finding.reference_c, estimate), "reference")
+    readings = Readings.of(finding, entry.image, survey.units)
+    suspect_pin = Pin((finding.x, finding.y), _pin_text("T1", readings.suspect), "suspect")
+    reference_pin = Pin((reference.x, reference.y), _pin_text("T2", readings.reference), "reference")
     pins = [suspect_pin] if reference.file else [suspect_pin, reference_pin]
     pins += [
         Pin((found.x, found.y), f"No. {survey.numbers[entry.image_id, found.id]}", "other")
@@ -64,13 +62,11 @@ def picture_rows(survey: Survey, entry: Entry) -> Iterator[Figures]:
         caption = f"The reference, in {wording.image_name(other.image.file, other.image.frame)}. Note its own scale."
         row.append(other.thermogram(survey, [reference_pin], {reference.equipment: "reference"}, caption))
     if PHOTO in shot.pictures:
-        row.append(
-            Figure(annotated.draw_photo(shot.pictures[PHOTO]), annotated.PICTURE_WIDTH, annotated.HEIGHT, "Photo.")
-        )
+        row.append(_unscaled(annotated.draw_photo(shot.pictures[PHOTO]), "Photo."))
     if len(row) == 1:
         outline = unit.outline if (unit := shot.unit(finding.equipment)) else ()
         close_up = annotated.draw_close_up(shot.pictures[THERMAL], shot.grid, (finding.x, finding.y), outline)
-        row.append(Figure(close_up, annotated.PICTURE_WIDTH, annotated.HEIGHT, "Close-up of T1, on the same scale."))
+        row.append(_unscaled(close_up, "Close-up of T1, on the same scale."))
     yield Figures(row)
 
 
@@ -83,15 +79,13 @@ def profile_rows(survey: Survey, entry: Entry) -> Iterator[Figures]:
     if (own := shot.profile(finding.equipment)) is None:
         return
     compared = None if reference.file else reference.equipment
-    twins: list[tuple[str, Profile]] = []
-    if compared != finding.equipment and (
-        profile := other.profile(reference.equipment) if other else shot.profile(compared)
-    ):
-        twins.append(("Reference unit", profile))
+    of_reference = other.profile(reference.equipment) if other else shot.profile(compared)
+    twins = [("Reference unit", of_reference)] if of_reference and of_reference is not own else []
     others = [profile for twin in finding.twins if twin != compared and (profile := shot.profile(twin))]
     twins += [(f"Like unit {index}", profile) for index, profile in enumerate(others, 1)]
     drawn = profiles.draw_profiles(own, (finding.x, finding.y), twins[: profiles.MOST_TWINS], survey.units)
     caption = f"Temperature along the column’s axis, in {survey.units.temperature_symbol}."
+    caption += " Each value stands for the column’s whole width, so a small spot reads lower here than T1."
     yield Figures([Figure(drawn, profiles.WIDTH, profiles.HEIGHT, caption)])
 
 
@@ -103,5 +97,9 @@ def _shots(survey: Survey, entry: Entry) -> tuple[_Shot, _Shot | None]:
     return _Shot(entry.image, store.pictures(entry.image_id)), other
 
 
-def _reading(survey: Survey, name: str, celsius: float | None, qualifier: str) -> str:
-    return name if celsius is None else f"{name} {qualifier}{survey.units.temperature(celsius)}"
+def _unscaled(drawn: str, caption: str) -> Figure:
+    return Figure(drawn, annotated.PICTURE_WIDTH, annotated.HEIGHT, caption)
+
+
+def _pin_text(name: str, reading: str) -> str:
+    return name if reading == UNKNOWN else f"{name} {reading}"

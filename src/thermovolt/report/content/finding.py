@@ -19,9 +19,10 @@ from thermovolt.report.content.blocks import (
 )
 from thermovolt.report.content.figures import picture_rows, profile_rows
 from thermovolt.report.content.history import change_badge, observation_table
+from thermovolt.report.content.readings import Readings
 from thermovolt.report.content.survey import Entry, Survey
 from thermovolt.report.theme import Tone
-from thermovolt.report.units import UNKNOWN, Units, number
+from thermovolt.report.units import Units
 from thermovolt.report.wording import label, listed, sentences
 
 
@@ -42,7 +43,7 @@ def _blocks(survey: Survey, entry: Entry) -> Iterator[Block]:
     finding, image, units = entry.finding, entry.image, survey.units
     yield from picture_rows(survey, entry)
     if finding.max_c is not None:
-        yield _readings(finding, image, units)
+        yield _tiles(finding, Readings.of(finding, image, units))
     if finding.action:
         yield Callout("Action", [units.prose(sentences(finding.action))], finding.severity)
     if limits := _limits(finding, image, units):
@@ -59,55 +60,40 @@ def _blocks(survey: Survey, entry: Entry) -> Iterator[Block]:
         yield observation_table(history, units)
 
 
-def _readings(finding: Finding, image: Inspection, units: Units) -> Tiles:
-    qualifier, estimate = wording.qualifier(finding, image), "≈ " * (image.source == "colour_bar")
-
-    def tile(name: str, value: str, before: str, tone: Tone | None = None) -> Tile:
-        return Tile(name, value if value == UNKNOWN else before + value, tone)
-
-    delta = UNKNOWN if finding.delta_pct is None else f"{number(finding.delta_pct, 0)} %"
-    ambient_c = image.ambient.celsius if image.ambient else None
-    return Tiles(
-        [
-            tile("Suspect, T1", units.temperature(finding.max_c), qualifier),
-            tile("Reference, T2", units.temperature(finding.reference_c), estimate),
-            tile(
-                "Ambient, T0",
-                units.temperature(ambient_c),
-                "≈ " * bool(image.ambient and image.ambient.origin == "scene"),
-            ),
-            tile("Difference, T1 − T2", units.difference(finding.difference_k), qualifier, finding.severity),
-            tile("Rise, T1 − T0", units.difference(finding.rise_k), qualifier),
-            tile("Relative difference, δ", delta, estimate),
-        ]
-    )
+def _tiles(finding: Finding, readings: Readings) -> Tiles:
+    tiles = [
+        Tile("Suspect, T1", readings.suspect),
+        Tile("Reference, T2", readings.reference),
+        Tile("Ambient, T0", readings.ambient),
+        Tile("Difference, T1 − T2", readings.difference, finding.severity),
+        Tile("Rise, T1 − T0", readings.rise),
+    ]
+    return Tiles([*tiles, Tile("Relative difference, δ", readings.delta)] if finding.heating == "current" else tiles)
 
 
 def _limits(finding: Finding, image: Inspection, units: Units) -> list[str]:
     span = finding.severity_range and f"the uncertainty allows any grade from {wording.levels(*finding.severity_range)}"
-    remarks = (*finding.notes, *image.doubts, finding.retake and f"to settle it: {finding.retake}")
-    return list(dict.fromkeys(units.prose(sentences(remark)) for remark in (span, *remarks) if remark))
+    remarks = (span, *finding.notes, *image.doubts, None if finding.retake == finding.action else finding.retake)
+    return list(dict.fromkeys(units.prose(sentences(remark)) for remark in remarks if remark))
 
 
 def _evidence(finding: Finding, image: Inspection, units: Units) -> FactList:
     diagnosis, reference = finding.diagnosis, finding.reference
     elsewhere = f" ({wording.image_name(reference.file, reference.frame)})" if reference.file else ""
-    # The reason may quote the file's name, which no conversion may touch.
-    why = units.prose(reference.why) if not reference.file or reference.file not in reference.why else reference.why
+    cause = f"{sentences(diagnosis.cause).removesuffix('.')} ({diagnosis.trust})" if diagnosis else None
     uncertainty = f"± {units.difference(finding.uncertainty_k)}" if round(finding.uncertainty_k, 1) else None
     return FactList.known(
         "Evidence",
         {
             "Heating": listed(label(finding.heating), finding.kind and label(finding.kind).lower()),
-            "Reference": wording.capitalised(why) + elsewhere * (not reference.file or reference.file not in why),
+            "Reference": units.prose(wording.capitalised(reference.why)) + elsewhere,
             "Ambient": units.prose(wording.capitalised(image.ambient.why)) if image.ambient else "Not known",
-            "Likely cause": diagnosis
-            and f"{wording.capitalised(diagnosis.cause).removesuffix('.')} ({diagnosis.trust})",
-            "Follow-up": diagnosis and wording.capitalised(diagnosis.follow_up),
+            "Likely cause": cause,
+            "Follow-up": wording.capitalised(diagnosis.follow_up) if diagnosis else None,
             "Uncertainty": uncertainty,
             "Software said": label(wording.software_said(finding)),
             "Reviewer": label(wording.reviewer_decided(finding)),
-            "Reviewer’s note": finding.review and finding.review.note,
+            "Reviewer’s note": finding.review.note if finding.review else None,
             "Corrections": units.prose(sentences(*image.corrections)),
         },
     )
@@ -138,7 +124,10 @@ def _conditions(image: Inspection, units: Units) -> FactList:
             "Camera": wording.camera(capture),
             "Settings": wording.capitalised(settings),
             "Temperatures": image.source and wording.capitalised(wording.SOURCES[image.source]),
-            "Position": position and f"{position.latitude_deg:.5f}, {position.longitude_deg:.5f}",
+            "Colour scale": units.temperature_range(*image.scale_c)
+            if image.scale_c and image.source == "colour_bar"
+            else None,
+            "Position": f"{position.latitude_deg:.5f}, {position.longitude_deg:.5f}" if position else None,
             "Remark in file": capture.remark,
             "File notes": units.prose(sentences(*capture.notes)),
         },

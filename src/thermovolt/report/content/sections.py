@@ -115,7 +115,7 @@ def _healthy_lines(image: Inspection, units: Units, notes: dict[str, int]) -> li
     numbers = [str(notes.setdefault(doubt, len(notes) + 1)) for doubt in image.doubts]
     return [
         listed(
-            None if highest_c is None else "≈ " * (image.source == "colour_bar") + units.temperature(highest_c),
+            None if highest_c is None else wording.image_qualifier(image) + units.temperature(highest_c),
             f"sees {units.difference(smallest_k)}" if smallest_k else None,
         ),
         listed(*(f"{mark.label or mark.shape} {units.temperature(mark.max_c)}" for mark in image.marks)),

@@ -21,9 +21,9 @@ from thermovolt.report.content.blocks import (
     Tile,
     Tiles,
 )
+from thermovolt.report.content.readings import Readings
 from thermovolt.report.content.survey import Entry, Survey
 from thermovolt.report.pictures import THUMBNAIL
-from thermovolt.report.units import UNKNOWN
 from thermovolt.report.wording import counted, label, listed
 
 MOST_FINDING_PAGES = 1000
@@ -86,7 +86,7 @@ def particulars(survey: Survey) -> list[FactList]:
         "Ambient": survey.units.temperature_range(min(ambients_c), max(ambients_c)) if ambients_c else None,
         "Wind": f"{' to '.join(winds)} m/s" if winds else None,
     }
-    return [FactList.known("Survey", people), FactList.known("Method and conditions", method)]
+    return [FactList.known("Survey", people), FactList.known("Method", method)]
 
 
 def _blocks(survey: Survey) -> Iterator[Block]:
@@ -107,8 +107,8 @@ def _blocks(survey: Survey) -> Iterator[Block]:
         yield Callout("Limits", lines, "undetermined")
     yield SideBySide(particulars(survey))
     if survey.numbers:
-        columns = [Column("No.", 0.55), Column("Image", 1.1), Column("Severity", 1.75), Column("Finding", 3.3)]
-        columns += [Column("Where", 3.7), Column("T1", 1.4, numeric=True), Column("T1 − T2", 1.3, numeric=True)]
+        columns = [Column("No.", 0.7), Column("Image", 1.1), Column("Severity", 1.75), Column("Finding", 3.3)]
+        columns += [Column("Where", 3.7), Column("T1", 1.5, numeric=True), Column("T1 − T2", 1.3, numeric=True)]
         yield Table("Findings, worst first", columns, (_finding_row(survey, entry) for entry in survey.entries()))
         yield Callout("Key", _KEY, "neutral")
     yield _signatures(survey)
@@ -125,17 +125,18 @@ def _coverage(counts: Counts) -> ShareBar:
 
 
 def _finding_row(survey: Survey, entry: Entry) -> list[Cell]:
-    finding, image, units = entry.finding, entry.image, survey.units
+    finding, image = entry.finding, entry.image
     link = entry.anchor if entry.number <= MOST_FINDING_PAGES else None
-    figures = units.temperature(finding.max_c), units.difference(finding.difference_k)
-    state = listed(f"{finding.heating} heating", finding.change, finding.review and finding.review.decision)
+    readings = Readings.of(finding, image, survey.units)
+    state = listed(f"{finding.heating} heating", finding.change, finding.review.decision if finding.review else None)
     return [
         Cell(str(entry.number), link=link),
         Cell("", jpeg=survey.store.pictures(entry.image_id).get(THUMBNAIL) if link else None),
         Cell(label(finding.severity), tone=finding.severity),
         Cell(wording.headline(finding), state, link=link),
         Cell(*wording.where(image)),
-        *(Cell(text if text == UNKNOWN else wording.qualifier(finding, image) + text) for text in figures),
+        Cell(readings.suspect),
+        Cell(readings.difference),
     ]
 
 

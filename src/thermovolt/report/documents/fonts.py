@@ -13,11 +13,16 @@ from thermovolt.report.theme import FONTS
 
 _CHINESE_FONTS = ("Noto Sans CJK SC", "Microsoft YaHei", "PingFang SC")
 """Left to itself, Typst may pick a serif or Japanese face for Chinese."""
+_REGULAR = 400
 _TYPST_OWN_FONT = "Libertinus Serif"
-_IN_TYPST_OWN_FONTS = re.compile("[\t\n -~\xa0-\u017f\u0391-\u03a1\u03a3-\u03c9\u0400-\u045f–—’“”…−≈≤≥]")
+_IN_TYPST_OWN_FONTS = re.compile("[\t\n -~\xa0-\u017f\u0391-\u03a1\u03a3-\u03c9\u0400-\u045f–—’“”…ⁿ−≈≤≥]")
 _VARIATION_SELECTOR = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")
-_CJK_SCRIPTS = ("Han", "Hiragana", "Katakana", "Hangul", "Bopomofo")
-_NO_SCRIPT = ("Common", "Inherited", "Unknown")
+_FONT_OF_SCRIPT = (
+    dict.fromkeys(("Han", "Hiragana", "Katakana", "Hangul", "Bopomofo"), "Noto Sans CJK")
+    | dict.fromkeys(("Latin", "Greek", "Cyrillic", "Inherited"), "Noto Sans")
+    | dict.fromkeys(("Common", "Unknown"), "Noto Sans Symbols or Noto Emoji")
+)
+"""Every other script has a Noto font under its own name."""
 
 
 def preferred_families(fonts: typst.Fonts) -> list[str]:
@@ -31,8 +36,12 @@ def missing_characters(text: str, fonts: typst.Fonts) -> set[str]:
     # macOS's LastResort font claims every character and draws a box for each.
     faces = [face for face in fonts.fonts() if face.path and "lastresort" not in face.family.lower()]
     preferred = preferred_families(fonts)
-    faces.sort(key=lambda face: face.family not in preferred)
-    for face in {face.family: face for face in faces}.values():
+    faces.sort(key=lambda face: (face.family not in preferred, face.style != "normal", abs(face.weight - _REGULAR)))
+    # A family's upright face has the most characters, so it speaks for the family.
+    upright: dict[str, typst.FontInfo] = {}
+    for face in faces:
+        upright.setdefault(face.family, face)
+    for face in upright.values():
         if not missing:
             break
         with suppress(TTLibError, OSError, KeyError), TTFont(face.path, fontNumber=face.index, lazy=True) as font:
@@ -49,14 +58,7 @@ def code_point(character: str) -> str:
 
 def missing_font_notice(missing: Iterable[str]) -> str:
     names = sorted({scripts.script_name(scripts.script(character)) for character in missing})
-    wanted = dict.fromkeys(
-        "Noto Sans CJK"
-        if name in _CJK_SCRIPTS
-        else "Noto Sans Symbols or Noto Emoji"
-        if name in _NO_SCRIPT
-        else f"Noto Sans {name}"
-        for name in names
-    )
+    wanted = dict.fromkeys(_FONT_OF_SCRIPT.get(name, f"Noto Sans {name}") for name in names)
     return (
         f"No installed font has some of the report’s characters, so the PDF gives their codes, such as"
         f" {code_point(min(missing))}. Install {' and '.join(wanted)}, then write it again."

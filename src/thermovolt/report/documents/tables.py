@@ -67,7 +67,7 @@ def finding_row(entry: Entry, units: Units) -> Row:
         "number": entry.number,
         "clipped": "yes" if finding.clipped else "no",
         "severity_range": finding.severity_range and wording.levels(*finding.severity_range),
-        "likely_cause": finding.diagnosis and finding.diagnosis.cause,
+        "likely_cause": finding.diagnosis.cause if finding.diagnosis else None,
         "reference_why": finding.reference.why,
         "projections": "; ".join(
             f"{guess.condition}: {Units().temperature_range(*guess.max_c)}, {wording.levels(*guess.levels)}"
@@ -75,8 +75,8 @@ def finding_row(entry: Entry, units: Units) -> Row:
         ),
         "limits": wording.sentences(*finding.notes, *entry.image.doubts),
         "software_severity": wording.software_said(finding),
-        "review": finding.review and finding.review.decision,
-        "review_note": finding.review and finding.review.note,
+        "review": finding.review.decision if finding.review else None,
+        "review_note": finding.review.note if finding.review else None,
     }
     return image_row(entry.image) | own | derived | _grading(finding, units)
 

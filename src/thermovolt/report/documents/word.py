@@ -3,14 +3,20 @@
 import io
 from collections.abc import Iterable, Iterator, Sequence
 from copy import deepcopy
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
+from typing import Any
 
 import docx
 import typst
 from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.image.image import Image as WordImage
+from docx.opc.constants import RELATIONSHIP_TYPE
+from docx.opc.packuri import PackURI
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
+from docx.oxml.shape import CT_Inline
+from docx.parts.image import ImagePart
 from docx.shared import Emu, Mm, Pt, RGBColor
 from docx.table import _Cell, _Row
 from docx.text.paragraph import Paragraph
@@ -28,8 +34,9 @@ _CELL_PADDING = Mm(4)
 _LOGO_BOUNDS = Mm(48), Mm(16)
 _THUMBNAIL_BOUNDS = Mm(24), Mm(18)
 _SMALL_THUMBNAIL_BOUNDS = Mm(11), Mm(9)
+_NO_PICTURE_MARGINS = dict.fromkeys(("distT", "distB", "distL", "distR"), "0")
 _CARDS_ACROSS = 6
-_STYLES = {"Normal": 9, "Title": 22, "Heading 1": 15, "Heading 2": 13, "Heading 3": 9.5}
+_STYLES = {"Normal": 8.5, "Footer": 7.5, "Title": 22, "Heading 1": 15, "Heading 2": 13, "Heading 3": 9.5}
 _SMALL_PT, _TILE_PT = 7.5, 12
 _RASTER_PPI, _RASTER_QUALITY = 120, 85
 _RASTER_PAGE = b"#set page(width: auto, height: auto, margin: 0pt)\n#image(bytes(sys.inputs.svg))"
@@ -50,14 +57,17 @@ class _Writer:
     def __init__(self, report: blocks.Report) -> None:
         self.document = docx.Document()
         self._fonts = typst.Fonts()
+        self._picture_numbers = count(1)
         page = self.document.sections[0]
         page.page_width, page.page_height = map(Mm, _PAPER_MM[report.paper])
         page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = _MARGIN
+        page.footer_distance = Emu(_MARGIN // 2)
         self._width = Mm(_PAPER_MM[report.paper][0]) - 2 * _MARGIN
         for name, size_pt in _STYLES.items():
             font = self.document.styles[name].font
+            self.document.styles[name].element.get_or_add_rPr().remove_all("w:rFonts")  # The theme's font would win.
             font.name, font.size, font.color.rgb = (
-                "Calibri",
+                "Arial",
                 Pt(size_pt),
                 _rgb("accent" if name == "Heading 3" else "ink"),
             )
@@ -66,10 +76,10 @@ class _Writer:
         properties = self.document.core_properties
         properties.title, properties.author, properties.comments = plain(report.title)[:255], "", ""
         footer = page.footer.paragraphs[0]
-        _write(footer, f"{report.footer} · page ", "muted", _SMALL_PT)
+        _write(footer, f"{report.footer} · page ")
         footer._p.append(_xml("w:fldSimple", instr="PAGE"))
         if report.logo_png:
-            _add_picture(self.document.add_paragraph(), report.logo_png, _LOGO_BOUNDS)
+            self._add_picture(self.document.add_paragraph(), report.logo_png, _LOGO_BOUNDS)
         self.heading(report.title, 0)
         if report.subtitle:
             _write(self.document.add_paragraph(), report.subtitle, "muted", _TILE_PT)
@@ -132,6 +142,17 @@ class _Writer:
             table._tbl.append(row)
             yield _Row(row, table)
 
+    def _add_picture(self, line: Paragraph, content: bytes, bounds: tuple[int, int]) -> None:
+        """python-docx's own way searches the whole document for each picture, which takes minutes for thousands."""
+        picture, number = WordImage.from_blob(content), next(self._picture_numbers)
+        part = ImagePart.from_image(picture, PackURI(f"/word/media/image{number}.{picture.ext}"))
+        link = self.document.part.rels.add_relationship(RELATIONSHIP_TYPE.IMAGE, part, f"picture{number}")
+        scale = min(bounds[0] / picture.px_width, bounds[1] / picture.px_height)
+        width, height = Emu(round(scale * picture.px_width)), Emu(round(scale * picture.px_height))
+        inline = CT_Inline.new_pic_inline(number, link.rId, part.filename, width, height)
+        inline.attrib.update(_NO_PICTURE_MARGINS)
+        line.add_run()._r.add_drawing(inline)
+
     def _table(self, table: blocks.Table) -> None:
         self.heading(table.title, 3)
         rows = self._rows([column.width for column in table.columns], ruled=True)
@@ -143,12 +164,12 @@ class _Writer:
             for column, content, cell in zip(table.columns, contents, row.cells, strict=True):
                 line = _line(cell, right=column.numeric)
                 if content.jpeg:
-                    _add_picture(line, content.jpeg, _SMALL_THUMBNAIL_BOUNDS)
+                    self._add_picture(line, content.jpeg, _SMALL_THUMBNAIL_BOUNDS)
                 _write(line, content.text, content.tone, bold=bool(content.tone))
                 _write_under(line, content.detail)
 
     def _facts(self, lists: Sequence[blocks.FactList]) -> None:
-        rows = self._rows([1, 2.3] * len(lists), ruled=True)
+        rows = self._rows([1, 2.1] * len(lists), ruled=True)
         for facts, cell in zip(lists, next(rows).cells[::2], strict=True):
             _write(_line(cell), facts.title, "accent", bold=True)
         for index, row in enumerate(islice(rows, max(len(facts.facts) for facts in lists))):
@@ -172,7 +193,7 @@ class _Writer:
             )
             jpeg = io.BytesIO()
             Image.open(io.BytesIO(png)).convert("RGB").save(jpeg, "JPEG", quality=_RASTER_QUALITY)
-            _add_picture(_line(cell), jpeg.getvalue(), ((cell.width or 0) - _CELL_PADDING, self._width))
+            self._add_picture(_line(cell), jpeg.getvalue(), ((cell.width or 0) - _CELL_PADDING, self._width))
             _write_under(_line(cell), figure.caption)
 
     def _gallery(self, gallery: blocks.Gallery) -> None:
@@ -180,7 +201,7 @@ class _Writer:
         cells = (cell for row in rows for cell in row.cells)
         for card, cell in zip(gallery.cards, cells, strict=False):
             if card.jpeg:
-                _add_picture(_line(cell), card.jpeg, _THUMBNAIL_BOUNDS)
+                self._add_picture(_line(cell), card.jpeg, _THUMBNAIL_BOUNDS)
             line = _line(next(cells)) if gallery.wordy else cell.add_paragraph()
             _write(line, card.name, size_pt=_SMALL_PT, bold=True)
             _write_under(line, "\n".join(card.lines))
@@ -195,7 +216,7 @@ class _Writer:
 
 
 def _line(cell: _Cell, *, right: bool = False) -> Paragraph:
-    paragraph = cell.paragraphs[0]
+    paragraph: Paragraph = cell.paragraphs[0]
     if right:
         paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
     return paragraph
@@ -218,14 +239,9 @@ def _write_under(line: Paragraph, text: str) -> None:
         _write(line, f"\n{text}", "muted", _SMALL_PT)
 
 
-def _add_picture(line: Paragraph, picture: bytes, bounds: tuple[int, int]) -> None:
-    width, height = Image.open(io.BytesIO(picture)).size
-    line.add_run().add_picture(io.BytesIO(picture), width=Emu(round(min(bounds[0], bounds[1] * width / height))))
-
-
 def _rgb(colour: str) -> RGBColor:
     return RGBColor.from_string(COLOURS[colour][1:])
 
 
-def _xml(tag: str, **attributes: str):
+def _xml(tag: str, **attributes: str) -> Any:
     return OxmlElement(tag, {qn(f"w:{name}"): value for name, value in attributes.items()})

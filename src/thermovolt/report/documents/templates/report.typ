@@ -62,6 +62,7 @@
   columns: it.lists.map(_ => 1fr),
   column-gutter: 16pt,
   ..it.lists.map(list => {
+    show regex("[0-9.]+ (°[CF]|%)"): box
     title(list.title)
     grid(
       columns: (23mm, 1fr),

@@ -1,0 +1,107 @@
+"""Time, memory and size of the reports, for surveys of 400 and 4,000 images in which one image in ten has a finding.
+
+Real frames are inspected once and their results repeated. The peer for the PDF is Chromium printing `report.html`.
+"""
+
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from itertools import cycle
+from pathlib import Path
+
+from playwright.sync_api import Page, sync_playwright
+
+import thermovolt
+from benchmarks.timing import REAL_DATA, cpu_ms, print_table
+from tests.report.surveys import build_survey
+from thermovolt.grading.image import grade_image
+from thermovolt.pipeline import MeasureSettings
+from thermovolt.records.context import Context
+from thermovolt.report.pictures import render_pictures
+from thermovolt.survey.jobs import FrameResult, Job, run_job
+
+SURVEY_SIZES = (400, 4000)
+FRAMES = sorted((REAL_DATA / "substations" / "frames").glob("s*.tiff"))[::8]
+CHROMIUM = "/usr/bin/chromium"
+# The peak is read inside the process because a child's own count starts from its parent's.
+MEASURED_COMMAND = """
+import pathlib, re, sys, time
+from thermovolt.cli.main import app
+app(sys.argv[1:], standalone_mode=False)
+print(time.process_time(), int(re.search(r"VmHWM:\\s*(\\d+)", pathlib.Path("/proc/self/status").read_text())[1]) / 1024)
+"""
+
+
+def inspect_frames() -> tuple[list[FrameResult], list[FrameResult]]:
+    """The results with no finding, and those with one."""
+    results: dict[int, list[FrameResult]] = {0: [], 1: []}
+    for path in FRAMES:
+        (frame,) = run_job(Job(0, str(path), named=True), MeasureSettings(), render_pictures).frames
+        results.get(len(grade_image(frame.measured.current, Context(ambient_c=25)).findings), []).append(frame)
+    return results[0], results[1]
+
+
+def unique(frame: FrameResult, number: int) -> FrameResult:
+    """With a trailer on each picture, so that no writer can store a repeated one once."""
+    return replace(frame, pictures={name: jpeg + number.to_bytes(4) for name, jpeg in frame.pictures.items()})
+
+
+def time_report(survey: Path, *flags: str) -> tuple[float, float, float]:
+    """Wall seconds, processor seconds and peak megabytes of `thermovolt report`, start-up included."""
+    start = time.perf_counter()
+    command = [sys.executable, "-c", MEASURED_COMMAND, "report", str(survey), *flags]
+    cpu_s, peak_mb = subprocess.run(command, check=True, capture_output=True, text=True).stdout.split()[-2:]
+    return time.perf_counter() - start, float(cpu_s), float(peak_mb)
+
+
+def time_browser(page: Page, survey: Path) -> tuple[float, float]:
+    """Seconds until the page first shows, and until all of it is loaded."""
+    page.goto((survey / "report.html").as_uri())
+    shown_ms, loaded_ms = page.evaluate(
+        """() => new Promise(done => new PerformanceObserver(paints => done([
+            paints.getEntries()[0].startTime, performance.getEntriesByType("navigation")[0].loadEventStart,
+        ])).observe({type: "paint", buffered: true}))"""
+    )
+    return shown_ms / 1000, loaded_ms / 1000
+
+
+def time_pictures(sound: FrameResult, faulty: FrameResult) -> None:
+    celsius = thermovolt.read(FRAMES[0]).celsius.repeat(2, axis=0).repeat(2, axis=1)[:480, :640]
+    plain = thermovolt.Thermogram.from_celsius(celsius)
+    cases = {
+        "640 x 480, no suspect": lambda: render_pictures(plain, sound.measured.current),
+        "640 x 480, a suspect": lambda: render_pictures(plain, faulty.measured.current),
+        "384 x 288, a suspect, reading file and photo": lambda: render_pictures(
+            thermovolt.read(FRAMES[0]), faulty.measured.current
+        ),
+    }
+    print_table(("Pictures", "CPU ms"), [(name, cpu_ms(job, repeats=30)) for name, job in cases.items()])
+
+
+def main() -> None:
+    sound, faulty = inspect_frames()
+    time_pictures(sound[0], faulty[0])
+    writing, browsing = [], []
+    with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=CHROMIUM).new_page()
+        for size in SURVEY_SIZES:
+            sources = cycle([cycle(faulty), *[cycle(sound)] * 9])
+            frames = {f"IR_{number:04}.tiff": unique(next(next(sources)), number) for number in range(size)}
+            survey = build_survey(Path(scratch) / str(size), frames)
+            for kind in ("html", "pdf", "xlsx", "docx"):
+                figures = time_report(survey, *([] if kind == "html" else [f"--{kind}"]))
+                writing.append((size, kind, *figures, (survey / f"report.{kind}").stat().st_size / 1e6))
+            browsing.append((size, *time_browser(page, survey)))
+            if size == SURVEY_SIZES[0]:
+                start = time.perf_counter()
+                printed = page.pdf()
+                writing.append((size, "Chromium's pdf", time.perf_counter() - start, "", "", len(printed) / 1e6))
+            page.goto("about:blank")
+    print_table(("Images", "Report", "Wall s", "CPU s", "Peak MB", "File MB"), writing)
+    print_table(("Images", "Shown after s", "Loaded after s"), browsing)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,117 @@
+import json
+import shutil
+from datetime import datetime
+
+import openpyxl
+import pytest
+
+from tests.command import run_command
+from tests.report.readers import csv_rows, docx_text, html_source, html_text, pdf_pages, pdf_text, sheet_rows, squeezed
+from tests.report.surveys import HOSTILE_NAME, HOSTILE_NOTE
+from thermovolt.records.results import Results
+
+SHOWN_NOTE = HOSTILE_NOTE.replace("\x07", "\\x07")
+
+
+@pytest.fixture(scope="module")
+def reports(reviewed_survey, tmp_path_factory):
+    folder = shutil.copytree(reviewed_survey, tmp_path_factory.mktemp("reports") / "survey")
+    result = run_command("report", folder, "--pdf", "--xlsx", "--docx", "--thermographer", "María Peña")
+    assert result.exit_code == 0, result.output
+    return folder
+
+
+@pytest.mark.parametrize("read", [html_text, pdf_text, docx_text])
+def test_every_document_tells_the_whole_survey_in_order(reports, read):
+    text = squeezed(read(reports))
+    expected = [
+        "3 findings in 3 of 7 images. 1 critical",
+        "Not yet reviewed: 2 of 3 findings",
+        "María Peña",
+        "Signature and date",
+        "115.0 °C Suspect, T1 30.0 °C Reference, T2 25.0 °C Ambient, T0 85.0 K Difference, T1 − T2 90.0 K",
+        "94 % Relative difference",
+        "The same point on the coolest like unit",
+        "Emissivity 0.92 · distance 8 m · reflected 20.0 °C",
+        "DL/T 664-2016 the deciding standard Critical Hot spot > 110 °C Two sources DL/T 664-2016, annex H",
+        "254.6 to 360.0 K",  # 90 K at half load, times 2 to the power of 1.5 and of 2
+        "Bx1 · box drawn in the camera 33.5 °C",
+        "2025 Serious 60.0 °C 35.0 K 25.0 °C 400 A",
+        "Arrester: whole unit warm",
+        "Temperature along the column’s axis",
+        HOSTILE_NAME,
+        "Software said Serious",
+        "Regraded as minor",
+        SHOWN_NOTE,
+        "reflection.tiff Joint: hot spot 35.0 K Serious a lamp",
+        "phase B Worse",
+        "Pararrayos Ñuñoa New",
+        "Q4 breaker Repaired",
+        "no image shows them. Asset Bay Phase Spare CT",
+        "No abnormal heating was found in 2 images",
+        "must not be taken as healthy. blurred.tiff The image is blurred.",
+        "broken.tiff it ends before its pixels do",
+        "blurred.tiff The image is blurred. Focus on the equipment.",
+    ]
+    position = 0
+    for words in expected:
+        position = text.find(squeezed(words), position)
+        assert position >= 0, words
+
+
+def test_results_json_holds_every_image(reports):
+    text = (reports / "results.json").read_text("utf-8")
+    results = Results.model_validate_json(text)
+    assert json.loads(text)["format"] == 1
+    assert len(results.images) == results.counts.images == 7
+    assert {image.file: image.findings[0].max_c for image in results.images if image.findings} == {
+        "arrester.tiff": 27,
+        "critical.tiff": 115,
+        HOSTILE_NAME: 60,
+    }
+
+
+def test_the_csv_lists_the_findings_worst_first_and_holds_no_formula(reports):
+    critical, arrester, regraded = csv_rows(reports)
+    columns = ("number", "severity", "asset", "max_c", "difference_k", "load_pct", "change", "standard")
+    assert [critical[name] for name in columns] == [
+        "1",
+        "critical",
+        "1号主变",
+        "115.0",
+        "85.0",
+        "50.0",
+        "worse",
+        "DL/T 664-2016",
+    ]
+    assert (arrester["heating"], arrester["difference_k"]) == ("voltage", "2.0")
+    assert (regraded["severity"], regraded["software_severity"], regraded["review"]) == ("minor", "serious", "regraded")
+    assert (regraded["file"], regraded["review_note"]) == (f"'{HOSTILE_NAME}", f"'{SHOWN_NOTE}")
+
+
+def test_the_spreadsheet_holds_numbers_dates_and_text(reports):
+    book = openpyxl.load_workbook(reports / "report.xlsx")
+    assert book.sheetnames == ["Summary", "Findings", "Images", "Dismissed", "History", "Not inspected", "To retake"]
+    assert "f" not in {cell.data_type for sheet in book for row in sheet.rows for cell in row}
+    critical, _, regraded = sheet_rows(reports, "Findings")
+    assert (critical["max_c"], critical["taken"]) == (115, datetime(2026, 5, 4, 21, 30))
+    assert (regraded["file"], regraded["review_note"]) == (HOSTILE_NAME, SHOWN_NOTE)
+    verdicts = {row["file"]: row["verdict"] for row in sheet_rows(reports, "Images")}
+    assert [verdicts[f"{name}.tiff"] for name in ("blurred", "broken", "healthy")] == [
+        "not_judged",
+        "failed",
+        "healthy",
+    ]
+
+
+def test_the_page_loads_nothing_and_runs_nothing(reports):
+    source = html_source(reports)
+    assert "<script" not in source
+    assert source.count('src="') == source.count('src="data:') > 0
+    assert source.count('href="') == source.count('href="#') > 0
+
+
+def test_each_finding_starts_a_page_of_the_pdf(reports):
+    pages = [squeezed(page) for page in pdf_pages(reports)]
+    assert [page.count("Suspect,T1") for page in pages if "Suspect,T1" in page] == [1, 1, 1]
+    assert all(f"Page{number}of{len(pages)}" in page for number, page in enumerate(pages, 1))
