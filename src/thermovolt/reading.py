@@ -48,8 +48,9 @@ def read_frames(
     options = options or _DEFAULTS
     if fields:
         options = options.updated(**fields)
-    path = None if isinstance(source, bytes) else Path(source)
-    with io.BytesIO(source) if isinstance(source, bytes) else _opened(Path(source)) as stream:
+    file = source if isinstance(source, bytes | Path) else Path(source)
+    path = file if isinstance(file, Path) else None
+    with _opened(file) if isinstance(file, Path) else io.BytesIO(file) as stream:
         for thermogram in _decode(stream, options, range(start, sys.maxsize, every), path):
             yield _noting_unused(_with_photo(thermogram, path), _unused_overrides(options, thermogram))
 

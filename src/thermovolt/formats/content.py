@@ -1,7 +1,6 @@
 """A file's bytes, with the structure that the many JPEG-based formats share."""
 
 import io
-import struct
 import zipfile
 from collections.abc import Iterator
 from functools import cached_property
@@ -69,7 +68,7 @@ class Content:
         """Rows and columns of the JPEG, without decoding it."""
         for marker in _FRAME_HEADERS:
             for header in self._segments.get(marker, ()):
-                return struct.unpack_from(">HH", header, 1)
+                return int.from_bytes(header[1:3]), int.from_bytes(header[3:5])
         return None
 
     @property

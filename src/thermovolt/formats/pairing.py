@@ -26,10 +26,10 @@ from thermovolt.formats.registry import PICTURE, identify
 from thermovolt.records.base import ByteArray
 from thermovolt.records.errors import ReadError
 
-_PHOTO_TAGS = (".visible", ".vis", "_visible", "_vis", "-visible", "-vis")
+_PHOTO_TAGS = (".visible", ".vis", "_visible", "-visible")
 _THERMAL_TAGS = (".thermal", ".ir", "_thermal", "_ir", "-thermal", "-ir")
-_DJI_THERMAL_TAGS = ("_t",)
-_DJI_PHOTO_TAGS = ("_v", "_w", "_z")
+_THERMAL_LENS_TAGS = ("_t", "_ir")
+_PHOTO_LENS_TAGS = ("_v", "_w", "_z", "_vis")
 _DJI_STEM = re.compile(r"(?P<start>.*_)(?P<time>\d{14})(?P<number>_\d+)")
 _DJI_CLOCK_SLIPS_S = (1, -1, 2, -2)
 """Each lens stamps its own file name, a moment apart."""
@@ -57,7 +57,7 @@ def find_photo(path: Path) -> Path | None:
     listing = _listing(path.parent)
     base = _without(stem, _THERMAL_TAGS)
     named = [f"{start}{tag}" for start in (stem, base, path.name.lower()) if start for tag in _PHOTO_TAGS]
-    lenses = _existing(path.parent, listing, _other_lenses(stem, _DJI_THERMAL_TAGS, _DJI_PHOTO_TAGS))
+    lenses = _existing(path.parent, listing, _other_lenses(stem, _THERMAL_LENS_TAGS, _PHOTO_LENS_TAGS))
     following = _existing(path.parent, listing, _flir_neighbours(stem, 1, "ir_", "dc_"))
     photos = chain(
         _existing(path.parent, listing, named),
@@ -76,7 +76,7 @@ def is_paired_photo(path: Path) -> bool:
     if base := _without(stem, _PHOTO_TAGS):
         stems = [base, *(base + tag for tag in _THERMAL_TAGS)]
         return base in listing or any(_existing(path.parent, listing, stems, tuple(SUFFIXES)))
-    if any(_existing(path.parent, listing, _other_lenses(stem, _DJI_PHOTO_TAGS, _DJI_THERMAL_TAGS), tuple(SUFFIXES))):
+    if any(_existing(path.parent, listing, _other_lenses(stem, _PHOTO_LENS_TAGS, _THERMAL_LENS_TAGS), tuple(SUFFIXES))):
         return _is_photo(path)
     before = _existing(path.parent, listing, _flir_neighbours(stem, -1, "dc_", "ir_"))
     return any(_is_photo(path, shot_with=thermogram) for thermogram in before)

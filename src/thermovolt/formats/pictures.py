@@ -41,14 +41,14 @@ class Picture:
     capture: Capture
 
 
-def open_image(source: Bytes | Path) -> Image.Image:
+def _open_image(source: Bytes | Path) -> Image.Image:
     """An image whose header alone has been read."""
     return Image.open(source if isinstance(source, Path) else io.BytesIO(source), formats=_CODECS)
 
 
 def decode_rgb(source: Bytes | Path, at_least: int | None = None) -> ByteArray:
     """Upright RGB. With `at_least`, a JPEG is decoded at the smallest size whose sides are that long."""
-    with open_image(source) as image:
+    with _open_image(source) as image:
         if image.width * image.height > _MAX_PHOTO_PIXELS:
             raise ReadError(f"a picture may have at most {_MAX_PHOTO_PIXELS:,} pixels")
         if at_least:
@@ -82,7 +82,7 @@ def recognises(content: Content) -> bool:
 
 
 def read(content: Content, options: ReadOptions) -> Picture:
-    with open_image(content.data) as image:
+    with _open_image(content.data) as image:
         if image.width * image.height > MAX_GRID_PIXELS:
             raise NotAThermogramError(f"at {image.width} x {image.height} pixels this is a photo, not a thermogram")
     notes = (_UNREAD_DATA_NOTE,) if _has_unread_data(content) else ()

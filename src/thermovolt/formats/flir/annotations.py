@@ -7,9 +7,10 @@ import numpy as np
 from PIL import Image
 
 from thermovolt.formats.binary import number, text
+from thermovolt.formats.content import Content
 from thermovolt.formats.flir.container import ALIGNMENT, CAMERA, GPS, MARKS, PHOTO, Records, byte_order
 from thermovolt.formats.metadata import position, time_since_1970
-from thermovolt.formats.pictures import PhotoLoader, decode_rgb, lazy_photo, open_image
+from thermovolt.formats.pictures import PhotoLoader, decode_rgb, lazy_photo
 from thermovolt.records.base import ByteArray
 from thermovolt.records.thermogram import Capture, Mark, Position
 
@@ -82,11 +83,12 @@ def _photo_box(records: Records, shape: tuple[int, ...]) -> tuple[float, float, 
 
 def _photo_size(record: memoryview) -> tuple[int, int] | None:
     """From the image's own header, since the record's can be wrong."""
-    try:
-        with open_image(record[IMAGE_DATA_AT:]) as image:
-            return image.size
-    except (OSError, Image.DecompressionBombError):
-        return None
+    image = bytes(record[IMAGE_DATA_AT:])
+    if image.startswith(PNG_START):
+        width, height = int.from_bytes(image[16:20]), int.from_bytes(image[20:24])
+    else:
+        height, width = Content(image).picture_shape or (0, 0)
+    return (width, height) if width and height else None
 
 
 def _marks(record: memoryview) -> Iterator[Mark]:
