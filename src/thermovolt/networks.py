@@ -7,7 +7,7 @@ import os
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from numpy.typing import NDArray
 from pydantic import JsonValue, ValidationError
@@ -17,6 +17,7 @@ from thermovolt.records.errors import InputError
 
 Task = Literal["segmenter", "heating", "classifier"]
 Device = Literal["cpu", "cuda"]
+_Settings = TypeVar("_Settings", bound=Record)
 
 DESCRIPTION_FILE = "model.json"
 NETWORK_FILE = "model.onnx"
@@ -31,6 +32,12 @@ class ModelDescription(Record):
     classes: tuple[str, ...] = ()
     settings: dict[str, JsonValue]
     """The task's own settings record, which rebuilds the network and its preprocessing."""
+
+    def settings_as(self, record: type[_Settings]) -> _Settings:
+        try:
+            return record.model_validate(self.settings)
+        except ValidationError as error:
+            raise InputError(f"this thermovolt cannot run the {self.task} model's settings: {error}") from error
 
 
 def shipped_folder(task: Task) -> Path:

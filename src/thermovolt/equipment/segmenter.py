@@ -4,7 +4,6 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from pydantic import ValidationError
 
 from thermovolt.equipment.inputs import photo_channels, resized, thermal_channels, without_gaps, working_size
 from thermovolt.equipment.overlap import outline_areas
@@ -14,7 +13,6 @@ from thermovolt.equipment.settings import SegmenterSettings
 from thermovolt.networks import NETWORK_FILE, Device, Network, describe, shipped_folder
 from thermovolt.records.base import FloatArray
 from thermovolt.records.equipment import FAMILY_OF_KIND, Equipment
-from thermovolt.records.errors import InputError
 from thermovolt.records.thermogram import Thermogram
 
 DEFAULT_MIN_SCORE = 0.35
@@ -28,10 +26,7 @@ _CANDIDATE_SHARE_OF_MIN_SCORE = 0.6
 def read_settings(folder: Path) -> tuple[SegmenterSettings, tuple[str, ...]]:
     """The settings and classes of the segmenter in a model folder."""
     description = describe(folder, "segmenter")
-    try:
-        return SegmenterSettings.model_validate(description.settings), description.classes
-    except ValidationError as error:
-        raise InputError(f"{folder} holds a segmenter that this thermovolt cannot run: {error}") from error
+    return description.settings_as(SegmenterSettings), description.classes
 
 
 def network_inputs(thermogram: Thermogram, settings: SegmenterSettings) -> dict[str, FloatArray]:
@@ -64,7 +59,7 @@ class Segmenter:
         contours, qualities, probabilities = self._network(**inputs, min_quality=min_quality)
         extent = np.array(thermogram.warmth.shape[::-1], np.float32)
         scale = extent / np.array(inputs["thermal"].shape[:1:-1], np.float32)
-        outlines = (np.clip(contours * scale, 0, extent) - 0.5).astype(np.float32)
+        outlines = (np.clip(_smoothed(contours) * scale, 0, extent) - 0.5).astype(np.float32)
         kinds, scores = self._named(qualities, probabilities)
         scores = _without_repeats(outlines, scores, self._kinship[kinds][:, kinds], min_score)
         kept = [index for index in np.argsort(-scores, kind="stable") if scores[index] >= min_score and scores[index]]
@@ -79,6 +74,16 @@ class Segmenter:
         kinds = (of_family + 0.01 * probabilities).argmax(axis=1)
         rows = np.arange(len(kinds))
         return kinds, qualities * of_family[rows, kinds] ** 0.5 * probabilities[rows, kinds] ** 0.15
+
+
+def _smoothed(contours: FloatArray) -> FloatArray:
+    """Remove the point-to-point zigzag of contours (k, points, 2) without shrinking them (Taubin's filter)."""
+
+    def averaged(points: FloatArray) -> FloatArray:
+        return (2 * points + np.roll(points, 1, axis=1) + np.roll(points, -1, axis=1)) / 4
+
+    once = averaged(contours)
+    return 2 * once - averaged(once)
 
 
 def _without_repeats(outlines: FloatArray, scores: FloatArray, related: np.ndarray, min_score: float) -> FloatArray:

@@ -2,19 +2,20 @@
 
 import logging
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 import onnx
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 from torch.utils.flop_counter import FlopCounterMode
 
 from thermovolt.files import replacing
-from thermovolt.networks import DESCRIPTION_FILE, WEIGHTS_FILE, ModelDescription
+from thermovolt.learn.training import CHECKPOINT_FILE
+from thermovolt.networks import DESCRIPTION_FILE, NETWORK_FILE, WEIGHTS_FILE, ModelDescription, describe
 from thermovolt.records.errors import InputError
 
 _SMALLEST_HALVED = 1024
@@ -32,7 +33,7 @@ def save_weights(network: nn.Module, folder: Path) -> None:
         for name, value in network.state_dict().items()
     }
     with replacing(folder / WEIGHTS_FILE) as path:
-        save_file(weights, path)
+        path.write_bytes(save(weights))
 
 
 def load_weights(folder: Path) -> dict[str, Tensor]:
@@ -48,8 +49,12 @@ def save_onnx(
     outputs: Sequence[str],
     target: Path,
     free_axes: Mapping[str, Mapping[int, str]],
+    rewrite: Callable[[Path], None] | None = None,
 ) -> None:
-    """Export `network(*example.values())`. `free_axes` names the axes of inputs whose size may vary."""
+    """Export `network(*example.values())`.
+
+    `free_axes` names the axes whose size may vary; `rewrite` may change the file before it is stored.
+    """
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with replacing(target) as path, warnings.catch_warnings(), torch.no_grad():
         warnings.simplefilter("ignore")
@@ -64,6 +69,8 @@ def save_onnx(
             opset_version=18,
             dynamo=False,
         )
+        if rewrite:
+            rewrite(path)
         model = onnx.load(path)
         _halve_weights(model.graph)
         onnx.save(model, path)
@@ -73,7 +80,8 @@ def _halve_weights(graph: onnx.GraphProto) -> None:
     """Store large weights in half precision. ONNX Runtime folds the casts when it loads, so nothing runs slower."""
     for weight in graph.initializer:
         values = onnx.numpy_helper.to_array(weight)
-        if values.dtype == np.float32 and values.size >= _SMALLEST_HALVED and abs(values).max() < np.finfo("f2").max:
+        large = values.ndim > 1 and values.size >= _SMALLEST_HALVED
+        if large and values.dtype == np.float32 and abs(values).max() < np.finfo("f2").max:
             name = weight.name
             weight.CopyFrom(onnx.numpy_helper.from_array(values.astype(np.float16), f"{name}.half"))
             graph.node.insert(0, onnx.helper.make_node("Cast", [weight.name], [name], to=onnx.TensorProto.FLOAT))
@@ -88,3 +96,13 @@ def count_multiply_adds(network: nn.Module, *inputs: Tensor) -> int:
     with torch.no_grad(), FlopCounterMode(display=False) as counter:
         network.eval()(*inputs)
     return counter.get_total_flops() // 2
+
+
+def claim_folder(folder: Path, description: ModelDescription) -> None:
+    """Describe a training run in its folder, so that it can be exported half-way, without spoiling what is there."""
+    if not (folder / CHECKPOINT_FILE).exists():
+        if (folder / NETWORK_FILE).exists():
+            raise InputError(f"{folder} already holds a model; train into a new folder")
+    elif (folder / DESCRIPTION_FILE).exists() and describe(folder) != description:
+        raise InputError(f"{folder} holds a run with other classes or settings; train into a new folder")
+    save_description(description, folder)

@@ -3,7 +3,6 @@
 import json
 from collections import defaultdict
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -44,7 +43,7 @@ class LabelledImage:
     def thermogram(self) -> Thermogram:
         """Read the image, checking that the outlines were drawn on its grid."""
         try:
-            thermogram = next(islice(read_frames(self.path), self.frame, None), None)
+            thermogram = next(read_frames(self.path, start=self.frame), None)
         except ReadError as error:
             raise ReadError(f"{self.path}: {error}") from error
         if thermogram is None:

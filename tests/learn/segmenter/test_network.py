@@ -91,7 +91,7 @@ def test_every_variant_learns_a_batch(changes):
 
 def test_an_exported_rgb_thermal_network_takes_any_size_and_a_missing_photo_is_thermal_only(tmp_path):
     network = ContourNetwork(TINY.model_copy(update={"fusion": "tri"}), CLASSES).eval()
-    export_network(network, tmp_path / "model.onnx")
+    export_network(network, tmp_path / "model.onnx", full_precision=True)
     thermal, photo, one = torch.randn(1, 3, 96, 160), torch.randn(1, 3, 96, 160), torch.ones(())
     with torch.no_grad():
         fused, blank, alone = (network(thermal, one, image) for image in (photo, torch.zeros_like(photo), None))

@@ -12,6 +12,9 @@ from thermovolt.cli.app import app
 def export(
     run: Annotated[Path, typer.Argument(exists=True, file_okay=False, help="A folder that `train` wrote.")],
     out: Annotated[Path, typer.Option(file_okay=False, help="The new model folder.")],
+    full_precision: Annotated[
+        bool, typer.Option("--full-precision", help="Leave a segmenter unquantised, which suits a GPU.")
+    ] = False,
 ) -> None:
     """Make a model folder to hand on, without the training state.
 
@@ -29,7 +32,7 @@ def export(
     if task == "segmenter":
         from thermovolt.learn.segmenter.model_folder import load_network, save_network
 
-        save_network(load_network(run), out)
+        save_network(load_network(run), out, full_precision=full_precision)
     else:
         for name in (NETWORK_FILE, WEIGHTS_FILE, DESCRIPTION_FILE):
             if name != WEIGHTS_FILE or (run / name).exists():

@@ -47,8 +47,8 @@ def _moved(points: FloatArray, matrix: FloatArray) -> FloatArray:
 
 def _random_turn(random: Generator, scale: float) -> FloatArray:
     """A 2 × 2 matrix that scales, stretches, tilts and may mirror."""
-    angle = math.radians(random.normal(0, 22 if random.random() < 0.15 else 5))
-    stretch = _log_uniform(random, 0.85, 1.18)
+    angle = math.radians(random.normal(0, 28 if random.random() < 0.2 else 6))
+    stretch = _log_uniform(random, 0.83, 1.2)
     rotation = np.array([[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]])
     return np.asarray(rotation * [scale * stretch * random.choice([-1, 1]), scale / stretch], np.float32)
 
@@ -122,7 +122,7 @@ def _retoned(tone: FloatArray, outlines: list[Outline], random: Generator) -> Fl
 
 def cropped(frame: Frame, size: tuple[int, int], with_photo: bool, random: Generator) -> Sample:
     """A random view of (width, height), mostly within the frame and near some equipment."""
-    turn = _random_turn(random, _log_uniform(random, 0.68, 1.45))
+    turn = _random_turn(random, _log_uniform(random, 0.6, 1.5))
     extent = np.array(frame.tone.shape[::-1])
     aim = random.uniform(0, extent)
     if frame.outlines and random.random() < 0.7:

@@ -24,7 +24,7 @@ _FIRST_SIMULATED_SEED = 10_000
 """Clear of the seeds that the demo and the tests use."""
 _MOSAIC_SHARE = 0.3
 _PASTE_SHARE = 0.3
-_COMMON_KIND_SHARE = 0.2
+_COMMON_KIND_SHARE = 0.35
 """Frames with a kind seen in fewer than this share of the frames are drawn more often."""
 
 

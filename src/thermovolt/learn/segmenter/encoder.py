@@ -11,6 +11,7 @@ from thermovolt.records.errors import InputError
 
 BACKBONE_STRIDES = (4, 8, 16, 32)
 FINE_STRIDE = 4
+_DROPPED_BLOCK_SHARE = 0.1
 
 
 def convolution(inputs: int, outputs: int, stride: int = 1) -> nn.Sequential:
@@ -25,7 +26,11 @@ class _Stream(nn.Module):
         if not timm.is_model(settings.backbone):
             raise InputError(f"timm has no backbone named {settings.backbone!r}")
         self.backbone = timm.create_model(
-            settings.backbone, pretrained, features_only=True, out_indices=(-4, -3, -2, -1)
+            settings.backbone,
+            pretrained,
+            features_only=True,
+            out_indices=(-4, -3, -2, -1),
+            drop_path_rate=_DROPPED_BLOCK_SHARE,
         )
         stages = self.backbone.feature_info
         assert isinstance(stages, timm.models.FeatureInfo)

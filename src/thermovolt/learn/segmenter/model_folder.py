@@ -1,5 +1,7 @@
 """A segmenter network to and from a model folder."""
 
+import copy
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -10,6 +12,7 @@ from thermovolt.equipment.segmenter import SIZE_MULTIPLE, read_settings
 from thermovolt.equipment.settings import SegmenterSettings
 from thermovolt.learn import export
 from thermovolt.learn.segmenter.network import ContourNetwork
+from thermovolt.learn.segmenter.quantise import quantise, use_matrix_products
 from thermovolt.learn.training import CHECKPOINT_FILE, checkpoint_weights
 from thermovolt.networks import NETWORK_FILE, ModelDescription
 from thermovolt.records.errors import InputError
@@ -33,12 +36,15 @@ def example_inputs(settings: SegmenterSettings) -> dict[str, Tensor]:
     return inputs if settings.fusion == "none" else inputs | {"photo": torch.randn(1, 3, height, width)}
 
 
-def export_network(network: ContourNetwork, target: Path) -> None:
+def export_network(network: ContourNetwork, target: Path, *, full_precision: bool = False) -> None:
+    network = copy.deepcopy(network)
+    use_matrix_products(network)
     example = example_inputs(network.settings)
     outputs = ["contours", "qualities", "classes"]
     free_axes = {name: {2: "height", 3: "width"} for name, value in example.items() if value.ndim}
     free_axes |= {name: {0: "count"} for name in outputs}
-    export.save_onnx(_LastContours(network), example, outputs, target, free_axes)
+    rewrite = None if full_precision else partial(quantise, settings=network.settings)
+    export.save_onnx(_LastContours(network), example, outputs, target, free_axes, rewrite)
 
 
 def description_of(network: ContourNetwork) -> ModelDescription:
@@ -47,9 +53,9 @@ def description_of(network: ContourNetwork) -> ModelDescription:
     )
 
 
-def save_network(network: ContourNetwork, folder: Path) -> None:
+def save_network(network: ContourNetwork, folder: Path, *, full_precision: bool = False) -> None:
     export.save_weights(network, folder)
-    export_network(network, folder / NETWORK_FILE)
+    export_network(network, folder / NETWORK_FILE, full_precision=full_precision)
     export.save_description(description_of(network), folder)
 
 

@@ -169,8 +169,10 @@ def _propose(detections: Detections, batch: Batch, objects: Tensor, quality: Ten
     rows = []
     for image, boxes in enumerate(detections.boxes):
         members = (batch.images == image).nonzero()[:, 0]
-        members = members[torch.randperm(len(members))]
-        chosen = members[:_MOST_OUTLINED_PER_IMAGE]
+        # Large parts are few and their outlines hard, so they are the likelier to be picked.
+        chosen = members[
+            (torch.rand_like(batch.sizes[members]) / batch.sizes[members]).argsort()[:_MOST_OUTLINED_PER_IMAGE]
+        ]
         draws = (objects[image] == chosen[:, None]) * quality[image] * (0.5 + torch.rand_like(quality[image]))
         best, locations = draws.max(1)
         rows.append(torch.stack([torch.full_like(chosen, image), locations, chosen], dim=1)[best > 0])

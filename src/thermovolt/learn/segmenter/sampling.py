@@ -23,12 +23,13 @@ class FeatureMap:
         left, top = corner.long().unbind(2)
         columns = [column.clamp(max=self.width - 1) for column in (left, left + 1)]
         rows = [(row.clamp(max=self.height - 1) + images[:, None] * self.height) * self.width for row in (top, top + 1)]
-        index = torch.stack([row + column for row in rows for column in columns], dim=-1)
-        weights = torch.cat([(1 - down) * (1 - across), (1 - down) * across, down * (1 - across), down * across], -1)
+        cells = [row + column for row in rows for column in columns]
+        up, back = 1 - down, 1 - across
+        weights = [up * back, up * across, down * back, down * across]
         if torch.jit.is_tracing():  # type: ignore[attr-defined,no-untyped-call]
-            return (weights.unsqueeze(2) @ self.cells[index]).squeeze(2)
+            terms = [self.cells[cell] * weight for cell, weight in zip(cells, weights, strict=True)]
+            return (terms[0] + terms[1]) + (terms[2] + terms[3])
         # The same sum in one kernel, which ONNX lacks.
-        sums = torch.nn.functional.embedding_bag(
-            index.flatten(0, 1), self.cells, per_sample_weights=weights.flatten(0, 1), mode="sum"
-        )
-        return sums.unflatten(0, index.shape[:2])
+        index, shares = torch.stack(cells, dim=-1).flatten(0, 1), torch.cat(weights, dim=-1).flatten(0, 1)
+        sums = torch.nn.functional.embedding_bag(index, self.cells, per_sample_weights=shares, mode="sum")
+        return sums.reshape(-1, points.shape[1], self.channels)

@@ -9,16 +9,14 @@ import torch
 from torch.utils.data import DataLoader
 
 from thermovolt.equipment.settings import SegmenterSettings
-from thermovolt.learn.export import save_description
+from thermovolt.learn.export import claim_folder
 from thermovolt.learn.segmenter.augment import Frame
 from thermovolt.learn.segmenter.data import Crops
 from thermovolt.learn.segmenter.model_folder import description_of, inherit, load_network, save_network
 from thermovolt.learn.segmenter.network import ContourNetwork
 from thermovolt.learn.segmenter.objective import SegmenterObjective
 from thermovolt.learn.segmenter.targets import collate
-from thermovolt.learn.training import CHECKPOINT_FILE, Schedule, fit
-from thermovolt.networks import DESCRIPTION_FILE, NETWORK_FILE, ModelDescription, describe
-from thermovolt.records.errors import InputError
+from thermovolt.learn.training import Schedule, fit
 
 _CROPS_PER_FRAME = 2
 _LOADERS_PER_GPU = 4
@@ -54,7 +52,7 @@ def train_segmenter(
     network = ContourNetwork(settings, classes, pretrained=pretrained and needs_backbone)
     if start:
         inherit(network, start)
-    _claim(folder, description_of(network))
+    claim_folder(folder, description_of(network))
     batches = DataLoader(
         Crops(every_frame, shares, settings, math.ceil(_CROPS_PER_FRAME * len(frames) / batch_size) * batch_size),
         batch_size,
@@ -64,13 +62,3 @@ def train_segmenter(
     objective = SegmenterObjective(network).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     if fit(objective, batches, schedule, folder):
         save_network(network, folder)
-
-
-def _claim(folder: Path, description: ModelDescription) -> None:
-    """Describe the run in its folder, so that it can be exported half-way, without spoiling what is there."""
-    if not (folder / CHECKPOINT_FILE).exists():
-        if (folder / NETWORK_FILE).exists():
-            raise InputError(f"{folder} already holds a model; train into a new folder")
-    elif (folder / DESCRIPTION_FILE).exists() and describe(folder, "segmenter") != description:
-        raise InputError(f"{folder} holds a run with other classes or settings; train into a new folder")
-    save_description(description, folder)

@@ -1,0 +1,71 @@
+"""Making an exported segmenter quicker on a CPU with 8-bit arithmetic. Contours keep full precision."""
+
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import onnx
+from onnxruntime.quantization import QuantType, quantize_dynamic, quantize_static
+from timm.models.convnext import ConvNeXtBlock
+from torch import nn
+
+from thermovolt.equipment.segmenter import network_inputs
+from thermovolt.equipment.settings import SegmenterSettings
+from thermovolt.records.base import FloatArray
+from thermovolt.simulate.scenes import SCENE_KINDS, render_scene
+
+
+def use_matrix_products(network: nn.Module) -> None:
+    """Rewrite ConvNeXt's 1 × 1 convolutions, in place, as the equal linear layers, which have fast 8-bit kernels."""
+    for block in network.modules():
+        if isinstance(block, ConvNeXtBlock) and block.use_conv_mlp:
+            for name in ("fc1", "fc2"):
+                weights = block.mlp.get_submodule(name).state_dict()
+                linear = nn.Linear(weights["weight"].shape[1], weights["weight"].shape[0])
+                linear.load_state_dict(weights | {"weight": weights["weight"].flatten(1)})
+                block.mlp.add_module(name, linear)
+            norm = nn.LayerNorm(block.norm.normalized_shape, block.norm.eps)
+            norm.load_state_dict(block.norm.state_dict())
+            block.add_module("norm", norm)
+            block.use_conv_mlp = False
+
+
+class _Calibration:
+    """Simulated scenes. They only set the ranges of layers that follow a normalisation, which vary little."""
+
+    def __init__(self, settings: SegmenterSettings) -> None:
+        self.inputs: Iterator[dict[str, FloatArray]] = (
+            network_inputs(render_scene(seed, kind=kind).thermogram, settings)
+            | {"min_quality": np.ones((), np.float32)}
+            for seed, kind in enumerate(SCENE_KINDS)
+        )
+
+    def get_next(self) -> dict[str, FloatArray] | None:
+        return next(self.inputs, None)
+
+
+def quantise(path: Path, settings: SegmenterSettings) -> None:
+    """Rewrite the ONNX file at `path`. Weights get 7 bits, because 8 overflow on processors without VNNI."""
+    nodes = onnx.load(path).graph.node
+    products = [node.name for node in nodes if node.op_type == "MatMul" and "/backbone/" in node.name]
+    parts = ("/detector/", "/smoothing.", "/fine/")
+    convolutions = [
+        node.name for node in nodes if node.op_type in ("Conv", "Relu") and any(p in node.name for p in parts)
+    ]
+    logging.disable(logging.WARNING)  # The quantiser advises a preprocessing step that this graph does not need.
+    try:
+        if products:
+            quantize_dynamic(path, path, ["MatMul"], per_channel=True, reduce_range=True, nodes_to_quantize=products)
+        quantize_static(
+            path,
+            path,
+            _Calibration(settings),
+            op_types_to_quantize=["Conv", "Relu"],
+            nodes_to_quantize=convolutions,
+            per_channel=True,
+            reduce_range=True,
+            activation_type=QuantType.QUInt8,
+        )
+    finally:
+        logging.disable(logging.NOTSET)
