@@ -201,6 +201,13 @@ def test_an_accepted_finding_outlives_a_model_that_misses_it():
     assert "no longer finds" in finding.notes[-1]
 
 
+def test_accepting_changes_no_grade():
+    unsure = voltage_suspect(0.6, uncertainty_k=0.4)
+    acceptance = Decide(finding="any", decision="accepted", anchor=unsure)
+    (finding,) = grade_image(measurement(unsure, kind="arrester"), corrections=[acceptance]).findings
+    assert finding.severity == finding.review.software_severity == "undetermined"
+
+
 @given(st.floats(0, 120), st.floats(0, 40), st.floats(0, 30), st.sampled_from(["dlt664-2016", "dlt664-2008", "neta"]))
 def test_a_hotter_spot_is_never_graded_lower(difference_k, more_k, healthy_rise_k, standard):
     def rank(over_k):

@@ -103,6 +103,7 @@ def test_the_closer_row_wins_and_an_assets_row_follows_its_name(sheet):
         ("Date,Load\n01/02/2024,5\n", "row 2, column 'Date': '01/02/2024' could be day/month"),
         ("File;Load\na;1.200\n", "'1.200' could have a decimal mark"),
         ("File,Load\na,high\n", "row 2, column 'Load': 'high' is not a number"),
+        ("File,Ambient\na,2.5-\n", "'2.5-' is not a number"),
         ("File,Load (MW)\na,5\n", "is in 'mw'"),
         ("File,Humidity\na,140\n", "less than or equal to 100"),
         ("File,Ambient\na,12,5\n", "row 2 has more cells"),
@@ -116,6 +117,11 @@ def test_the_closer_row_wins_and_an_assets_row_follows_its_name(sheet):
 def test_what_is_ambiguous_or_wrong_is_named(sheet, text, message):
     with pytest.raises(InputError, match=message):
         sheet(text, "cp1252")
+
+
+def test_several_rows_for_one_image_are_all_in_it(sheet):
+    book = sheet("File,Asset,Phase,Load\nIR_0042,CT 1,A,5\nIR_0042,CT 1,B,\nIR_0042,DS 2,B,\n")
+    assert book.context_for(PATH, None) == Context(asset="CT 1 + DS 2", load_a=5)
 
 
 def test_one_clear_date_settles_the_others(sheet):

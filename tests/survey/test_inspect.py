@@ -87,6 +87,12 @@ def test_a_wrong_call_writes_nothing(card, out, arguments, message):
     assert message in run.output
 
 
+def test_an_option_that_a_file_cannot_take_is_mentioned(tmp_path, out):
+    (tmp_path / "a.tiff").write_bytes(build.tiff(scene().thermogram.celsius))
+    run = inspect(tmp_path / "a.tiff", "--out", out, "--emissivity", 0.8)
+    assert "emissivity could not be applied" in run.output
+
+
 def test_wildcards_that_the_shell_left_are_expanded(card, out):
     inspect(card / "*" / "h*.jpg", card / "bay1" / "hot.jpg", "--out", out)
     assert files(out) == ["hot.jpg"]

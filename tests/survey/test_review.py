@@ -139,6 +139,21 @@ def test_a_run_of_images_gets_its_asset_in_one_step(store, reviewer):
     assert worst(store).rise_k == pytest.approx(worst(store).max_c - 2)
 
 
+def test_a_twin_in_another_image_of_the_bay_is_the_reference_while_it_is_there(card, out, store, reviewer):
+    x, y = worst(store).x, worst(store).y
+    joint = ((x - 4, y - 4), (x + 4, y - 4), (x + 4, y + 4), (x - 4, y + 4))
+    for image, bay, phase in ((HOT, "North", "A"), (SOUND, "north", "B")):
+        reviewer.apply(AddEquipment(kind="joint", outline=joint), [image])
+        reviewer.apply(AssignContext(context=Context(bay=bay, phase=phase)), [image])
+    assert worst(store).reference.file == "bay2/sound.jpg"
+    reviewer.undo()
+    assert worst(store).reference.file is None
+    reviewer.redo()
+    assert worst(store).reference.file == "bay2/sound.jpg"
+    survey([card / "bay1"], out)
+    assert worst(store).reference.file is None
+
+
 @pytest.mark.parametrize(
     ("correction", "images", "message"),
     [

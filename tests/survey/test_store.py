@@ -57,6 +57,7 @@ def test_the_survey_shows_the_files_of_the_last_run_and_those_added(card, out, t
     assert set(stored(out)) == {"bay1/hot.jpg", "bay2/sound.jpg", "dropped.jpg"}
     assert survey([card / "bay2"], out).measured == 0
     assert set(stored(out)) == {"sound.jpg", "dropped.jpg"}
+    assert survey([card / "bay2"], out, measuring=OTSU.model_copy(update={"every": 2})).measured == 2
 
 
 def test_lists_come_in_pages_and_worst_first(tmp_path, out):

@@ -56,6 +56,7 @@ def show_survey(store: Store, summary: runner.RunSummary, book: ContextBook, wri
     failed = store.images("failed", limit=_LINES_SHOWN)
     say_some("Failed", [f"{image.file}: {image.error}" for image in failed], counts.failed)
     say_some("Skipped", [f"{file.file}: {file.reason}" for file in overview.skipped])
+    say_some("Note", [f"{note} ({wording.counted(count, 'image')})" for note, count in store.reading_notes().items()])
     say_some("Not inspected", list(map(wording.place, overview.not_inspected)))
     if book.ignored_headings:
         say(f"Context columns not used: {', '.join(book.ignored_headings)}")

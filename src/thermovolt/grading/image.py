@@ -7,7 +7,7 @@ from thermovolt.grading.finding import action_for, finding_id, grade_suspect
 from thermovolt.grading.rules import Rulebook, default_rulebook, in_words, passes
 from thermovolt.records.context import Context
 from thermovolt.records.corrections import AddFinding, Correction, Decide
-from thermovolt.records.inspection import Finding, Inspection, Review, Verdict
+from thermovolt.records.inspection import Finding, Inspection, Review, Severity, Verdict
 from thermovolt.records.measurement import Ambient, Doubt, Measurement, Suspect
 
 _SAME_PLACE_SHARE = 0.015
@@ -36,14 +36,16 @@ def grade_image(
     for name, suspect in (suspects | lost).items():
         decision = decisions.get(name)
         kind = None if suspect.equipment is None else kinds.get(suspect.equipment)
-        confirmed = name in added or (decision is not None and decision.decision != "dismissed")
-        finding = grade_suspect(suspect, kind, ambient, context, rulebook, confirmed=confirmed)
+        finding = None if name in added else grade_suspect(suspect, kind, ambient, context, rulebook)
+        software_severity = finding.severity if finding and name not in lost else None
+        if finding is None and (name in added or (decision and decision.decision != "dismissed")):
+            finding = grade_suspect(suspect, kind, ambient, context, rulebook, confirmed=True)
         if finding is None:
             within_limits.append(suspect)
             continue
         if name in lost:
             finding = finding.model_copy(update={"notes": (*finding.notes, _NOT_FOUND_AGAIN)})
-        findings.append(_reviewed(finding, decision, added.get(name), rulebook))
+        findings.append(_reviewed(finding, software_severity, decision, added.get(name), rulebook))
 
     findings.sort(key=lambda finding: finding.urgency, reverse=True)
     standing = tuple(found for found in findings if not _is_dismissed(found))
@@ -95,8 +97,13 @@ def _placed(
     return decisions, {name: suspect for name, suspect in missing.items() if decisions[name].decision != "dismissed"}
 
 
-def _reviewed(finding: Finding, decision: Decide | None, added: AddFinding | None, rulebook: Rulebook) -> Finding:
-    software_severity = None if added else finding.severity
+def _reviewed(
+    finding: Finding,
+    software_severity: Severity | None,
+    decision: Decide | None,
+    added: AddFinding | None,
+    rulebook: Rulebook,
+) -> Finding:
     if decision is None:
         review = added and Review(decision="added", software_severity=None, note=added.note)
         return finding.model_copy(update={"review": review})

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from datetime import datetime, time
 from fnmatch import fnmatchcase
 from functools import cached_property, reduce
+from itertools import groupby
+from operator import itemgetter
 from pathlib import PurePosixPath
 
 import numpy as np
@@ -14,7 +16,7 @@ from numpy.typing import NDArray
 
 from thermovolt.records.base import Record
 from thermovolt.records.context import Context
-from thermovolt.survey.names import folded
+from thermovolt.survey.names import ASSET_JOINER, folded
 
 READING_HOLDS_S = 3600
 """A row with a single time is a reading, which holds for images taken this long before or after it."""
@@ -49,9 +51,12 @@ class ContextBook(Record):
             return self.defaults.overridden_by(assigned)
         index = self._index
         timed = index.at_time(taken)
-        placed = [row for row in index.at_path(path) if row.start is None or any(row is other for _, other in timed)]
+        in_time = {id(row) for _, row in timed}
+        placed = [(rank, row) for rank, row in index.at_path(path) if row.start is None or id(row) in in_time]
         timed = [(gap_s, row) for gap_s, row in timed if not (row.file or row.folder)]
-        known = _merged([*(row.context for row in placed), assigned])
+        known = _merged(
+            [*(_together([row for _, row in equals]) for _, equals in groupby(placed, itemgetter(0))), assigned]
+        )
         if not known.asset:
             known = _identity_by_time(known, timed).overridden_by(known)
         listed = _merged(index.about(known))
@@ -61,7 +66,7 @@ class ContextBook(Record):
 
     def rows_for_no_file(self, paths: Iterable[str]) -> list[ContextRow]:
         """The rows whose file or folder is none of these."""
-        used = {id(row) for path in paths for row in self._index.at_path(path)} if self.rows else set()
+        used = {id(row) for path in paths for _, row in self._index.at_path(path)} if self.rows else set()
         return [row for row in self.rows if (row.file or row.folder) and id(row) not in used]
 
     @cached_property
@@ -75,13 +80,13 @@ class _Index:
 
     rows: tuple[ContextRow, ...]
 
-    def at_path(self, path: str) -> list[ContextRow]:
-        """Weakest first: outer folders, inner folders, wildcards, then names."""
+    def at_path(self, path: str) -> list[tuple[tuple[int, int], ContextRow]]:
+        """Weakest first, each with its rank: outer folders, inner folders, wildcards, then names."""
         parts = _parts(path)
         stem = PurePosixPath(parts[-1]).stem
         candidates = [row for name in dict.fromkeys((*parts, stem, "*")) for row in self._by_last_name.get(name, ())]
         ranked = [(rank, row.line, row) for row in candidates if (rank := _fit(row, parts, stem))]
-        return [row for *_, row in sorted(ranked, key=lambda entry: entry[:2])]
+        return [(rank, row) for rank, _, row in sorted(ranked, key=lambda entry: entry[:2])]
 
     def at_time(self, taken: datetime | None) -> list[tuple[float, ContextRow]]:
         """Weakest first, each with its distance in seconds: far readings, near ones, long spans, short ones."""
@@ -189,6 +194,15 @@ def _identity_by_time(known: Context, timed: list[tuple[float, ContextRow]]) -> 
         return _NOTHING
     merged = _merged(nearest)
     return Context(asset=merged.asset, bay=merged.bay, phase=merged.phase)
+
+
+def _together(rows: list[ContextRow]) -> Context:
+    """Rows that name an image equally well and differ in asset or phase are all in that image."""
+    assets = {folded(row.context.asset): row.context.asset for row in rows if row.context.asset}
+    phases = {folded(row.context.phase) for row in rows if row.context.phase}
+    merged = _merged(row.context for row in rows)
+    names = {"asset": ASSET_JOINER.join(assets.values()) or None, "phase": merged.phase if len(phases) == 1 else None}
+    return merged.model_copy(update=names)
 
 
 def _merged(contexts: Iterable[Context]) -> Context:

@@ -104,11 +104,11 @@ def describe(correction: Correction) -> str | None:
 
 
 def _read_frame(path: Path, frame: int, options: ReadOptions) -> Thermogram:
-    with closing(read_frames(path, options, every=max(frame, 1))) as frames:
-        for thermogram in frames:
-            if thermogram.frame == frame:
-                return thermogram
-    raise ReadError(f"{path} has no frame {frame}")
+    with closing(read_frames(path, options, start=frame)) as frames:
+        thermogram = next(frames, None)
+    if thermogram is None:
+        raise ReadError(f"{path} has no frame {frame}")
+    return thermogram
 
 
 def _patched(thermogram: Thermogram, recomputed: Thermogram, outline: Outline) -> Thermogram:

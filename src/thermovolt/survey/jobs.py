@@ -32,6 +32,7 @@ class Job:
     file_id: int
     path: str
     named: bool
+    size: int
     corrections: Mapping[int, Sequence[Correction]] = field(default_factory=dict)
     """By frame."""
     start: int = 0
@@ -89,8 +90,8 @@ def run_job(job: Job, settings: MeasureSettings, render: Renderer) -> Outcome:
             return Outcome(job, skipped=PAIRED_PHOTO)
         if path.is_dir():
             os.scandir(path).close()  # Raises the reason why the folder could not be searched.
-        with closing(read_frames(path, settings.reading, every=settings.every)) as thermograms:
-            for thermogram in (thermogram for thermogram in thermograms if thermogram.frame >= job.start):
+        with closing(read_frames(path, settings.reading, every=settings.every, start=job.start)) as thermograms:
+            for thermogram in thermograms:
                 if len(frames) == FRAMES_PER_JOB:
                     rest = replace(job, start=thermogram.frame)
                     break

@@ -23,14 +23,15 @@ class _OnDisk:
     path: bytes
     size: int
     modified: str
+    added: bool
 
     @classmethod
-    def of(cls, found: Found) -> "_OnDisk":
+    def of(cls, found: Found, added: bool) -> "_OnDisk":
         try:
             status = Path(found.path).stat()
         except OSError:  # The worker will meet this too, and report it.
-            return cls(found, os.fsencode(found.path), 0, "")
-        return cls(found, os.fsencode(found.path), status.st_size, str(status.st_mtime_ns))
+            return cls(found, os.fsencode(found.path), 0, "", added)
+        return cls(found, os.fsencode(found.path), status.st_size, str(status.st_mtime_ns), added)
 
 
 @dataclass(frozen=True)
@@ -42,23 +43,25 @@ class Ledger:
     def plan(self, found: Sequence[Found], *, add: bool) -> list[Job]:
         """Make `found` the survey's files, or `add` them to it, and return the jobs that are left to do."""
         database = self.store.database
-        files = [_OnDisk.of(file) for file in found]
+        files = [_OnDisk.of(file, add) for file in found]
         if not add:
+            given = {file.path for file in found}
+            files += [_OnDisk.of(file, added=True) for file in self._added_earlier() if file.path not in given]
             database.run("UPDATE files SET present = 0 WHERE NOT added")
         for file in files:
             database.run("UPDATE files SET present = 0 WHERE path = ?", file.path)
         # Every file gets the surer ways of matching before any gets a weaker one, so swapped names come out right.
         matchers: tuple[Callable[[_OnDisk], Row | None], ...] = (self._untouched, self._moved, self._edited, self._new)
-        jobs = {}
+        order, jobs = [file.found.path for file in files], {}
         for matcher in matchers:
             unmatched = []
             for file in files:
                 if (row := matcher(file)) is None:
                     unmatched.append(file)
-                elif job := self._claim(row, file, add):
+                elif job := self._claim(row, file):
                     jobs[job.path] = job
             files = unmatched
-        return [jobs[file.path] for file in found if file.path in jobs]
+        return [jobs[path] for path in order if path in jobs]
 
     def keep(self, outcome: Outcome) -> list[int]:
         """Store an outcome, and return the ids of its images, which are yet to be graded."""
@@ -90,7 +93,13 @@ class Ledger:
         keep_measurement(self.store, image, result)
         return image
 
-    def _claim(self, row: Row, file: _OnDisk, add: bool) -> Job | None:
+    def _added_earlier(self) -> list[Found]:
+        """Those still on disk, so that they follow a change of settings too."""
+        rows = self.store.database.run("SELECT path, name FROM files WHERE added AND present")
+        files = (Found(os.fsdecode(path), name, named=False) for path, name in rows)
+        return [file for file in files if Path(file.path).is_file()]
+
+    def _claim(self, row: Row, file: _OnDisk) -> Job | None:
         database, found = self.store.database, file.found
         is_done = row["measured_with"] == self.fingerprint
         if row["skipped"] is None:
@@ -100,14 +109,15 @@ class Ledger:
         database.run(
             "UPDATE files SET path = ?, name = ?, sort_key = ?, size = ?, modified = ?, added = ?, pending = ?,"
             " present = 1 WHERE id = ?",
-            *(file.path, found.name, sort_key(found.name), file.size, file.modified, add, not is_done, row["id"]),
+            *(file.path, found.name, sort_key(found.name), file.size, file.modified),
+            *(file.added, not is_done, row["id"]),
         )
         if row["name"] != found.name or row["path"] != file.path:
             database.run("UPDATE images SET stale = 1 WHERE file_id = ?", row["id"])
         if is_done:
             return None
         corrections = {frame: self.store.corrections(image) for image, frame, _ in self._reviewed_images(row["id"])}
-        return Job(row["id"], found.path, found.named, corrections)
+        return Job(row["id"], found.path, found.named, file.size, corrections)
 
     def _untouched(self, file: _OnDisk) -> Row | None:
         return self._absent("path = ? AND size = ? AND modified = ?", file.path, file.size, file.modified)

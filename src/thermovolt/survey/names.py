@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+ASSET_JOINER = " + "
+"""Stands between the names of assets that share an image."""
 _DIGITS = 20
 
 

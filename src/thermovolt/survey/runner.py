@@ -26,8 +26,10 @@ from thermovolt.survey.workers import ExecutorFactory, available_cores, local_pr
 Progress = Callable[[int, int], None]
 """Told how many files are done, and of how many."""
 
-FILES_WORTH_A_WORKER = 8
-"""Starting a worker costs about as much as inspecting this many files."""
+IMAGES_WORTH_A_WORKER = 8
+"""Starting a worker costs about as much as inspecting this many images."""
+_LARGE_STILL_BYTES = 4 << 20
+"""A larger file probably holds several frames."""
 _LOCK_FILE = ".survey.lock"
 _LEFT_BY_A_KILL = ".partial-*"
 _SAVE_EVERY_S = 1.0
@@ -122,7 +124,8 @@ def run_survey(
             "SELECT count(DISTINCT image_id) FROM step_images JOIN log ON log.id = step_id"
             " WHERE NOT undone AND NOT EXISTS (SELECT 1 FROM shown WHERE id = image_id)"
         )
-        summary = RunSummary(measured=len(jobs), unchanged=len(found) - len(jobs), reviewed_but_absent=absent)
+        unchanged = {file.path for file in found} - {job.path for job in jobs}
+        summary = RunSummary(measured=len(jobs), unchanged=len(unchanged), reviewed_but_absent=absent)
         finish(store, summary)
     return summary
 
@@ -130,9 +133,10 @@ def run_survey(
 def _outcomes(
     work: Callable[[Job], Outcome], jobs: list[Job], workers: int | None, executor: ExecutorFactory | None
 ) -> Generator[Outcome, None, None]:
-    if executor is None and len(jobs) <= FILES_WORTH_A_WORKER:
+    images = sum(1 + job.size // _LARGE_STILL_BYTES for job in jobs)
+    useful = min(len(jobs), math.ceil(images / IMAGES_WORTH_A_WORKER))
+    if executor is None and useful <= 1:
         return run_here(work, jobs)
-    useful = math.ceil(len(jobs) / FILES_WORTH_A_WORKER)
     return run_spread(work, jobs, min(workers or available_cores(), useful), executor or local_processes)
 
 

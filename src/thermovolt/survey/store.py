@@ -20,7 +20,7 @@ from thermovolt.records.inspection import SEVERITY_RANK, Finding, Inspection, Se
 from thermovolt.records.results import Counts, Overview, SkippedFile
 from thermovolt.survey import history
 from thermovolt.survey.database import Database
-from thermovolt.survey.names import printable
+from thermovolt.survey.names import ASSET_JOINER, printable
 
 Group = Literal["findings", "not_judged", "healthy", "failed"]
 """An image's verdict, with failed images set apart from those that were read but not judged."""
@@ -174,9 +174,18 @@ class Store:
             raise InputError(f"the survey has no image {image}")
         return Path(os.fsdecode(path))
 
+    def reading_notes(self) -> dict[str, int]:
+        """What the readers said about the files, such as an option that did not apply, each with how many images."""
+        rows = self.database.run(
+            "SELECT note.value, count(*) FROM shown JOIN inspections ON image_id = shown.id,"
+            " json_each(inspections.json, '$.capture.notes') AS note GROUP BY 1 ORDER BY 2 DESC"
+        )
+        return {row[0]: row[1] for row in rows}
+
     def not_inspected(self) -> tuple[Context, ...]:
         """The context sheet's assets that no readable image shows."""
-        seen = self.database.run("SELECT DISTINCT asset, phase FROM shown WHERE asset IS NOT NULL AND error IS NULL")
+        rows = self.database.run("SELECT DISTINCT asset, phase FROM shown WHERE asset IS NOT NULL AND error IS NULL")
+        seen = [(asset, phase) for names, phase in rows for asset in (names, *names.split(ASSET_JOINER))]
         # An image with no phase shows them all, and an asset listed with none is shown by any.
         shown = {history.asset_key(asset, phase) for asset, phase in seen}
         assets = {history.asset_key(asset, None) for asset, _ in seen}

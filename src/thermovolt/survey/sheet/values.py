@@ -10,7 +10,7 @@ from dateutil import parser
 from thermovolt.survey.sheet.grid import Cell
 from thermovolt.survey.sheet.headings import squeezed
 
-_NUMBER = re.compile(r"([-+]?(?:\d[\d.,' ]*|[.,]\d+)(?:e[-+]?\d+)?)(\D*)", re.IGNORECASE)
+_NUMBER = re.compile(r"([-+]?(?:\d[\d.,' ]*|[.,]\d+)(?:e[-+]?\d+)?)([^\d-]*)", re.IGNORECASE)
 _ONE_GROUP = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _DAY_AND_MONTH = re.compile(r"\s*(\d{1,2})([/.-])(\d{1,2})\2\d{2,4}")
 _CHINESE_DATE = re.compile(r"(\d+)年(\d+)月(\d+)日")
