@@ -13,6 +13,7 @@ from thermovolt.records.thermogram import Capture
 _CAMERA_DEFAULTS_C = (0.0, 20.0, 21.0, 22.0, 23.0, 25.0)
 _DEFAULT_TOLERANCE_K = 0.05
 _COLDEST_AIR_C = -50.0
+_ONLY_WIRES = 0.3
 _CONDUCTION_REACH = 1.5
 """In widths of a hot spot."""
 
@@ -23,7 +24,7 @@ def estimate_ambient(scene: Scene, layout: Layout, hot_spots: Sequence[Peak], ca
         return None
     heated = layout.cover("connection", "body") | heated_by(hot_spots, scene, _CONDUCTION_REACH)
     structure = scene.structure(~heated)
-    if np.count_nonzero(structure) >= MIN_STRUCTURE_CELLS:
+    if np.count_nonzero(structure) >= MIN_STRUCTURE_CELLS and scene.thinness(structure) < _ONLY_WIRES:
         (celsius,) = quantiles(scene.sample[structure], (0.5,))
         if _could_be_air(celsius):
             return Ambient(celsius=round(celsius, 1), origin="scene", why="the unpowered structure in view")

@@ -51,6 +51,8 @@ class Levels:
     usual: float
     warm: float
     warmest_tenth: float
+    thinness: float = 0.0
+    """Near 1 where the structure is only wires, which read partly as the sky behind them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,7 +149,7 @@ class Scene:
         found: Mask = edge_k > max(self.least_contrast_k, _EDGE_SHARE_OF_STRONG * strong_k)
         found &= edge_k >= _PLATEAU_SHARE * step_k
         # A wire thinner than a pixel reads partly as sky, so thick things are preferred.
-        thick = cv2.morphologyEx(found.view(np.uint8), cv2.MORPH_OPEN, square(2)).astype(np.bool_)
+        thick = cv2.dilate(cv2.erode(found.view(np.uint8), square(2)), square(2), anchor=(0, 0)).astype(np.bool_)
         return thick if np.count_nonzero(thick) >= MIN_STRUCTURE_CELLS else found
 
     @cached_property
@@ -155,10 +157,16 @@ class Scene:
         structure = self.structure(self.usable)
         (background,) = quantiles(self.sample[self.usable] if self.usable.any() else self.sample, (0.25,))
         if np.count_nonzero(structure) >= MIN_STRUCTURE_CELLS:
-            levels = Levels(background, *quantiles(self.sample[structure], _LEVEL_SHARES))
+            cool, usual, warm, warmest_tenth = quantiles(self.sample[structure], _LEVEL_SHARES)
+            levels = Levels(background, cool, usual, warm, warmest_tenth, self.thinness(structure))
             if not self._is_one_hot_thing(levels):
                 return levels
         return Levels(background, *quantiles(self.sample, _LEVEL_SHARES))
+
+    def thinness(self, structure: Mask) -> float:
+        """The share of their contrast that the thickest quarter of some cells lose when thin things are erased."""
+        without_wires = cv2.morphologyEx(self.sample, cv2.MORPH_OPEN, square(3))
+        return quantiles((self.sample[structure] - without_wires[structure]) / self.edge_k[structure], (0.25,))[0]
 
     def _is_one_hot_thing(self, levels: Levels) -> bool:
         """Whether all that has edges is a single part that is too warm to be a yardstick for anything."""

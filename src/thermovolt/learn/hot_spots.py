@@ -34,6 +34,8 @@ FLAGGED_SHARE = 0.12
 _BOX_SLACK_PX = 3
 _WRONG_LABEL_SHARE = 0.01
 _RIDGE = 3.0
+_LEAST_SPREAD = 0.1
+"""Keeps a sign that is rarely seen from getting a huge weight."""
 _SHARPNESS = 2.0
 """Of the soft maximum that turns the peaks' log odds into their frame's."""
 _STEPS = 400
@@ -95,8 +97,7 @@ def fit_weights(bags: Sequence[Bag]) -> Weights:
     sizes = np.array([len(bag.signs) for bag in filled])
     warmest = signs[sizes.cumsum() - sizes]
     directions = np.array([-1.0 if name in AGAINST else 1.0 for name in Signs._fields])
-    spreads = warmest.std(axis=0)
-    scales = np.divide(directions, spreads, out=np.zeros_like(spreads), where=spreads > 0)
+    scales = directions / np.maximum(warmest.std(axis=0), _LEAST_SPREAD)
     hot = np.array([bag.hot for bag in filled])
     weights = _descend((signs - warmest.mean(axis=0)) * scales, sizes, hot) * scales
     alarms = [(bag.signs @ weights).max(initial=-np.inf) for bag in bags if not bag.hot]
