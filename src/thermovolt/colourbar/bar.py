@@ -9,7 +9,6 @@ from itertools import combinations
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from thermovolt.colourbar.boxes import Box, shrunk
 from thermovolt.colourbar.colours import to_metric
@@ -26,13 +25,19 @@ _EDGE_WEIGHTS = np.array([[0.35, 0.45, 0.25]])
 _EDGE_CONTRAST = 8
 _EDGE_PRESENCE = 0.75
 _MIN_JUMP = 12
-_MAX_BAND_STEP = 60
+_MAX_BAND_STEP = 90
+_FAINT_CONTRAST = 2
+_MAX_FADE_FRACTION = 0.1
 _MAX_TICK_PX = 6
-_MIN_BAND_PX = 4
+_MIN_BAND_PX = 2
+_MIN_BANDS = 6
 _MAX_UNEVENNESS = 12
-_MIN_TRAVEL = 90
+_MIN_TRAVEL = 110
+# A palette that travels far must also turn often.
+_MAX_WIGGLE = (350, 550), (0.8, 1.15)
 _SAME_COLOUR = 14
 _PATH_SAMPLES = 40
+_BANDED_PATH_SAMPLES = 12
 
 
 @dataclass(frozen=True)
@@ -62,6 +67,11 @@ class Bar:
         return (
             (x, (self.box.bottom, self.box.top)[which]) if self.upright else ((self.box.left, self.box.right)[which], y)
         )
+
+    def lengthened(self, which: int, by_px: int) -> "Bar":
+        side = (("left", "right"), ("bottom", "top"))[self.upright][which]
+        outward = 1 if side in ("right", "bottom") else -1
+        return Bar(self.box._replace(**{side: getattr(self.box, side) + outward * by_px}))
 
     def position_of(self, x: float, y: float) -> float:
         """How far along a point lies, from 0 at the bottom or left to 1 at the top or right."""
@@ -94,13 +104,15 @@ def _upright_strips(rgb: ByteArray) -> Iterator[tuple[float, Box]]:
         path = to_metric(colours)
         sides = np.minimum(*(contrast[:, max(x - 1, 0) : x + 2].max(axis=1) for x in (left, right)))
         sided = (sides >= _EDGE_CONTRAST) & (unevenness < 2 * _MAX_UNEVENNESS)
-        for top, bottom in _runs(path, sided, max(min_length, _MIN_ASPECT * (right - left))):
+        faintly_sided = (sides >= _FAINT_CONTRAST) & (unevenness < _FAINT_CONTRAST)
+        for run in _runs(path, sided, max(min_length, _MIN_ASPECT * (right - left))):
+            top, bottom = _framed_part(*run, sided, faintly_sided)
             rows = slice(top, bottom)
             roughness, framing = float(unevenness[rows].mean()), float(sided[rows].mean())
             travel = _one_way_travel(path[rows]) if roughness < _MAX_UNEVENNESS and framing > 0.5 else 0.0
-            if travel >= _MIN_TRAVEL:
+            if travel >= _MIN_TRAVEL and (wiggle := _wiggle(path[rows])) < np.interp(travel, *_MAX_WIGGLE):
                 # Of two strips on one bar the wider is better, being further from the frame's colour.
-                merit = travel * framing * (right - left) ** 0.1 / (1 + roughness / _MAX_UNEVENNESS)
+                merit = travel * framing * (1.3 - wiggle) * (right - left) ** 0.1 / (1 + roughness / _MAX_UNEVENNESS)
                 yield merit, Box(left, top, right, bottom)
 
 
@@ -150,26 +162,54 @@ def _runs(path: FloatArray, sided: Mask, min_length: int) -> Iterator[tuple[int,
             runs.append([[top, bottom]])
     for run in runs:
         if run[-1][1] - run[0][0] >= min_length:
-            # A short piece at an end, unlike the bands of a banded bar, lies beyond the frame.
-            longest = max(bottom - top for top, bottom in run)
-            pieces = [piece for piece in run if piece[1] - piece[0] >= longest / 6]
-            yield _framed_part(max(pieces[0][0] - 1, 0), min(pieces[-1][1] + 1, len(path)), sided)
+            yield from (
+                (max(top - 1, 0), min(bottom + 1, len(path)))
+                for top, bottom in _extents(run)
+                if bottom - top >= min_length
+            )
 
 
-def _framed_part(top: int, bottom: int, sided: Mask) -> tuple[int, int]:
-    """An end that has the colour of the scene shows no jump, but the sides stop there."""
-    rows: NDArray[np.intp] = np.flatnonzero(
-        sided[top : bottom - 2] & sided[top + 1 : bottom - 1] & sided[top + 2 : bottom]
-    )
-    return (top + int(rows[0]), top + int(rows[-1]) + 3) if rows.size else (top, bottom)
+def _extents(run: list[list[int]]) -> set[tuple[int, int]]:
+    """A run may have been joined to scenery beyond the bar's frame, so its longest stretch is offered as well."""
+    sizes = [bottom - top for top, bottom in run]
+    banded = len(run) >= _MIN_BANDS and max(sizes) < 0.6 * sum(sizes)
+    shortest = np.median(sizes) / 2 if banded else max(sizes) / 6
+    pieces = [piece for piece, size in zip(run, sizes, strict=True) if size >= shortest]
+    top, bottom = run[int(np.argmax(sizes))]
+    return {(pieces[0][0], pieces[-1][1]), (top, bottom)}
+
+
+def _framed_part(top: int, bottom: int, sided: Mask, faintly_sided: Mask) -> tuple[int, int]:
+    """An end that fades into the colour behind it shows no jump, but its sides give out there."""
+    rows = top + np.flatnonzero(sided[top : bottom - 2] & sided[top + 1 : bottom - 1] & sided[top + 2 : bottom])
+    if not rows.size:
+        return top, bottom
+    first, last = int(rows[0]), int(rows[-1]) + 3
+    fade = round(_MAX_FADE_FRACTION * (last - first))
+    above = np.logical_and.accumulate(faintly_sided[max(top, first - fade) : first][::-1]).sum()
+    below = np.logical_and.accumulate(faintly_sided[last : min(bottom, last + fade)]).sum()
+    return first - int(above), last + int(below)
 
 
 def _one_way_travel(path: FloatArray) -> float:
     """How far the colour moves, discounted for coming back to where it has been and for moving in fits."""
-    samples = cv2.resize(path, (3, _PATH_SAMPLES), interpolation=cv2.INTER_AREA)
+    samples = _resampled(path, _PATH_SAMPLES)
     steps = np.linalg.norm(np.diff(samples, axis=0), axis=1)
     travelled = np.concatenate([[0], steps.cumsum()])
     apart = np.linalg.norm(samples[:, None] - samples, axis=2)
     returns = ((apart < _SAME_COLOUR) & (travelled[:, None] - travelled > 3 * _SAME_COLOUR)).any(axis=1)
     steady = np.minimum(steps, 2.5 * steps.mean()).sum()
     return float(steady * max(1 - 3 * returns.mean(), 0) * (steady / max(travelled[-1], 1)))
+
+
+def _wiggle(path: FloatArray) -> float:
+    """How much the colour's pace changes for the distance it covers: about 1 in scenery, under a half on a bar."""
+    changes = [
+        [np.linalg.norm(np.diff(_resampled(path, count), order, axis=0), axis=1).sum() for order in (2, 1)]
+        for count in (_PATH_SAMPLES, _BANDED_PATH_SAMPLES)
+    ]
+    return float(min(turning / max(distance, 1) for turning, distance in changes))
+
+
+def _resampled(path: FloatArray, count: int) -> FloatArray:
+    return np.asarray(cv2.resize(path, (3, count), interpolation=cv2.INTER_AREA))

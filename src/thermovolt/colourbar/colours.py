@@ -22,6 +22,7 @@ COLOURFUL = 12
 _HUE_WEIGHT = 0.5
 _TO_METRIC = np.array([[0.299, 0.587, 0.114], [0.5, -0.419, -0.081], [-0.169, -0.331, 0.5]], np.float32).T
 _TO_METRIC[:, 1:] *= _HUE_WEIGHT
+_NO_COLOURS = np.empty((0, 3), np.float32)
 _SAMPLES = 1200
 _HUE_BITS = 6
 _INDISTINGUISHABLE = 2.5
@@ -30,6 +31,7 @@ _FIT_ROUNDS = 3
 _FIT_STIFFNESS = np.diag([30.0, 30.0, 0.02])
 _MAX_BLUR_ALLOWANCE = 30
 _OFF_PALETTE = 17
+_BLURRED_HUE = 7
 _STRAY_LEVELS = 40
 
 
@@ -66,6 +68,8 @@ class ColourKey:
     """A palette as 256 colours in the metric, coldest first."""
 
     colours: FloatArray
+    beyond: tuple[FloatArray, FloatArray] = (_NO_COLOURS, _NO_COLOURS)
+    """Further colours, which mean colder than the first level and hotter than the last."""
 
     @classmethod
     def from_rgb(cls, rgb: NDArray[np.generic]) -> "ColourKey":
@@ -74,7 +78,12 @@ class ColourKey:
 
     @property
     def reversed(self) -> "ColourKey":
-        return ColourKey(self.colours[::-1])
+        return ColourKey(self.colours[::-1], self.beyond[::-1])
+
+    @property
+    def length(self) -> float:
+        """How far the colour travels from end to end."""
+        return float(np.linalg.norm(np.diff(self.colours[::15], axis=0), axis=1).sum())
 
     @property
     def is_grey(self) -> bool:
@@ -97,8 +106,10 @@ class ColourKey:
 
     def nearest(self, colours: FloatArray, every: int = 1) -> tuple[NDArray[np.intp], FloatArray]:
         """The nearest level to each colour, and its distance. `every` skips levels for speed."""
-        levels = every * _squared_distances(colours, self.colours[::every]).argmin(axis=1)
-        return levels, np.linalg.norm(colours - self.colours[levels], axis=1)
+        choices = np.concatenate([self.beyond[0], self.colours[::every], self.beyond[1]])
+        chosen = _squared_distances(colours, choices).argmin(axis=1)
+        levels = np.clip(every * (chosen - len(self.beyond[0])), 0, LEVELS - 1)
+        return levels, np.linalg.norm(colours - choices[chosen], axis=1)
 
     def fitted_to(self, scene: FloatArray) -> "ColourKey":
         """Adjust contrast and saturation to the scene's colours, since a thin bar takes on some of its frame's."""
@@ -134,9 +145,14 @@ class ColourKey:
         colours[:, 1:] = ((colours[:, 1:] + 0.5) * (1 << dropped) - 128.5) * _HUE_WEIGHT
         # Small batches keep the table of distances in the processor's cache.
         matches = [self.nearest(batch) for batch in np.array_split(colours, len(colours) // 1024 + 1)]
+        nearest, distances = (np.concatenate(parts) for parts in zip(*matches, strict=True))
+        if self.brightens_steadily:
+            # A colour that lies off the palette has had its hue blurred, and its brightness is the better guide.
+            by_luma = np.abs(np.arange(LEVELS)[:, None] - self.colours[:, 0]).argmin(axis=1)
+            nearest = np.where(distances > _BLURRED_HUE, by_luma[used >> 2 * _HUE_BITS], nearest)
         table = np.empty((len(present), 4), np.uint8)
-        table[used, 0] = np.concatenate([levels for levels, _ in matches])
-        table[used, 1] = np.minimum(np.concatenate([distances for _, distances in matches]), 255)
+        table[used, 0] = nearest
+        table[used, 1] = np.minimum(distances, 255)
         table[used, 2] = saturation(colours) > COLOURFUL
         levels, misfit, colourful, _ = (np.asarray(plane) for plane in cv2.split(table.take(cells, axis=0)))
         return Inversion(levels, misfit, luma, colourful.view(np.bool_), self._foreign(levels, misfit, luma))

@@ -23,16 +23,21 @@ _PLANCK_B_K = 1440.0
 """The second radiation constant over 10 µm, the middle of a long-wave camera's band."""
 
 # Shares of the span. They were set on real and on simulated equalised pictures; see benchmarks/colour_bar.py.
-_BASE_DOUBT = 0.035
+_BASE_DOUBT = 0.03
 _TICK_DOUBT = 0.02
 _UNKNOWN_MAKER_DOUBT = 0.08
-_HIDDEN_RANGE_DOUBT = 0.3
+_HIDDEN_RANGE_DOUBT = (0.0, 0.95, 1.0), (0.42, 0.25, 0.0)
+_FLAT_DOUBT = 0.3
+_FLAT_HISTOGRAM_OVERLAP = (0.72, 0.92)
+_TALLEST_EQUALISED_PEAK = 4.0
+_READING_REACH = 0.25
 _READING_TOLERANCE = 0.03
 _MAX_BELIEVABLE_MISS = 0.45
 _PLATEAU_DENSITY = 0.8
 _FULL_EQUALISATION = 0.8
+_MAX_BEND = 1.3
 _HISTOGRAM_BLUR_LEVELS = 6
-_MIN_END_SHARE = 1e-4
+_MIN_END_DENSITY = 4e-4
 _HIDDEN_RANGE_SHARE = 0.15
 
 
@@ -69,17 +74,22 @@ def estimated_curve(
     span_k = high_c - low_c
     spread = _in_radiance if flir else _in_temperature
     straight = spread(POSITIONS, low_c, high_c)
-    bend = spread(_unequalised(histogram), low_c, high_c) - straight
+    density = _density(histogram)
+    bend = spread(_unequalised(density), low_c, high_c) - straight
     middle = np.sqrt(np.minimum(4 * POSITIONS * (1 - POSITIONS), 1))
-    doubt_k = np.abs(bend) + (0 if flir else _UNKNOWN_MAKER_DOUBT * span_k * middle)
+    # Equalising flattens the histogram: tall peaks speak against it, and a level one shows nothing of its bend.
+    likelihood = min((_TALLEST_EQUALISED_PEAK / density.max()) ** 2, 1)
+    flatness = np.interp(np.minimum(density, 1).mean(), _FLAT_HISTOGRAM_OVERLAP, (0, 1))
+    doubt_k = np.maximum(likelihood * np.abs(bend), flatness * _FLAT_DOUBT * span_k * middle)
+    doubt_k += 0 if flir else _UNKNOWN_MAKER_DOUBT * span_k * middle
     # Some cameras label the bar with the scene's extremes, yet spend its colours on a narrower range.
     hidden_range = not flir and cold_share > _HIDDEN_RANGE_SHARE
     if hidden_range:
-        doubt_k = np.maximum(doubt_k, _HIDDEN_RANGE_DOUBT * span_k * np.minimum(20 * (1 - POSITIONS), 1))
+        doubt_k = np.maximum(doubt_k, span_k * np.interp(POSITIONS, *_HIDDEN_RANGE_DOUBT))
     curve = Curve(straight, doubt_k)
     believable = [check for check in checks if abs(_miss_k(check, straight)) < _MAX_BELIEVABLE_MISS * span_k]
     if believable:
-        curve = _checked(curve, bend, believable, narrow=not hidden_range)
+        curve = _checked(curve, bend, believable)
     notes = curve.notes or ("No printed reading confirms how the camera spread its colours over the scale.",)
     if len(believable) < len(checks):
         curve = Curve(curve.celsius, np.maximum(curve.doubt_k, _MAX_BELIEVABLE_MISS * span_k))
@@ -87,40 +97,52 @@ def estimated_curve(
     return Curve(curve.celsius, curve.doubt_k + _BASE_DOUBT * span_k, notes)
 
 
-def _checked(curve: Curve, bend: Table, checks: Sequence[Check], *, narrow: bool) -> Curve:
+def _checked(curve: Curve, bend: Table, checks: Sequence[Check]) -> Curve:
     """Bend the curve as far as the readings ask, then pull it through those that it still misses."""
     span_k = curve.celsius[-1] - curve.celsius[0]
+    checks = sorted(checks, key=lambda check: check.position)
+    positions = np.array([check.position for check in checks])
     tolerances_k = span_k * np.array([_READING_TOLERANCE + check.leeway for check in checks])
-    misses = np.array([_miss_k(check, curve.celsius) for check in checks]) / tolerances_k
+    misses_k = np.array([_miss_k(check, curve.celsius) for check in checks])
+    # A reading vouches for its own part of the bar only.
+    remoteness = np.abs(POSITIONS[:, None] - positions).min(axis=1) / _READING_REACH
+    doubt_k = np.minimum(curve.doubt_k, tolerances_k.max() / 2 + curve.doubt_k * remoteness)
+    names = ", ".join(dict.fromkeys(check.name for check in checks))
+    if (np.abs(misses_k) <= tolerances_k).all():
+        return Curve(curve.celsius, doubt_k, (f"The colours agree with the printed {names}.",))
     leverage = np.array([check.estimate(curve.celsius + bend) - check.estimate(curve.celsius) for check in checks])
     leverage /= tolerances_k
-    # A reading where equalising would change nothing says nothing about it.
-    still_open = 1 / np.sqrt(1 + leverage @ leverage) if narrow else 1.0
-    names = ", ".join(dict.fromkeys(check.name for check in checks))
-    if np.abs(misses).max() <= 1:
-        return Curve(curve.celsius, curve.doubt_k * still_open, (f"The colours agree with the printed {names}.",))
-    bent = curve.celsius + np.clip(leverage @ misses / (1 + leverage @ leverage), 0, 1.3) * bend
-    ordered = sorted(zip(checks, tolerances_k, strict=True), key=lambda pair: pair[0].position)
-    left_k = [np.sign(miss := _miss_k(check, bent)) * max(abs(miss) - tolerance / 2, 0) for check, tolerance in ordered]
-    pull = np.interp(POSITIONS, [0, *(check.position for check, _ in ordered), 1], [0, *left_k, 0])
+    bent = (
+        curve.celsius + np.clip(leverage @ (misses_k / tolerances_k) / (1 + leverage @ leverage), 0, _MAX_BEND) * bend
+    )
+    left_k = np.array([_miss_k(check, bent) for check in checks])
+    left_k -= np.clip(left_k, -tolerances_k / 2, tolerances_k / 2)
+    pull = np.interp(POSITIONS, [0, *positions, 1], [0, *left_k, 0])
     celsius = np.clip(np.maximum.accumulate(bent + pull), curve.celsius[0], curve.celsius[-1])
-    middle = np.minimum(4 * np.minimum(POSITIONS, 1 - POSITIONS), 1)
-    doubt_k = curve.doubt_k * max(still_open, 0.5) + 0.6 * np.abs(misses * tolerances_k).max() * middle
-    note = f"The colours missed the printed {names} by {np.abs(misses * tolerances_k).max():.1f} K, and were corrected."
-    return Curve(celsius, doubt_k if narrow else np.maximum(curve.doubt_k, np.abs(pull)), (note,))
+    worst_k = np.abs(misses_k).max()
+    shaken_k = worst_k * np.clip(remoteness, 0.3, 1) * np.minimum(10 * np.minimum(POSITIONS, 1 - POSITIONS), 1)
+    if len(checks) == 1:
+        # A lone reading may be the one at fault, so the error bar keeps hold of the uncorrected curve.
+        shaken_k = np.maximum(shaken_k, np.abs(celsius - curve.celsius))
+    note = f"The colours missed the printed {names} by {worst_k:.1f} K, and were corrected."
+    return Curve(celsius, np.maximum(doubt_k, shaken_k), (note,))
 
 
 def _miss_k(check: Check, celsius: Table) -> float:
     return check.printed_c - check.estimate(celsius)
 
 
-def _unequalised(histogram: Table) -> Table:
+def _density(histogram: Table) -> Table:
+    """A smoothed histogram with a mean of 1."""
+    smooth = cv2.GaussianBlur(histogram[None] + 1e-6, (0, 0), _HISTOGRAM_BLUR_LEVELS, borderType=cv2.BORDER_REFLECT)[0]
+    return np.asarray(smooth / smooth.mean())
+
+
+def _unequalised(density: Table) -> Table:
     """Where each level would lie on an even scale, had the camera equalised the picture up to a plateau."""
-    quarter = LEVELS // 4
-    if min(histogram[:quarter].sum(), histogram[-quarter:].sum()) <= _MIN_END_SHARE * histogram.sum():
+    if min(density[: LEVELS // 4].mean(), density[-LEVELS // 4 :].mean()) < _MIN_END_DENSITY:
         return POSITIONS  # An equalised picture uses its whole palette.
-    smooth = cv2.GaussianBlur(histogram[None], (0, 0), _HISTOGRAM_BLUR_LEVELS, borderType=cv2.BORDER_REFLECT)[0]
-    widths = 1 - _FULL_EQUALISATION * np.minimum(smooth / smooth.mean() / _PLATEAU_DENSITY, 1)
+    widths = 1 - _FULL_EQUALISATION * np.minimum(density / _PLATEAU_DENSITY, 1)
     edges = np.concatenate([[0], widths[:-1] + widths[1:]]).cumsum()
     return np.asarray(edges / edges[-1])
 

@@ -1,25 +1,21 @@
 """What a picture's colours mean: its palette and, where the picture or the user gives one, its scale."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-
-import numpy as np
 
 from thermovolt.colourbar.bar import Bar, find_bars
 from thermovolt.colourbar.boxes import Box
 from thermovolt.colourbar.colours import ColourKey, sample_colours
 from thermovolt.colourbar.grey import GreyTable
-from thermovolt.colourbar.labels import Scale, ScaleError, label_areas, read_scale
-from thermovolt.colourbar.ocr import Text
+from thermovolt.colourbar.labels import ScaleError
+from thermovolt.colourbar.page import Page
 from thermovolt.colourbar.palettes import palette
 from thermovolt.colourbar.printed import (
-    read_overview,
     shows_twelve_hour_clock,
     to_celsius,
     units_in,
-    with_close_up,
 )
-from thermovolt.colourbar.recognition import explains, named_key, recognise_palette, runs_cold_to_hot
+from thermovolt.colourbar.recognition import continued, explains, named_key, recognise_palette, runs_cold_to_hot
+from thermovolt.colourbar.scale import Scale, fit_to_labels, read_scale
 from thermovolt.records.base import ByteArray, FloatArray
 from thermovolt.records.errors import NotAThermogramError, ReadError
 from thermovolt.records.read_options import PictureOptions, Unit
@@ -28,8 +24,12 @@ _MIN_SIDE_PX = 16
 _MIN_BAR_PX = 8
 _BELIEVABLE_C = (-100.0, 2000.0)
 _MAX_SLACK = 0.15
+_WHOLE_PALETTE_LENGTH = 200
+_WHOLE_PALETTE_SHARE = 0.6
 # A scene whose coldest part is hotter than this is far more likely to be labelled in Fahrenheit.
 _MAX_UNITLESS_LOW = 35.0
+# A lone unit is easily overlooked. It is sought in these shares of the picture's top, at these sizes.
+_UNIT_SEARCHES = ((0.13, 800), (0.22, 480))
 _KELVIN_LOW = 200.0
 
 
@@ -41,10 +41,10 @@ class Legend:
     bar: Bar | None = None
     scale: Scale | None = None
     """In Celsius, rising."""
+    slack: float = 0.0
+    """The share of the bar's length by which its ends may be misplaced."""
     unit: Unit | None = None
     """The unit that the picture prints its numbers in, if known."""
-    texts: Sequence[Text] | None = None
-    """None if the text has not been read."""
     notes: tuple[str, ...] = ()
 
     def grey_table(self) -> GreyTable:
@@ -53,25 +53,28 @@ class Legend:
         return GreyTable.of_bar(self.rgb, self.scale.values[0], self.scale.values[-1])
 
 
-def read_legend(rgb: ByteArray, options: PictureOptions) -> Legend:
+def read_legend(page: Page, options: PictureOptions) -> Legend:
     """Raises NotAThermogramError for an ordinary photo. What the user gives overrules what the picture shows."""
-    _check(rgb, options)
-    scene = sample_colours(rgb)
-    known = (options.palette, named_key(options.palette)) if options.palette else recognise_palette(scene)
-    bars = [Bar(Box(*options.bar))] if options.bar else find_bars(rgb)
-    legends = [_of_bar(rgb, bar, scene) for bar in bars]
-    legends = [legend for legend in legends if options.bar or _is_credible(legend, known and known[1], scene)]
-    legend = _labelled(rgb, legends, options) if legends else None
-    if legend is None or (options.palette and legend.scale is None):
-        if known is None:
-            raise NotAThermogramError(
-                "this is an ordinary picture, with no colour bar and no thermal palette; if it is not, give --palette"
-            )
-        note = f"The picture shows no scale. Its palette is taken to be {known[0].replace('_', ' ')}."
-        legend = replace(legend, key=known[1]) if legend else Legend(known[1], palette(known[0]), notes=(note,))
+    _check(page.rgb, options)
+    scene = sample_colours(page.rgb)
+    bars = [Bar(Box(*options.bar))] if options.bar else find_bars(page.rgb)
+    candidates = [_of_bar(page.rgb, bar, scene) for bar in bars]
+    readings = []
+    for candidate in candidates:
+        if options.bar or explains(candidate.key, scene):
+            readings.append(_labelled(page, candidate, options.unit))
+            if readings[-1].scale:
+                break
+    trusted = [legend for legend in readings if legend.scale or options.bar or _needs_no_labels(legend, scene)]
+    legend = (
+        max(trusted, key=lambda legend: legend.scale is not None) if trusted else _recognised(scene, options.palette)
+    )
+    if options.palette:
+        legend = replace(legend, key=named_key(options.palette).fitted_to(scene), rgb=palette(options.palette))
     if options.scale_c:
+        labels = legend.scale.labels if legend.scale else ()
         notes = () if legend.bar or options.palette else legend.notes
-        return replace(legend, scale=Scale((0.0, 1.0), options.scale_c), notes=notes)
+        return replace(legend, scale=Scale((0.0, 1.0), options.scale_c, labels), notes=notes)
     return legend
 
 
@@ -87,60 +90,63 @@ def _check(rgb: ByteArray, options: PictureOptions) -> None:
             raise ReadError(f"the bar must be LEFT TOP RIGHT BOTTOM of a strip within the {width} x {height} picture")
 
 
+def _recognised(scene: FloatArray, name: str | None) -> Legend:
+    known = (name, named_key(name)) if name else recognise_palette(scene)
+    if known is None:
+        raise NotAThermogramError(
+            "this is an ordinary picture, with no colour bar and no thermal palette; if it is not, give --palette"
+        )
+    note = f"The picture shows no colour bar. Its palette is taken to be {known[0].replace('_', ' ')}."
+    return Legend(known[1], palette(known[0]), notes=(note,))
+
+
 def _of_bar(rgb: ByteArray, bar: Bar, scene: FloatArray) -> Legend:
     colours = bar.colours(rgb)
-    return Legend(ColourKey.from_rgb(colours).fitted_to(scene), colours, bar)
+    return Legend(continued(ColourKey.from_rgb(colours).fitted_to(scene)), colours, bar)
 
 
-def _is_credible(legend: Legend, known: ColourKey | None, scene: FloatArray) -> bool:
-    return explains(legend.key, scene)
+def _needs_no_labels(legend: Legend, scene: FloatArray) -> bool:
+    """With no numbers to vouch for it, a strip passes for a bar only if it holds a whole palette."""
+    return legend.key.length > _WHOLE_PALETTE_LENGTH and explains(legend.key, scene, _WHOLE_PALETTE_SHARE)
 
 
-def _labelled(rgb: ByteArray, legends: Sequence[Legend], options: PictureOptions) -> Legend | None:
-    """The first bar whose labels can be read; failing that, the likeliest, without a scale."""
-    texts = read_overview(rgb)
-    doubts = []
-    for legend in legends:
-        assert legend.bar
-        rises = runs_cold_to_hot(legend.key)
-        try:
-            scale = _scale_by_looking_closer(rgb, legend.bar, texts, rises)
-            unit, notes = _unit(rgb, scale, texts, options.unit)
-            legend = replace(_cold_first(legend, scale.rises), unit=unit, texts=texts, notes=notes)
-            return replace(legend, scale=_in_celsius(scale if scale.rises else scale.reversed, unit))
-        except ScaleError as doubt:
-            note = f"The colour bar's scale was not used, because {doubt}. Give it with --scale LOW HIGH."
-            doubts.append(replace(_cold_first(legend, rises is not False), texts=texts, notes=(note,)))
-    return doubts[0]
+def _labelled(page: Page, legend: Legend, given_unit: Unit | None) -> Legend:
+    """The legend with its bar's scale, or with a note on why there is none."""
+    assert legend.bar
+    rises = runs_cold_to_hot(legend.key)
+    try:
+        scale = read_scale(page, legend.bar, rises)
+        bar, slack = fit_to_labels(page.rgb, legend.bar, scale)
+        if slack > _MAX_SLACK:
+            raise ScaleError("only a part of the bar could be made out")
+        unit, notes = _unit(page, scale, given_unit)
+        scale_c = _in_celsius(scale if scale.rises else scale.reversed, unit)
+    except ScaleError as doubt:
+        note = f"The colour bar's scale was not used, because {doubt}. Give it with --scale LOW HIGH."
+        return replace(_cold_first(legend, rises is not False), notes=(note,))
+    if bar != legend.bar:
+        legend = _of_bar(page.rgb, bar, sample_colours(page.rgb))
+    return replace(_cold_first(legend, scale.rises), scale=scale_c, slack=slack, unit=unit, notes=notes)
 
 
 def _cold_first(legend: Legend, rises: bool) -> Legend:
     return legend if rises else replace(legend, key=legend.key.reversed, rgb=legend.rgb[::-1])
 
 
-def _scale_by_looking_closer(rgb: ByteArray, bar: Bar, texts: list[Text], rises: bool | None) -> Scale:
-    """Adds to `texts` whatever a closer look finds."""
-    for areas in label_areas(bar, rgb.shape):
-        try:
-            return read_scale(rgb, bar, texts, rises)
-        except ScaleError:
-            texts[:] = with_close_up(rgb, texts, areas)
-    return read_scale(rgb, bar, texts, rises)
-
-
-def _unit(rgb: ByteArray, scale: Scale, texts: list[Text], given: Unit | None) -> tuple[Unit, tuple[str, ...]]:
-    """Adds to `texts` whatever a closer look finds."""
-    units = units_in(scale.labels) or units_in(texts)
-    if not units:
-        texts[:] = with_close_up(rgb, texts, Box(0, 0, round(0.4 * rgb.shape[1]), round(0.15 * rgb.shape[0])))
-        units = units_in(texts)
+def _unit(page: Page, scale: Scale, given: Unit | None) -> tuple[Unit, tuple[str, ...]]:
+    units = units_in(scale.labels) or units_in(page.texts)
+    height, width = page.rgb.shape[:2]
+    for depth, side_px in _UNIT_SEARCHES:
+        if not units:
+            page.look_closer(Box(0, 0, width, round(depth * height)), side_px)
+            units = units_in(page.texts)
     if len(units) == 1:
         return units.pop(), ()
     if given:
         return given, ()
     if min(scale.values) > _KELVIN_LOW and any(label.string.endswith("K") for label in scale.labels):
         return "K", ()
-    if units or min(scale.values) > _MAX_UNITLESS_LOW or shows_twelve_hour_clock(texts):
+    if units or min(scale.values) > _MAX_UNITLESS_LOW or shows_twelve_hour_clock(page.texts):
         low, high = min(scale.values), max(scale.values)
         raise ScaleError(f"{low:g} to {high:g} may be Celsius or Fahrenheit (say which with --input-unit)")
     return "C", ("The picture names no unit, so its scale is taken to be in Celsius.",)
@@ -150,6 +156,4 @@ def _in_celsius(scale: Scale, unit: Unit) -> Scale:
     values = tuple(round(to_celsius(value, unit), 2) for value in scale.values)
     if values[0] < _BELIEVABLE_C[0] or values[-1] > _BELIEVABLE_C[1]:
         raise ScaleError(f"{values[0]:g} to {values[-1]:g} °C is beyond any camera")
-    if scale.slack > _MAX_SLACK:
-        raise ScaleError("only a part of the bar could be made out")
     return replace(scale, values=values)

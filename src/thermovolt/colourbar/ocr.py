@@ -27,7 +27,7 @@ _LINE_HEIGHT_PX = 48
 _MAX_LINE_WIDTH_PX = 640
 # Only these characters are decoded, so that no digit is lost to a look-alike from another script.
 _ALPHABET = {*map(chr, range(32, 127)), *"°ε最高低大小平均中心温度"}
-_SPELLINGS = {"℃": "°C", "℉": "°F", "º": "°", "−": "-", "–": "-", "—": "-", "：": ":", "，": ","}
+_SPELLINGS = {"℃": "°C", "℉": "°F", "º": "°", "−": "-", "–": "-", "—": "-", "\uff1a": ":", "\uff0c": ","}
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Text:
 
 
 def find_lines(rgb: ByteArray, area: Box, zoom: float, *, faint: bool = False) -> list[Box]:
-    """The lines of text in an area of the picture, looked at through `zoom`; with `faint`, at a higher contrast."""
+    """The lines of text in an area of the picture, looked at through `zoom`; with `faint`, more eagerly."""
     area = area.within(rgb.shape)
     width, height = (
         max(round(side * zoom / _DETECTOR_STRIDE_PX), 1) * _DETECTOR_STRIDE_PX for side in (area.width, area.height)
@@ -51,6 +51,8 @@ def find_lines(rgb: ByteArray, area: Box, zoom: float, *, faint: bool = False) -
     probability = _detector()(
         x=_network_input(_in_grey(rgb[area.window]) if faint else rgb[area.window], width, height)
     )[0][0, 0]
+    if faint:
+        probability = np.sqrt(probability)
     contours, _ = cv2.findContours(
         (probability > _TEXT_PROBABILITY).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
     )
@@ -64,20 +66,27 @@ def find_lines(rgb: ByteArray, area: Box, zoom: float, *, faint: bool = False) -
     return [line for line in lines if line.width and line.height]
 
 
-def read_line(rgb: ByteArray, box: Box, *, stretch: float = 1.0, grey: bool = False) -> Text:
-    """Read one line. `stretch` widens the characters, and `grey` drops the hue and spreads the contrast."""
+def read_line(rgb: ByteArray, box: Box, *, stretch: float = 1.0, grey: bool = False, mark_odds: float = 1.0) -> Text:
+    """Read one line. `stretch` widens the characters, and `grey` drops the hue and spreads the contrast.
+
+    `mark_odds` multiplies the odds of a minus or a point, which the network is slow to see.
+    """
     crop = _in_grey(rgb[box.window]) if grey else rgb[box.window]
     width = int(
         np.clip(stretch * _LINE_HEIGHT_PX * crop.shape[1] / crop.shape[0], _LINE_HEIGHT_PX / 2, _MAX_LINE_WIDTH_PX)
     )
-    return Text(box, *_recogniser().decode(_network_input(crop, width, _LINE_HEIGHT_PX)))
+    return Text(box, *_recogniser().decode(_network_input(crop, width, _LINE_HEIGHT_PX), mark_odds))
 
 
 class _Recogniser(Network):
-    def decode(self, line: FloatArray) -> tuple[str, tuple[float, ...]]:
+    def decode(self, line: FloatArray, mark_odds: float) -> tuple[str, tuple[float, ...]]:
         """Greedy decoding of a connectionist temporal classifier: merge repeats, then drop blanks."""
         classes, characters = self._alphabet
         probabilities = self(x=line)[0][0][:, classes]
+        marks = [index for index, character in enumerate(characters) if character in ("-", ".")]
+        added = (mark_odds - 1) * probabilities[:, marks]
+        probabilities[:, marks] += added
+        probabilities /= 1 + added.sum(axis=1, keepdims=True)
         best = probabilities.argmax(axis=1)
         starts = np.flatnonzero(np.diff(best, prepend=-1))
         peaks = np.maximum.reduceat(probabilities.max(axis=1), starts)

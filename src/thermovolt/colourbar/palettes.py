@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from thermovolt.records.base import ByteArray
+from thermovolt.records.base import ByteArray, Mask
 from thermovolt.records.errors import InputError
 
 LEVELS = 256
@@ -71,6 +71,12 @@ def to_levels(values: NDArray[np.floating], low: float, high: float) -> ByteArra
     scaled = (values - low) * ((LEVELS - 1) / (high - low) if high > low else 0.0)
     levels: ByteArray = np.rint(np.fmin(np.fmax(scaled, 0), LEVELS - 1)).astype(np.uint8)
     return levels
+
+
+def grey_histogram(levels: ByteArray, mask: Mask | None = None) -> NDArray[np.float64]:
+    """How many pixels there are at each of the 256 levels."""
+    counts = cv2.calcHist([levels], [0], None if mask is None else mask.view(np.uint8), [LEVELS], [0, LEVELS])
+    return counts.ravel().astype(np.float64)
 
 
 def colourise(values: NDArray[np.floating], low: float, high: float, name: str = "iron") -> ByteArray:

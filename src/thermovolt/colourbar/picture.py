@@ -1,25 +1,25 @@
 """From a pseudo-colour picture to a thermogram."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from thermovolt.colourbar.boxes import Box
 from thermovolt.colourbar.checks import tie_readings
 from thermovolt.colourbar.colours import ColourKey, Inversion, local_range
-from thermovolt.colourbar.curve import POSITIONS, Curve, Table, estimated_curve, ticked_curve
-from thermovolt.colourbar.labels import Scale
+from thermovolt.colourbar.curve import POSITIONS, Check, Curve, Table, estimated_curve, ticked_curve
 from thermovolt.colourbar.legend import Legend, read_legend
 from thermovolt.colourbar.ocr import Text
-from thermovolt.colourbar.overlays import Markers, among_foreign, cover, find_markers, find_scene, may_hold_text
-from thermovolt.colourbar.palettes import LEVELS
-from thermovolt.colourbar.printed import read_overview, readings_in, shows_flir_logo, to_celsius, written_areas
+from thermovolt.colourbar.overlays import find_measured
+from thermovolt.colourbar.page import Page
+from thermovolt.colourbar.palettes import LEVELS, grey_histogram
+from thermovolt.colourbar.printed import Reading, readings_in, shows_flir_logo, to_celsius
+from thermovolt.colourbar.scale import Scale
 from thermovolt.records.base import ByteArray, FloatArray, Mask
 from thermovolt.records.errors import ReadError
-from thermovolt.records.read_options import GreyMethod, PictureOptions
+from thermovolt.records.read_options import GreyMethod, PictureOptions, Unit
 from thermovolt.records.thermogram import Capture, Thermogram
 
 # JPEG leaves a clipped area this many levels short of the bar's end.
@@ -27,8 +27,7 @@ _COLD_END_LEVELS = 7
 _HOT_END_LEVELS = 3
 _COLDEST_SKY_C = -50.0
 _COLD_CLIPPED_DOUBT = 0.5
-_EDGE_DOUBT = 0.2
-_BAR_FRAME_FRACTION = 1 / 130
+_EDGE_DOUBT = 0.12
 
 
 def read_picture(rgb: ByteArray, options: PictureOptions, capture: Capture) -> Thermogram:
@@ -36,58 +35,58 @@ def read_picture(rgb: ByteArray, options: PictureOptions, capture: Capture) -> T
 
     Raises NotAThermogramError for an ordinary photo.
     """
-    legend = read_legend(rgb, options)
+    page = Page(rgb)
+    legend = read_legend(page, options)
     inversion = legend.key.invert(rgb)
-    texts = legend.texts if legend.texts is not None else read_overview(rgb) if may_hold_text(inversion) else []
-    measured, markers = _measured(rgb, legend, inversion, texts)
+    measured, markers = find_measured(page, legend, inversion)
     if not measured.any():
         raise ReadError("no part of the picture has the colours of its bar or palette")
     capture = _noted(capture, legend.notes)
     if legend.scale is None:
         warmth = _painted(_middles(legend.key), inversion.levels, measured)
         return Thermogram(None, warmth, "relative", capture=capture)
+    texts = page.texts if legend.bar else ()
     flir = shows_flir_logo(texts) or "flir" in (capture.maker or "").lower()
-    curve = _curve(legend, legend.scale, inversion.levels, measured, markers, flir=flir)
-    thermogram = _with_temperatures(legend.key, legend.scale, curve, inversion.levels, measured, capture)
+    readings = _readings_c(texts, legend.scale, legend.unit)
+    histogram = grey_histogram(inversion.levels, measured)
+    checks = list(tie_readings(readings, inversion.levels, measured, markers, histogram))
+    curve = _curve(legend.key, legend.scale, histogram, checks, flir=flir)
+    capture = _noted(capture, [*curve.notes, *_beyond_scale(readings, legend.scale)])
+    thermogram = _with_temperatures(legend, curve, inversion.levels, measured, capture)
     return _from_grey(thermogram, legend, inversion, options.grey_method) if options.grey_method else thermogram
 
 
-def _measured(rgb: ByteArray, legend: Legend, inversion: Inversion, texts: Sequence[Text]) -> tuple[Mask, Markers]:
-    boxes = written_areas(texts, rgb.shape)
-    if legend.bar:
-        frame = 2 + _BAR_FRAME_FRACTION * max(rgb.shape)
-        boxes += [
-            legend.bar.box.grown(frame, frame),
-            *(label.box for label in (legend.scale.labels if legend.scale else ())),
-        ]
-    written = cover(rgb.shape, boxes)
-    scene = cover(rgb.shape, [find_scene(rgb, inversion, written, grey=legend.key.is_grey)])
-    markers = find_markers(inversion, written | ~scene)
-    return scene & ~(written | markers.mask | among_foreign(inversion)), markers
+def _readings_c(texts: Sequence[Text], scale: Scale, unit: Unit | None) -> list[Reading]:
+    others = [text for text in texts if not any(text.box.overlap(label.box) > 0.5 for label in scale.labels)]
+    need_decimals = all("." in label.string.replace(",", ".") for label in scale.labels)
+    readings = readings_in(others, need_decimals=need_decimals)
+    return [replace(reading, value=to_celsius(reading.value, unit)) for reading in readings if unit]
 
 
-def _curve(legend: Legend, scale: Scale, levels: ByteArray, measured: Mask, markers: Markers, *, flir: bool) -> Curve:
+def _beyond_scale(readings: Sequence[Reading], scale: Scale) -> Iterator[str]:
+    hottest_c = max((reading.value for reading in readings), default=scale.values[-1])
+    if hottest_c > scale.values[-1]:
+        yield f"The picture prints a reading of {hottest_c:.1f} °C, which is above the top of its scale."
+
+
+def _curve(key: ColourKey, scale: Scale, histogram: Table, checks: Sequence[Check], *, flir: bool) -> Curve:
     if scale.from_ticks:
         return ticked_curve(scale.positions, scale.values)
-    histogram = cv2.calcHist([levels], [0], measured.view(np.uint8), [LEVELS], [0, LEVELS]).ravel().astype(np.float64)
-    others = [text for text in legend.texts or () if not any(text.box.overlap(label.box) for label in scale.labels)]
-    readings = [
-        replace(reading, value=to_celsius(reading.value, legend.unit)) for reading in readings_in(others) if legend.unit
-    ]
-    checks = list(tie_readings(readings, levels, measured, markers, histogram))
-    cold_share = histogram[_clipping(legend.key) < 0].sum() / histogram.sum()
-    return estimated_curve(scale.values[0], scale.values[-1], histogram, cold_share, checks, flir=flir)
+    clipping = _clipping(key)
+    cold_share = histogram[clipping < 0].sum() / histogram.sum()
+    return estimated_curve(
+        scale.values[0], scale.values[-1], histogram * (clipping == 0), cold_share, checks, flir=flir
+    )
 
 
-def _with_temperatures(
-    key: ColourKey, scale: Scale, curve: Curve, levels: ByteArray, measured: Mask, capture: Capture
-) -> Thermogram:
-    low_c, high_c = scale.values[0], scale.values[-1]
+def _with_temperatures(legend: Legend, curve: Curve, levels: ByteArray, measured: Mask, capture: Capture) -> Thermogram:
+    assert legend.scale
+    key, low_c, high_c = legend.key, legend.scale.values[0], legend.scale.values[-1]
     span_k = high_c - low_c
     first, last = key.alike
     clipping = _clipping(key)
     celsius = np.interp(_middles(key), POSITIONS, curve.celsius)
-    doubt_k = curve.doubt_k + (curve.celsius[last] - curve.celsius[first]) / 2 + scale.slack * span_k
+    doubt_k = curve.doubt_k + (curve.celsius[last] - curve.celsius[first]) / 2 + legend.slack * span_k
     # What lies below the scale is mostly sky, which may be any amount colder.
     doubt_k[clipping < 0] = max(_COLD_CLIPPED_DOUBT * span_k, low_c - _COLDEST_SKY_C)
     uncertainty_k = _painted(doubt_k, levels, measured)
@@ -101,7 +100,7 @@ def _with_temperatures(
         scale_c=(low_c, high_c),
         uncertainty_k=uncertainty_k,
         clipping=clipped if clipped.any() else None,
-        capture=_noted(capture, curve.notes),
+        capture=capture,
     )
 
 

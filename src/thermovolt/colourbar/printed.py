@@ -5,11 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-import numpy as np
-
 from thermovolt.colourbar.boxes import Box
-from thermovolt.colourbar.ocr import Text, find_lines, read_line
-from thermovolt.records.base import ByteArray
+from thermovolt.colourbar.ocr import Text
 from thermovolt.records.read_options import Unit
 
 ReadingKind = Literal["spot", "max", "min", "mean"]
@@ -17,15 +14,11 @@ ReadingKind = Literal["spot", "max", "min", "mean"]
 NUMBER = r"(?P<sign>-\s?)?(?P<digits>\d{1,4}(?:[.,]\d{1,2})?)"
 UNIT = r"(?:[\s°o]*(?P<unit>[CFKc])|\s*°)?"
 
-_OVERVIEW_PIXELS = 130_000
-_MAX_OVERVIEW_ZOOM = 1.5
-_CLOSE_UP_SIDE_PX = 800
-_MAX_LINES = 24
-_LEGIBLE = 0.6
+_LEGIBLE = 0.5
 _SURE = 0.8
 _MARGIN_FRACTION = 0.14
 _READING = re.compile(rf"(?P<name>.*?)[\s:=~]*(?<![\d.,]){NUMBER}{UNIT}\W*")
-_UNIT_ALONE = re.compile(r"[(\[]?(?:[°oO0]+\s?([CFc])|([CF]))[)\]]?")
+_UNIT_ALONE = re.compile(r"[(\[]?(?:[°oO0]+\s?([CFcf])|([CF]))[)\]]?")
 _UNIT_IN_TEXT = re.compile(r"(?:°\s?|\d\s?o?)([CF])(?![A-Za-z\d])")
 _TWELVE_HOUR_CLOCK = re.compile(r"\d:\d\d\s?[AP]M", re.IGNORECASE)
 _NAMES: dict[ReadingKind, re.Pattern[str]] = {
@@ -52,29 +45,12 @@ def to_celsius(value: float, unit: Unit) -> float:
     return {"C": value, "F": (value - 32) / 1.8, "K": value - 273.15}[unit]
 
 
-def read_overview(rgb: ByteArray) -> list[Text]:
-    """The text that can be seen in the whole picture at a modest size."""
-    height, width = rgb.shape[:2]
-    zoom = min(float(np.sqrt(_OVERVIEW_PIXELS / (height * width))), _MAX_OVERVIEW_ZOOM)
-    lines = sorted(find_lines(rgb, Box(0, 0, width, height), zoom), key=lambda line: line.top)
-    return [read_line(rgb, line) for line in lines[:_MAX_LINES]]
-
-
-def with_close_up(rgb: ByteArray, texts: Sequence[Text], area: Box) -> list[Text]:
-    """Add the small or faint text in one area, which replaces poorer sightings of the same lines."""
-    lines = find_lines(rgb, area, _CLOSE_UP_SIDE_PX / max(rgb.shape[:2]), faint=True)
-    kept = [text for text in texts if text.confidence >= _SURE and text.box.overlap(area) < 1]
-    new = [read_line(rgb, line) for line in lines if not any(line.overlap(text.box) > 0.5 for text in kept)]
-    return [text for text in texts if not any(text.box.overlap(other.box) > 0.5 for other in new)] + new
-
-
-def written_areas(texts: Sequence[Text], shape: tuple[int, ...]) -> list[Box]:
-    """Where text covers the scene. A row of sheds can look like a line, so an illegible one counts only at the rim."""
-    legible = [text for text in texts if sum(map(str.isalnum, text.string)) > 1 and np.median(text.certainties) > _SURE]
-    middle = Box(0, 0, shape[1], shape[0]).grown(-_MARGIN_FRACTION * shape[1], -_MARGIN_FRACTION * shape[0])
-    at_rim = [text for text in texts if legible and text.box.overlap(middle) < 0.3]
-    areas = [text.box.grown(0.2 * text.box.height, 0.1 * text.box.height) for text in (*legible, *at_rim)]
-    return areas + [_with_emblem(text.box) for text in texts if "FLIR" in text.string]
+def in_middle(box: Box, shape: tuple[int, ...]) -> bool:
+    """Whether text stands in the scene, away from the rim where cameras put their panels."""
+    return (
+        box.overlap(Box(0, 0, shape[1], shape[0]).grown(-_MARGIN_FRACTION * shape[1], -_MARGIN_FRACTION * shape[0]))
+        > 0.6
+    )
 
 
 def units_in(texts: Sequence[Text]) -> set[Unit]:
@@ -82,10 +58,10 @@ def units_in(texts: Sequence[Text]) -> set[Unit]:
     alone = [
         match[1] or match[2]
         for text in texts
-        if (match := _UNIT_ALONE.fullmatch(text.string)) and text.certainties[-1] > (_LEGIBLE if match[1] else _SURE)
+        if (match := _UNIT_ALONE.fullmatch(text.string)) and (match[1] or text.confidence > _LEGIBLE)
     ]
     letters = alone or [match[1] for text in texts for match in _UNIT_IN_TEXT.finditer(text.string)]
-    return {"F" if letter == "F" else "C" for letter in letters}
+    return {"F" if letter in "Ff" else "C" for letter in letters}
 
 
 def shows_twelve_hour_clock(texts: Sequence[Text]) -> bool:
@@ -96,12 +72,14 @@ def shows_flir_logo(texts: Sequence[Text]) -> bool:
     return any("FLIR" in text.string.upper() for text in texts)
 
 
-def readings_in(texts: Sequence[Text]) -> Iterator[Reading]:
+def readings_in(texts: Sequence[Text], *, need_decimals: bool) -> Iterator[Reading]:
     """Numbers named as a spot, maximum, minimum or mean. One with a unit and no name is a spot meter's."""
     for text in texts:
         match = _READING.fullmatch(text.string)
         if not match or min(text.certainties[slice(*match.span("digits"))]) < _SURE:
             continue
+        if need_decimals and match["digits"].isdigit() and not match["unit"]:
+            continue  # It was cut short, or lost its point.
         name = match["name"] or _name_before(text, texts)
         kind = next((kind for kind, pattern in _NAMES.items() if pattern.search(name)), None)
         if kind is None and len(name) < 2 and (match["unit"] or _unit_follows(text, texts)):
@@ -126,7 +104,3 @@ def _on_line_of(line: Text, texts: Sequence[Text]) -> list[Text]:
         if line.box.gaps(text.box)[0] < 5 * line.box.height
         and -line.box.gaps(text.box)[1] > min(line.box.height, text.box.height) / 2
     ]
-
-
-def _with_emblem(logo: Box) -> Box:
-    return logo.grown(0.3 * logo.height, 0.25 * logo.height)._replace(left=logo.right - round(4.2 * logo.height))

@@ -3,6 +3,7 @@
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from thermovolt.colourbar.colours import COLOURFUL, ON_PALETTE, ColourKey, saturation
 from thermovolt.colourbar.palettes import LEVELS, PALETTE_NAMES, palette
@@ -12,12 +13,14 @@ from thermovolt.records.base import FloatArray
 _COLOUR_PALETTES = [name for name in PALETTE_NAMES if name not in ("white_hot", "black_hot", "amber")]
 _FINALISTS = 2
 _MIN_SHARE = 0.4
-_MIN_SHARE_OF_COLOURED = 0.7
+_MIN_SHARE_OF_COLOURED = 0.77
 _MIN_VIVID_SHARE = 0.04
 _VIVID = 2 * COLOURFUL
 _MIN_HUE_CHANGE_DEG = 25
-_MIN_SHARE_WITH_BAR = 0.25
+_INSET_SHARE = 0.2
+_BEYOND_MARGIN_LEVELS = 12
 _NEUTRAL = 0.6
+_BLACK = 8
 _MIN_NEUTRAL_SHARE = 0.9
 _MIN_GREY_CONTRAST = 30
 _MAX_LIKENESS_DISTANCE = 22
@@ -28,14 +31,21 @@ def named_key(name: str) -> ColourKey:
     return ColourKey.from_rgb(palette(name))
 
 
+@cache
+def _usual_keys() -> list[tuple[str, ColourKey]]:
+    """Each palette in full, and as cameras paint it that keep to video levels, 16 to 235."""
+    full = [(name, named_key(name)) for name in _COLOUR_PALETTES]
+    return full + [(name, ColourKey.from_rgb(16 + palette(name) * (219 / 255))) for name in _COLOUR_PALETTES]
+
+
 def recognise_palette(scene: FloatArray) -> tuple[str, ColourKey] | None:
     """The usual palette that a sample of a picture's colours was painted with, if there is one."""
     if is_monochrome(scene):
         return "white_hot", named_key("white_hot")
     if (saturation(scene) > _VIVID).mean() < _MIN_VIVID_SHARE:
         return None
-    finalists = sorted(_COLOUR_PALETTES, key=lambda name: _misfit(named_key(name), scene[::3]))[:_FINALISTS]
-    fitted = [(name, named_key(name).fitted_to(scene)) for name in finalists]
+    finalists = sorted(_usual_keys(), key=lambda pair: _misfit(pair[1], scene[::3]))[:_FINALISTS]
+    fitted = [(name, key.fitted_to(scene)) for name, key in finalists]
     name, key = min(fitted, key=lambda pair: _misfit(pair[1], scene))
     return (name, key) if _is_painted_with(key, scene) else None
 
@@ -46,25 +56,43 @@ def is_monochrome(scene: FloatArray) -> bool:
     return bool((saturation(scene) < _NEUTRAL).mean() > _MIN_NEUTRAL_SHARE and brightest - darkest > _MIN_GREY_CONTRAST)
 
 
-def explains(key: ColourKey, scene: FloatArray) -> bool:
+def explains(key: ColourKey, scene: FloatArray, least_share: float = _INSET_SHARE) -> bool:
     """Whether a bar's colours are the scene's, or at least those of an inset in it."""
     if key.is_grey:
-        return bool(
-            (saturation(scene) < _NEUTRAL).mean() > 2 * _MIN_SHARE_WITH_BAR and np.ptp(scene[:, 0]) > _MIN_GREY_CONTRAST
-        )
+        return bool((saturation(scene) < _NEUTRAL).mean() > max(least_share, 0.5))
     matched = key.nearest(scene, every=2)[1] < ON_PALETTE
     coloured = saturation(scene) > COLOURFUL
-    return bool(matched.mean() > _MIN_SHARE_WITH_BAR and matched[coloured].sum() >= 0.4 * max(coloured.sum(), 1))
+    # Black may be the ground that an export is drawn on, and so counts neither way.
+    lit = coloured | (scene[:, 0] > _BLACK)
+    return bool(matched[lit].sum() > least_share * lit.sum() and matched[coloured].sum() >= 0.4 * coloured.sum())
 
 
 def runs_cold_to_hot(key: ColourKey) -> bool | None:
     """Whether a bar's colours come in a usual palette's order or against it; None if they follow no usual one."""
-    colours = key.colours[::8]
-    name = min(_COLOUR_PALETTES, key=lambda name: named_key(name).nearest(colours, every=4)[1].mean())
-    levels, distances = named_key(name).nearest(colours)
+    _, levels, distance = _likeness(key)
     half = len(levels) // 2
     rise = levels[half:].mean() - levels[:half].mean()
-    return bool(rise > 0) if distances.mean() < _MAX_LIKENESS_DISTANCE and abs(rise) > LEVELS / 8 else None
+    return bool(rise > 0) if distance < _MAX_LIKENESS_DISTANCE and abs(rise) > LEVELS / 8 else None
+
+
+def continued(key: ColourKey) -> ColourKey:
+    """Where a bar shows only a part of a usual palette, the rest of that palette lies beyond the bar's ends."""
+    usual, levels, distance = _likeness(key)
+    if distance > ON_PALETTE or (np.diff(levels) < -_BEYOND_MARGIN_LEVELS).any():
+        return key
+    below, above = (
+        usual.colours[: max(levels[0] - _BEYOND_MARGIN_LEVELS, 0)],
+        usual.colours[levels[-1] + _BEYOND_MARGIN_LEVELS :],
+    )
+    return ColourKey(key.colours, (below[::4], above[::4]))
+
+
+def _likeness(key: ColourKey) -> tuple[ColourKey, NDArray[np.intp], float]:
+    """The usual palette most like a key, where on it the key's colours fall, and how far off they lie."""
+    colours = key.colours[::15]
+    usual = min(map(named_key, _COLOUR_PALETTES), key=lambda usual: usual.nearest(colours, every=4)[1].mean())
+    levels, distances = usual.nearest(colours)
+    return usual, levels, float(distances.mean())
 
 
 def _misfit(key: ColourKey, scene: FloatArray) -> float:

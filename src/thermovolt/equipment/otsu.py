@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from thermovolt.colourbar.palettes import LEVELS, to_levels
+from thermovolt.colourbar.palettes import grey_histogram, to_levels
 from thermovolt.equipment.regions import measure_equipment
 from thermovolt.records.base import ByteArray, FloatArray, Mask
 from thermovolt.records.equipment import UNKNOWN_KIND, Equipment
@@ -19,10 +19,6 @@ _MIN_AREA_FRACTION = 0.0005
 _OUTLINE_TOLERANCE_PX = 0.7
 # One very hot joint must not take the threshold up with it and leave the equipment in the background.
 _GREY_RANGE_PERCENTILES = (0.5, 99.5)
-
-
-def grey_histogram(grey: ByteArray) -> NDArray[np.float64]:
-    return cv2.calcHist([grey], [0], None, [LEVELS], [0, LEVELS]).ravel().astype(np.float64)
 
 
 def between_class_variances(histogram: NDArray[np.float64]) -> NDArray[np.float64]:
