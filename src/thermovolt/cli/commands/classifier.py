@@ -1,0 +1,109 @@
+"""`thermovolt train classifier` and `thermovolt evaluate classifier`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from thermovolt.cli.app import evaluate, train
+from thermovolt.cli.training_options import BatchSize, Epochs, Gpus, ModelOut, Seed
+from thermovolt.records.errors import InputError
+
+Source = Annotated[
+    Path, typer.Argument(exists=True, help="A folder of class folders, or COCO, LabelMe or YOLO-seg outlines.")
+]
+Split = Annotated[str, typer.Option(help="Which images to use, where they are divided.")]
+
+_WEIGHT_DECAY = 0.05
+_FINE_TUNING_RATE, _FRESH_RATE = 5e-4, 5e-3
+
+
+@train.command("classifier")
+def train_classifier(
+    source: Source,
+    out: ModelOut,
+    backbone: Annotated[str, typer.Option(help="mobilenet_v1, or a timm model's name.")] = "convnext_atto.d2_in1k",
+    start: Annotated[
+        Path | None, typer.Option("--from", help="Start from the backbone of this classifier or segmenter.")
+    ] = None,
+    pretrained: Annotated[bool, typer.Option(help="Download a timm model's ImageNet weights.")] = True,
+    width: Annotated[float, typer.Option(min=0.05, max=4, help="MobileNet's width multiplier.")] = 1.0,
+    first_width: Annotated[
+        int | None, typer.Option(min=1, max=256, help="Channels of MobileNet's first layer.")
+    ] = None,
+    size: Annotated[int, typer.Option(min=32, max=1024, help="The side of the network's input, in pixels.")] = 128,
+    channels: Annotated[
+        Literal["warmth", "grey", "colour"], typer.Option(help="Warmth is the same in any palette and scale.")
+    ] = "warmth",
+    fit: Annotated[Literal["crop", "pad", "rescale"], typer.Option(help="How an image is made square.")] = "rescale",
+    value_range: Annotated[Literal["0..1", "-1..1"], typer.Option("--range", help="Of grey or colour.")] = "0..1",
+    augmentation: Annotated[
+        Literal["basic", "thermal"], typer.Option(help="Basic flips, zooms and crops; thermal adds tilt and tone.")
+    ] = "thermal",
+    unknown_below: Annotated[float, typer.Option(min=0, max=1, help="Lower scores are answered `unknown`.")] = 0.2,
+    split: Split = "train",
+    epochs: Epochs = 30,
+    batch_size: BatchSize = 32,
+    learning_rate: Annotated[
+        float | None, typer.Option(min=0, help="The highest rate.  [default: 0.0005; from scratch, 0.005]")
+    ] = None,
+    seed: Seed = 0,
+    gpus: Gpus = 0,
+) -> None:
+    """Train a model for `identify` on your own classes."""
+    from thermovolt.archive.inputs import MOBILENET, ClassifierSettings
+    from thermovolt.learn.classifier.samples import holds_outlines, read_samples
+    from thermovolt.learn.classifier.training import train_classifier
+    from thermovolt.learn.training import Schedule
+
+    if channels == "warmth" and value_range != "0..1":
+        raise InputError("--range is for --channels grey or colour; warmth has its own scaling")
+    settings = ClassifierSettings(
+        backbone=backbone,
+        width=width,
+        first_width=first_width,
+        size_px=size,
+        channels=channels,
+        fit=fit,
+        value_range=value_range,
+        trained_on="crops" if holds_outlines(source) else "images",
+        unknown_below=unknown_below,
+    )
+    if learning_rate is None:
+        learning_rate = _FINE_TUNING_RATE if start or (pretrained and backbone != MOBILENET) else _FRESH_RATE
+    samples = read_samples(source, split, settings, background=True)
+    typer.echo(f"Training on {len(samples)} {settings.trained_on}")
+    schedule = Schedule(epochs, learning_rate, _WEIGHT_DECAY, seed, gpus)
+    train_classifier(
+        samples,
+        settings,
+        schedule,
+        out,
+        augmentation=augmentation,
+        parent=start,
+        pretrained=pretrained,
+        batch_size=batch_size,
+    )
+    typer.echo(f"Wrote {out}; use it with `thermovolt identify --model`")
+
+
+@evaluate.command("classifier")
+def evaluate_classifier(
+    source: Source,
+    model: Annotated[Path | None, typer.Option(help="A classifier's folder.  [default: the shipped model]")] = None,
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", file_okay=False, help="For evaluation.json and confusion.svg.")
+    ] = Path("evaluation"),
+    split: Split = "val",
+    min_area: Annotated[int, typer.Option(min=0, metavar="PIXELS", help="Leave out smaller outlines.")] = 400,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
+) -> None:
+    """Accuracy, recall by class, what other thresholds would give, size, and a confusion matrix."""
+    from thermovolt.archive.classifier import Classifier
+    from thermovolt.learn.classifier.evaluation import evaluate_classifier, summary, write_evaluation
+    from thermovolt.learn.classifier.samples import read_samples
+
+    classifier = Classifier(model)
+    evaluation = evaluate_classifier(classifier, read_samples(source, split, classifier.settings, min_area))
+    write_evaluation(evaluation, out)
+    typer.echo(evaluation.model_dump_json(indent=1) if as_json else "\n".join(summary(evaluation)))
