@@ -38,7 +38,8 @@ def inspect_frames() -> tuple[list[FrameResult], list[FrameResult]]:
     """The results with no finding, and those with one."""
     results: dict[int, list[FrameResult]] = {0: [], 1: []}
     for path in FRAMES:
-        (frame,) = run_job(Job(0, str(path), named=True), MeasureSettings(), render_pictures).frames
+        job = Job(0, str(path), named=True, size=path.stat().st_size)
+        (frame,) = run_job(job, MeasureSettings(), render_pictures).frames
         results.get(len(grade_image(frame.measured.current, Context(ambient_c=25)).findings), []).append(frame)
     return results[0], results[1]
 
@@ -57,14 +58,16 @@ def time_report(survey: Path, *flags: str) -> tuple[float, float, float]:
 
 
 def time_browser(page: Page, survey: Path) -> tuple[float, float]:
-    """Seconds until the page first shows, and until all of it is loaded."""
+    """Wall seconds until the page first shows, and the renderer's processor seconds until all of it is loaded."""
+    tools = page.context.new_cdp_session(page)
+    tools.send("Performance.enable")
     page.goto((survey / "report.html").as_uri())
-    shown_ms, loaded_ms = page.evaluate(
-        """() => new Promise(done => new PerformanceObserver(paints => done([
-            paints.getEntries()[0].startTime, performance.getEntriesByType("navigation")[0].loadEventStart,
-        ])).observe({type: "paint", buffered: true}))"""
+    shown_ms = page.evaluate(
+        """() => new Promise(done => new PerformanceObserver(paints => done(paints.getEntries()[0].startTime))
+            .observe({type: "paint", buffered: true}))"""
     )
-    return shown_ms / 1000, loaded_ms / 1000
+    metrics = {metric["name"]: metric["value"] for metric in tools.send("Performance.getMetrics")["metrics"]}
+    return shown_ms / 1000, metrics["ProcessTime"]
 
 
 def time_pictures(sound: FrameResult, faulty: FrameResult) -> None:
@@ -85,7 +88,7 @@ def main() -> None:
     time_pictures(sound[0], faulty[0])
     writing, browsing = [], []
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=CHROMIUM).new_page()
+        browser = playwright.chromium.launch(executable_path=CHROMIUM)
         for size in SURVEY_SIZES:
             sources = cycle([cycle(faulty), *[cycle(sound)] * 9])
             frames = {f"IR_{number:04}.tiff": unique(next(next(sources)), number) for number in range(size)}
@@ -93,14 +96,16 @@ def main() -> None:
             for kind in ("html", "pdf", "xlsx", "docx"):
                 figures = time_report(survey, *([] if kind == "html" else [f"--{kind}"]))
                 writing.append((size, kind, *figures, (survey / f"report.{kind}").stat().st_size / 1e6))
+            page = browser.new_page()
+            page.set_default_timeout(0)
             browsing.append((size, *time_browser(page, survey)))
             if size == SURVEY_SIZES[0]:
                 start = time.perf_counter()
                 printed = page.pdf()
                 writing.append((size, "Chromium's pdf", time.perf_counter() - start, "", "", len(printed) / 1e6))
-            page.goto("about:blank")
+            page.close()
     print_table(("Images", "Report", "Wall s", "CPU s", "Peak MB", "File MB"), writing)
-    print_table(("Images", "Shown after s", "Loaded after s"), browsing)
+    print_table(("Images", "Shown after s", "CPU s to load"), browsing)
 
 
 if __name__ == "__main__":

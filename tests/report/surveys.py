@@ -32,7 +32,7 @@ FAILED = FrameResult(0, None, error="it ends before its pixels do")
 
 @cache
 def _scene(fault=None):
-    return render_scene(2, kind="arrester", weather="even_night", faults=[fault] if fault else [])
+    return render_scene(2, kind="arrester", weather="even_night", faults=[fault] if fault else [], air_c=25)
 
 
 def _frame(scene, marks=(), **fields):
@@ -70,9 +70,10 @@ def hot_joint(max_c, reference_c=30.0, clipped=False, **fields):
     return _frame(scene, suspects=[suspect], **fields)
 
 
-def warm_arrester():
+def warm_arrester(reference_in=None):
     scene = _scene(Fault("whole_unit", 2))
     suspect = _suspect(scene, "arrester", 27.0, 25.0, part="insulation")
+    suspect = suspect.model_copy(update={"reference": suspect.reference.model_copy(update={"file": reference_in})})
 
     def with_profile(unit):
         celsius = [27.0 if unit.id == suspect.equipment else 25.0] * 8

@@ -7,7 +7,8 @@ import typst
 from PIL import Image
 
 from tests.command import run_command
-from tests.report.readers import html_source
+from tests.report.readers import html_source, html_text
+from tests.report.surveys import build_survey, warm_arrester
 from thermovolt.colourbar.palettes import colourise
 from thermovolt.records.measurement import Measurement, Reference, Suspect
 from thermovolt.records.thermogram import Thermogram
@@ -88,3 +89,13 @@ def test_the_ring_surrounds_its_point(shape):
 def test_a_columns_profile_is_drawn_over_its_twins(survey):
     run_command("report", survey)
     assert all(f">{name}</text>" in html_source(survey) for name in ("This unit", "Reference unit", "Like unit 1"))
+
+
+def test_a_reference_in_another_image_is_marked_there_and_only_there(tmp_path):
+    survey = build_survey(tmp_path / "out", {"a.tiff": warm_arrester(reference_in="b.tiff"), "b.tiff": warm_arrester()})
+    run_command("report", survey)
+    page = html_source(survey).split("<article")[1]
+    own, other, _photo, profiles = page.split("<figure")[1:]
+    assert ("T1 27.0 °C" in own, "T2 25.0 °C" in own, "T2 25.0 °C" in other) == (True, False, True)
+    assert "Reference unit" in profiles
+    assert "The reference, in b.tiff" in html_text(survey)

@@ -102,6 +102,23 @@ def test_a_survey_with_nothing_judged_is_not_called_healthy(tmp_path):
     assert csv_rows(survey) == []
 
 
+def test_images_to_retake_for_one_cause_share_a_row(tmp_path):
+    survey = build_survey(tmp_path / "out", {name: healthy(doubts=[BLURRED]) for name in ("a.tiff", "b.tiff")})
+    run_command("report", survey)
+    assert squeezed("2 images a.tiff; b.tiff The image is blurred. Focus on") in squeezed(html_text(survey))
+
+
+def test_a_survey_past_the_limits_is_cut_or_refused_in_so_many_words(survey, monkeypatch):
+    monkeypatch.setattr("thermovolt.report.writing.MOST_TYPESET_IMAGES", 6)
+    for module in ("sections", "summary"):
+        monkeypatch.setattr(f"thermovolt.report.content.{module}.MOST_FINDING_PAGES", 2)
+    result = run_command("report", survey, "--pdf")
+    assert (result.exit_code, "can hold 6 images and this survey has 7" in result.output) == (2, True)
+    assert "The worst 2 have a page each" in html_text(survey)
+    assert (html_source(survey).count("<article"), len(csv_rows(survey))) == (2, 3)
+    assert "#finding-3" not in html_source(survey)
+
+
 def test_estimates_and_bounds_are_marked(tmp_path):
     frames = {"a.tiff": hot_joint(61, source="colour_bar"), "b.tiff": hot_joint(62, clipped=True)}
     survey = build_survey(tmp_path / "out", frames)

@@ -7,6 +7,7 @@ from itertools import count
 from pathlib import Path
 
 from thermovolt.files import replacing
+from thermovolt.records.errors import InputError
 from thermovolt.report.content.survey import Survey
 from thermovolt.report.documents.data import write_csv, write_json
 from thermovolt.report.documents.page import write_html
@@ -18,6 +19,8 @@ __all__ = ["ReportOptions", "Written", "write_reports"]
 Writer = Callable[[Survey, Path], str | None]
 """Writes one file, and may return a notice for the user."""
 
+MOST_TYPESET_IMAGES = 10_000
+"""A PDF or Word document is laid out in memory."""
 _ALWAYS: dict[str, Writer] = {"results.json": write_json, "findings.csv": write_csv, "report.html": write_html}
 
 
@@ -48,6 +51,11 @@ def _write_document(survey: Survey, kind: str, *, wanted: bool) -> list[str | No
     store, path = survey.store, survey.store.folder / f"report.{kind}"
     if not wanted:
         return [f"{path.name} is from an earlier run; add --{kind} to write it again."] if path.exists() else []
+    if kind != "xlsx" and (images := survey.overview.counts.images) > MOST_TYPESET_IMAGES:
+        raise InputError(
+            f"{path.name} can hold {MOST_TYPESET_IMAGES:,} images and this survey has {images:,}: use the report.html"
+            " just written or --xlsx, or inspect the survey in parts"
+        )
     with replacing(path) as scratch:
         notices = [_document_writer(kind)(survey, scratch), _keep_if_edited(store, path)]
     store.set_setting(_digest_setting(path), _digest(path))

@@ -65,7 +65,7 @@ class Frame:
 
     def place(self, points: ArrayLike) -> NDArray[np.float64]:
         cos, sin = self.size * math.cos(self.lean_rad), self.size * math.sin(self.lean_rad)
-        return np.add(np.asarray(points) @ np.array([[cos, sin], [sin, -cos]]), self.origin, dtype=np.float64)
+        return np.asarray(np.asarray(points) @ np.array([[cos, sin], [sin, -cos]]) + self.origin, dtype=np.float64)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The whole report, section by section. A section with nothing in it is left out."""
 
 import base64
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import date
@@ -151,17 +152,19 @@ def _unread(survey: Survey) -> Iterator[Section]:
 
 def _retakes(survey: Survey) -> Iterator[Section]:
     if image_ids := survey.scope.to_retake:
-        rows = (
-            [Cell(*wording.where(image)), *(Cell(survey.units.prose(text)) for text in wording.retake(image))]
-            for image in map(survey.store.inspection, image_ids)
-        )
-        table = Table("", [Column("Image", 3), Column("Why", 4.5), Column("What to do", 4.5)], rows)
-        yield Section(
-            "retake",
-            "To retake",
-            f"A better image would settle what {counted(len(image_ids), 'image')} left open.",
-            [table],
-        )
+        columns = [Column("Images", 4), Column("Why", 4.4), Column("What to do", 3.6)]
+        introduction = f"A better image would settle what {counted(len(image_ids), 'image')} left open."
+        yield Section("retake", "To retake", introduction, [Table("", columns, _retake_rows(survey))])
+
+
+def _retake_rows(survey: Survey) -> Iterator[list[Cell]]:
+    """One row for each cause, starting with those that left an image unjudged or a finding unsettled."""
+    places = defaultdict(list)
+    for image in map(survey.store.inspection, survey.scope.to_retake):
+        places[image.verdict == "healthy", wording.retake(image)].append(wording.where(image))
+    for (_, texts), images in sorted(places.items(), key=lambda cause: cause[0][0]):
+        many = Cell(counted(len(images), "image"), "; ".join(listed(*place) for place in images))
+        yield [many if len(images) > 1 else Cell(*images[0]), *(Cell(survey.units.prose(text)) for text in texts)]
 
 
 def _thumbnails(survey: Survey, group: Group) -> Iterator[tuple[Inspection, bytes | None]]:

@@ -16,6 +16,8 @@ _CHINESE_FONTS = ("Noto Sans CJK SC", "Microsoft YaHei", "PingFang SC")
 _REGULAR = 400
 _TYPST_OWN_FONT = "Libertinus Serif"
 _IN_TYPST_OWN_FONTS = re.compile("[\t\n -~\xa0-\u017f\u0391-\u03a1\u03a3-\u03c9\u0400-\u045f–—’“”…ⁿ−≈≤≥]")
+_LAST_RESORT = re.compile("last ?resort", re.IGNORECASE)
+"""A font, such as macOS has, that claims every character and draws a box for each."""
 _VARIATION_SELECTOR = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 _FONT_OF_SCRIPT = (
     dict.fromkeys(("Han", "Hiragana", "Katakana", "Hangul", "Bopomofo"), "Noto Sans CJK")
@@ -33,8 +35,7 @@ def preferred_families(fonts: typst.Fonts) -> list[str]:
 def missing_characters(text: str, fonts: typst.Fonts) -> set[str]:
     """Those that no installed font has. Fonts are opened only until every character is found."""
     missing = {character for character in set(text) if _needs_a_system_font(character)}
-    # macOS's LastResort font claims every character and draws a box for each.
-    faces = [face for face in fonts.fonts() if face.path and "lastresort" not in face.family.lower()]
+    faces = [face for face in fonts.fonts() if face.path and not _LAST_RESORT.search(face.family)]
     preferred = preferred_families(fonts)
     faces.sort(key=lambda face: (face.family not in preferred, face.style != "normal", abs(face.weight - _REGULAR)))
     # A family's upright face has the most characters, so it speaks for the family.

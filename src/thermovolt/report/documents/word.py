@@ -38,7 +38,7 @@ _NO_PICTURE_MARGINS = dict.fromkeys(("distT", "distB", "distL", "distR"), "0")
 _CARDS_ACROSS = 6
 _STYLES = {"Normal": 8.5, "Footer": 7.5, "Title": 22, "Heading 1": 15, "Heading 2": 13, "Heading 3": 9.5}
 _SMALL_PT, _TILE_PT = 7.5, 12
-_RASTER_PPI, _RASTER_QUALITY = 120, 85
+_RASTER_PPI, _RASTER_QUALITY = 90, 88
 _RASTER_PAGE = b"#set page(width: auto, height: auto, margin: 0pt)\n#image(bytes(sys.inputs.svg))"
 
 
@@ -135,7 +135,6 @@ class _Writer:
         # Word joins tables that touch.
         self.document.add_paragraph().paragraph_format.line_spacing = Pt(2)
         blank = table.add_row()._tr
-        blank.get_or_add_trPr().append(_xml("w:cantSplit"))
         table._tbl.remove(blank)
         while True:
             row = deepcopy(blank)

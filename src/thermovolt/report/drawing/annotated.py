@@ -4,6 +4,7 @@ import io
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 from PIL import Image
@@ -176,15 +177,20 @@ def _overlap(box: Box, others: Sequence[Box]) -> float:
     )
 
 
-def _scale(range_c: tuple[float, float] | None, units: Units) -> str:
+@cache
+def _gradient() -> str:
     colours = palette(PALETTE)
     stops = (
         svg.element("stop", offset=f"{share:.3f}", stop_color=f"#{colours[round(255 * share)].tobytes().hex()}")
         for share in (step / _BAR_STOPS for step in range(_BAR_STOPS + 1))
     )
+    return svg.element("linearGradient", *stops, id="palette", x1=0, y1=1, x2=0, y2=0)
+
+
+def _scale(range_c: tuple[float, float] | None, units: Units) -> str:
     length, right = HEIGHT - _BAR_TOP - 8, _BAR_LEFT + _BAR_WIDTH
     drawn = [
-        svg.element("linearGradient", *stops, id="palette", x1=0, y1=1, x2=0, y2=0),
+        _gradient(),
         svg.element(
             "rect", x=_BAR_LEFT, y=_BAR_TOP, width=_BAR_WIDTH, height=length, fill="url(#palette)", stroke=RULE
         ),

@@ -54,7 +54,7 @@
     inset: (x, _) => (left: if x == 0 { 0pt } else if it.columns.at(x - 1).numeric { 14pt } else { 7pt }, right: 0pt, y: 3.6pt),
     stroke: (_, y) => (bottom: if y == 0 { 0.8pt + colour.ink } else { hairline }),
     table.header(..it.columns.map(column => quiet(strong(column.title)))),
-    ..it.rows.flatten().map(cell => table.cell(breakable: cell.text.len() > 1000, cell-content(cell))),
+    ..it.rows.flatten().map(cell => table.cell(breakable: (cell.text + cell.detail).len() > 600, cell-content(cell))),
   )
 }
 
