@@ -53,6 +53,12 @@ def test_a_hot_spot_on_a_column_is_one_finding_at_its_hottest_point(y):
     assert (finding.equipment, finding.max_c) == (2, pytest.approx(45, abs=0.3))
 
 
+def with_lone_pixel(thermogram):
+    celsius = thermogram.celsius.copy()
+    celsius[80, PHASE_X[1]] = 150
+    return Thermogram.from_celsius(celsius)
+
+
 def masked(thermogram):
     celsius = thermogram.celsius.copy()
     celsius[60:100] = np.nan
@@ -69,6 +75,7 @@ def masked(thermogram):
         (lambda sound: replace(sound, uncertainty_k=np.full((240, 320), 8, np.float32)), "uncertain by 8 K"),
         (lambda sound: replace(sound, clipping=(sound.celsius > 22).astype(np.int8)), "top of the scale"),
         (lambda sound: replace(sound, celsius=None, source="relative"), "no temperatures"),
+        (with_lone_pixel, "One pixel at 160, 80"),
         (masked, "no temperatures"),
     ],
 )

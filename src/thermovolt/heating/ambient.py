@@ -22,7 +22,8 @@ def estimate_ambient(scene: Scene, layout: Layout, hot_spots: Sequence[Peak], ca
     """From unpowered structure; else from an air temperature that was set in the camera; else from a wall behind."""
     if not scene.has_temperatures:
         return None
-    heated = layout.cover("connection", "body") | heated_by(hot_spots, scene, _CONDUCTION_REACH)
+    conducting = [peak for peak in hot_spots if peak.part != "insulation"]
+    heated = layout.cover("connection", "body") | heated_by(conducting, scene, _CONDUCTION_REACH)
     structure = scene.structure(~heated)
     if np.count_nonzero(structure) >= MIN_STRUCTURE_CELLS and scene.thinness(structure) < _ONLY_WIRES:
         (celsius,) = quantiles(scene.sample[structure], (0.5,))
@@ -32,7 +33,7 @@ def estimate_ambient(scene: Scene, layout: Layout, hot_spots: Sequence[Peak], ca
     if air_c is not None and _could_be_air(air_c) and not _is_default(air_c):
         return Ambient(celsius=round(air_c, 1), origin="camera", why="the air temperature set in the camera")
     background_c = scene.levels.background
-    if background_c >= WARMEST_CLEAR_SKY_C and _could_be_air(background_c):
+    if background_c >= WARMEST_CLEAR_SKY_C and _could_be_air(background_c) and scene.levels.thinness < _ONLY_WIRES:
         why = "the background, since no unpowered structure is in view"
         return Ambient(celsius=round(background_c, 1), origin="scene", why=why)
     return None

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from thermovolt.equipment.regions import Region
+from thermovolt.heating.hot_spots import is_sun
 from thermovolt.heating.layout import Layout
 from thermovolt.heating.peaks import Peak, heated_by
 from thermovolt.heating.scene import Scene, quantiles, square
@@ -22,6 +23,7 @@ _BLURRED_CELLS = 4.3
 _BLURRED_PIXELS = 4.0
 _EDGE_SPAN_CELLS = 13
 _STEEPEST_SHARE = 0.99
+_LONE_PIXEL_K = 15.0
 _FEWEST_CLIPPED_PIXELS = 4
 _MOST_UNMEASURED_SHARE = 0.5
 _CLOSER = "Move closer or use a longer lens."
@@ -75,10 +77,19 @@ def image_doubts(thermogram: Thermogram, scene: Scene, layout: Layout, hot_spots
     if scene.has_temperatures and scene.least_contrast_k >= _HIDDEN_FAULT_K:
         reason = f"Noise of {scene.noise_k:.1f} K could hide a hot spot."
         yield Doubt(reason=reason, retake="Use the camera's lowest range that holds the scene.", blocking=True)
+
+
+def peak_doubts(peaks: Sequence[Peak], hot_spots: Sequence[Peak], scene: Scene) -> Iterator[Doubt]:
+    if any(is_sun(peak, scene) for peak in peaks):
+        yield SUN
+    for peak in peaks:
+        if peak.is_one_pixel and peak.host and peak.value - peak.base >= _LONE_PIXEL_K:
+            reason = f"One pixel at {peak.x}, {peak.y} reads hot: a faulty detector element, or a very small hot spot."
+            yield Doubt(reason=reason, retake=_CLOSER, blocking=True, equipment=peak.equipment_id)
     for peak in hot_spots:
         if _pixels_across(peak, scene) < _FEWEST_PIXELS_ACROSS:
             reason = f"The hot spot at {peak.x}, {peak.y} covers too few pixels, so it may be hotter than it reads."
-            yield Doubt(reason=reason, retake=_CLOSER, equipment=peak.host and peak.host.equipment.id)
+            yield Doubt(reason=reason, retake=_CLOSER, equipment=peak.equipment_id)
 
 
 def _about_equipment(thermogram: Thermogram, scene: Scene, layout: Layout) -> Iterator[Doubt]:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from thermovolt.heating import doubts
 from thermovolt.heating.ambient import estimate_ambient
 from thermovolt.heating.columns.examiner import ColumnExaminer
-from thermovolt.heating.hot_spots import MIN_RISE_K, HotSpot, is_past_limit, is_sun, one_for_each_fault, score_of, weigh
+from thermovolt.heating.doubts import image_doubts, peak_doubts
+from thermovolt.heating.hot_spots import MIN_RISE_K, HotSpot, is_past_limit, one_for_each_fault, score_of, weigh
 from thermovolt.heating.layout import Layout
-from thermovolt.heating.peaks import find_peaks, heated_by
+from thermovolt.heating.peaks import Peak, find_peaks, heated_by
 from thermovolt.heating.ranker import Ranker, shipped_ranker
 from thermovolt.heating.references import Referee
 from thermovolt.heating.scene import Scene
@@ -18,36 +18,57 @@ from thermovolt.records.equipment import Equipment
 from thermovolt.records.measurement import Ambient, Doubt, Measurement, Reference, Suspect
 from thermovolt.records.thermogram import Thermogram
 
-_PLAIN_ON_INSULATION_K = 8.0
-"""Smaller spots on insulation are left to the column examiner, which knows sheds, caps and sun."""
+_PLAIN_ON_COLUMN_K = 8.0
+"""The column examiner, which knows sheds, caps and sun, is the better judge of anything smaller on a column."""
 _LOADED_RISE_K = 15.0
+
+
+@dataclass(frozen=True, eq=False)
+class Sighted:
+    """A hot spot with its reference."""
+
+    peak: Peak
+    suspect: Suspect
+    difference_k: float
+
+    @property
+    def defers_to_columns(self) -> bool:
+        return self.peak.family == "column" and self.difference_k < _PLAIN_ON_COLUMN_K
+
+    def is_same_fault(self, other: Suspect, scene: Scene) -> bool:
+        if other.equipment == self.suspect.equipment and (self.defers_to_columns or self.suspect.heating == "voltage"):
+            return True
+        return bool(heated_by([self.peak], scene)[scene.cell_of(other.x, other.y)])
 
 
 @dataclass(frozen=True, eq=False)
 class HotSpotFindings:
     scene: Scene
     ambient: Ambient | None
-    found: Sequence[tuple[HotSpot, Suspect]]
+    sighted: Sequence[Sighted]
     doubts: tuple[Doubt, ...]
 
     @property
     def suspects(self) -> tuple[Suspect, ...]:
-        return tuple(suspect for _, suspect in self.found)
-
-    def explains(self, other: Suspect) -> bool:
-        """Whether a suspect on a column is one of these hot spots seen again."""
-        heated = heated_by([spot.peak for spot, _ in self.found], self.scene)
-        same_unit = any(own.heating == "voltage" and own.equipment == other.equipment for own in self.suspects)
-        return same_unit or bool(heated[self.scene.cell_of(other.x, other.y)])
+        return tuple(spot.suspect for spot in self.sighted)
 
 
 def examine(
     thermogram: Thermogram, equipment: Sequence[Equipment], columns: ColumnExaminer, ranker: Ranker | None = None
 ) -> Measurement:
-    """Measure all that grading needs. `file` is left for the caller to fill."""
+    """Measure all that grading needs, with one suspect for each fault. `file` is left for the caller to fill."""
     hot = find_hot_spots(thermogram, equipment, ranker)
-    on_columns = columns.examine(thermogram, equipment, hot.suspects)
-    suspects = [*hot.suspects, *(suspect for suspect in on_columns.suspects if not hot.explains(suspect))]
+    firm = [spot for spot in hot.sighted if not spot.defers_to_columns]
+    on_columns = columns.examine(thermogram, equipment, [spot.suspect for spot in firm])
+    by_voltage = [
+        suspect for suspect in on_columns.suspects if not any(spot.is_same_fault(suspect, hot.scene) for spot in firm)
+    ]
+    unclaimed = [
+        spot
+        for spot in hot.sighted
+        if spot.defers_to_columns and not any(spot.is_same_fault(suspect, hot.scene) for suspect in by_voltage)
+    ]
+    suspects = [*(spot.suspect for spot in (*firm, *unclaimed)), *by_voltage]
     return Measurement(
         frame=thermogram.frame,
         source=thermogram.source,
@@ -73,31 +94,32 @@ def find_hot_spots(
     hot_peaks = [spot.peak for spot in spots]
     ambient = estimate_ambient(scene, layout, hot_peaks, thermogram.capture)
     referee = Referee(scene, layout, hot_peaks, ambient)
-    compared = [(spot, referee.reference(spot.peak)) for spot in spots]
-    healthy = {reference.equipment for _, reference in compared if reference.basis == "twin"}
-    found = [
-        (spot, _suspect(spot, reference, thermogram, scene, layout))
-        for spot, reference in compared
-        if _stands_out(spot, reference, scene, healthy)
-    ]
-    limits = list(doubts.image_doubts(thermogram, scene, layout, [spot.peak for spot, _ in found]))
-    if any(is_sun(peak, scene) for peak in peaks):
-        limits.append(doubts.SUN)
-    return HotSpotFindings(scene, ambient, found, tuple(limits))
+    references = [referee.reference(peak) for peak in hot_peaks]
+    healthy = {reference.equipment for reference in references if reference.basis == "twin"}
+    sighted = []
+    for spot, reference in zip(spots, references, strict=True):
+        difference_k = spot.peak.value - scene.value_at(reference.x, reference.y)
+        if _stands_out(spot, reference, difference_k, scene, healthy):
+            sighted.append(Sighted(spot.peak, _suspect(spot, reference, thermogram, scene, layout), difference_k))
+    reported = [spot.peak for spot in sighted]
+    doubts = (*image_doubts(thermogram, scene, layout, reported), *peak_doubts(peaks, reported, scene))
+    return HotSpotFindings(scene, ambient, sighted, doubts)
 
 
-def _stands_out(spot: HotSpot, reference: Reference, scene: Scene, healthy: Set[int | None]) -> bool:
+def _stands_out(
+    spot: HotSpot, reference: Reference, difference_k: float, scene: Scene, healthy: Set[int | None]
+) -> bool:
     """`healthy` holds the units that serve as some hot spot's twin."""
     peak = spot.peak
     # Twins that are equally warm are left to the standards, some of which limit the rise itself.
     is_loaded = scene.has_temperatures and peak.value - scene.levels.usual >= _LOADED_RISE_K
     if is_past_limit(peak, scene) or (is_loaded and reference.basis == "twin"):
         return True
-    if not spot.is_plain and reference.basis != "twin" and peak.host and peak.host.equipment.id in healthy:
+    if peak.part == "insulation" and scene.has_temperatures:
+        return difference_k >= _PLAIN_ON_COLUMN_K and (spot.is_plain or reference.basis != "surroundings")
+    if peak.equipment_id in healthy and reference.basis != "twin" and not spot.is_plain:
         return False
-    on_insulation = peak.part == "insulation" and scene.has_temperatures
-    difference_k = peak.value - scene.value_at(reference.x, reference.y)
-    return difference_k >= (_PLAIN_ON_INSULATION_K if on_insulation else MIN_RISE_K)
+    return difference_k >= MIN_RISE_K
 
 
 def _suspect(spot: HotSpot, reference: Reference, thermogram: Thermogram, scene: Scene, layout: Layout) -> Suspect:
@@ -106,7 +128,7 @@ def _suspect(spot: HotSpot, reference: Reference, thermogram: Thermogram, scene:
     by_voltage = peak.part == "insulation" and not is_past_limit(peak, scene)
     uncertainty_k = np.broadcast_to(thermogram.uncertainty_k, scene.pixels.shape)
     return Suspect(
-        equipment=peak.host and peak.host.equipment.id,
+        equipment=peak.equipment_id,
         heating="voltage" if by_voltage else "current",
         part="unknown" if peak.part == "insulation" and not by_voltage else peak.part,
         pattern="local_spot" if by_voltage else "hot_spot",

@@ -17,6 +17,9 @@ _PLAIN_ON_CONNECTION_K = 10.0
 _PLAIN_ANYWHERE_K = 15.0
 _LOCAL_AREA_CELLS = 800
 """An unnamed warm thing larger than this may be a whole tank or cabinet."""
+_OWN_GLOW = 3
+"""A patch more than this many times the size of a connection is the warmth of something else."""
+_DISTINCT_K = 5.0
 _TANK_PATCH_K = 10.0
 _SEPARATELY_LOADED = ("transformer_tank", "conservator")
 _LOWEST_LIMIT_C: dict[Part, float] = {"fuse": 55, "bushing_head": 55, "ct_connection": 55, "breaker_contact": 55}
@@ -71,7 +74,7 @@ def one_for_each_fault(spots: Sequence[HotSpot]) -> list[HotSpot]:
 
 def could_be_fault(peak: Peak, scene: Scene, layout: Layout) -> bool:
     stands_out_k = peak.value - min(float(peak.ring_highs.min()), scene.levels.cool)
-    if stands_out_k < max(MIN_RISE_K, scene.least_contrast_k) or is_sun(peak, scene):
+    if stands_out_k < max(MIN_RISE_K, scene.least_contrast_k) or peak.is_one_pixel or is_sun(peak, scene):
         return False
     if peak.family == "body" and not is_past_limit(peak, scene):
         return peak.value - peak.base >= _TANK_PATCH_K or _above_all_twins_k(peak, layout) >= _PLAIN_ANYWHERE_K
@@ -96,16 +99,17 @@ def _plain_margin(peak: Peak, scene: Scene, layout: Layout) -> float:
 
 def _proofs(peak: Peak, scene: Scene, layout: Layout) -> Iterator[float]:
     """Each of the figures that could prove a fault, as a multiple of what is enough."""
-    rise_k = peak.value - scene.levels.usual
+    rise_k = (peak.value - scene.levels.usual) * (1 - scene.levels.thinness)
     # Unlike `enclosed_k`, these overlook a conductor that carries the heat away.
     local_k = peak.value - float(peak.ring_highs.min())
     abrupt_k = peak.value - float(peak.ring_highs[_NEAR_RINGS].min())
     in_view = not peak.patch.cells_on_border
-    if peak.family == "connection":
-        yield min(rise_k, local_k) / _PLAIN_ON_CONNECTION_K
+    if peak.host is not None and peak.family == "connection":
+        if peak.patch.area <= max(_LOCAL_AREA_CELLS, _OWN_GLOW * peak.host.box[2] * peak.host.box[3]):
+            yield min(rise_k, local_k) / _PLAIN_ON_CONNECTION_K
         # A twin that reads far below the structure is showing the sky.
         twin_c = max(min(twin_maxima_c(peak, layout), default=peak.value), scene.levels.cool)
-        yield min(peak.value - twin_c, 2 * local_k) / _PLAIN_ON_CONNECTION_K
+        yield min((peak.value - twin_c) / _PLAIN_ANYWHERE_K, local_k / _DISTINCT_K)
     elif peak.family:
         yield min(_above_all_twins_k(peak, layout), rise_k, local_k) / _PLAIN_ANYWHERE_K
     if peak.patch.area <= _LOCAL_AREA_CELLS and not peak.patch.mask[-1].any():

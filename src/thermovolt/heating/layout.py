@@ -20,8 +20,8 @@ _REACH_CELLS = 2.0
 """An outline may miss its part by this much."""
 _HOST_ORDER: tuple[Family | None, ...] = ("connection", "column", "body", None)
 _FAR_CELLS = 30.0
-_END_SHARE = 0.2
-"""Of a column's length at either end, which is metal: caps, flanges and terminals."""
+_END_SHARE, _END_WIDTHS = 0.2, 1.5
+"""The most that is metal at either end of a column (caps, flanges, terminals), by its length and by its width."""
 
 PART_OF_KIND: dict[str, Part] = {
     "joint": "joint",
@@ -75,7 +75,8 @@ class Placed:
         centre, (first, second), angle_deg = cv2.minAreaRect(self.outline)
         angle = math.radians(angle_deg if first >= second else angle_deg + 90)
         along = (cell[0] - centre[0]) * math.cos(angle) + (cell[1] - centre[1]) * math.sin(angle)
-        return abs(along) >= (0.5 - _END_SHARE) * max(first, second)
+        width, length = sorted((first, second))
+        return length / 2 - abs(along) <= min(_END_SHARE * length, _END_WIDTHS * width)
 
 
 @dataclass(frozen=True, eq=False)

@@ -72,10 +72,15 @@ class Peak:
     """The share of each ring that is not background."""
     patch: Patch
     near: list[tuple[Placed, float]]
+    is_one_pixel: bool
 
     @cached_property
     def host(self) -> Placed | None:
         return host_among(self.near)
+
+    @property
+    def equipment_id(self) -> int | None:
+        return self.host.equipment.id if self.host else None
 
     @property
     def family(self) -> Family | None:
@@ -99,11 +104,11 @@ def find_peaks(scene: Scene, layout: Layout) -> list[Peak]:
     peaks = []
     for index, (row, column) in enumerate(zip(rows.tolist(), columns.tolist(), strict=True)):
         x, y = scene.warmest_pixel(column, row)
-        if not _is_stuck_pixel(scene, x, y):
-            value, rings = float(scene.peak[row, column]), (tops[index], highs[index], fills[index])
-            near = layout.near((column, row))
-            base = _base(scene, host_among(near))
-            peaks.append(Peak(column, row, x, y, value, base, *rings, _patch(scene, column, row, base), near))
+        value, rings = float(scene.peak[row, column]), (tops[index], highs[index], fills[index])
+        near = layout.near((column, row))
+        base = _base(scene, host_among(near))
+        patch = _patch(scene, column, row, base)
+        peaks.append(Peak(column, row, x, y, value, base, *rings, patch, near, _is_one_pixel(scene, x, y)))
     return peaks
 
 
@@ -182,7 +187,7 @@ def _patch(scene: Scene, column: int, row: int, base: float) -> Patch:
     return Patch(framed[1:-1, 1:-1].astype(np.bool_), area, (left, top, width, height), value - depth_k)
 
 
-def _is_stuck_pixel(scene: Scene, x: int, y: int) -> bool:
+def _is_one_pixel(scene: Scene, x: int, y: int) -> bool:
     window = np.sort(scene.pixels[max(0, y - 1) : y + 2, max(0, x - 1) : x + 2], axis=None)
     if window.size < 4:
         return False

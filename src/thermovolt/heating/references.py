@@ -89,8 +89,9 @@ class Referee:
     def _on_same_unit(self, peak: Peak) -> Reference | None:
         if peak.host is None or peak.family is None or peak.host.is_one_fitting:
             return None
-        # A tank is meant to be warm, but a warm stretch of anything else is heated by the fault.
-        cells = peak.host.mask & self._solid & (self._unheated if peak.family == "body" else self._cool_beside(peak))
+        # A tank or an insulator may be warm all over, but a warm stretch of a conductor is heated by the fault.
+        may_be_warm = peak.family == "body" or peak.part == "insulation"
+        cells = peak.host.mask & self._solid & (self._unheated if may_be_warm else self._cool_beside(peak))
         if np.count_nonzero(cells) < max(_FEWEST_CELLS, peak.patch.area):
             return None
         why = "the unheated part of the same unit"

@@ -46,8 +46,6 @@ class Signs(NamedTuple):
     """Falls away within two cells, as a glint does."""
     structure_spread: float
     """Sun warms a structure unevenly."""
-    clear_sky: float
-    """Structure far above the background means a clear sky, and so perhaps sun."""
     only_wires: float
     """Beside wires that are too thin to read true, any clamp looks hot."""
     as_warm_elsewhere: float
@@ -91,7 +89,6 @@ def signs_of(peak: Peak, peaks: Sequence[Peak], scene: Scene, layout: Layout) ->
         above_twins=_squashed(value - min(twins_c, default=value)),
         needle=_squashed(value - float(peak.ring_tops[0])),
         structure_spread=math.log(spread_k),
-        clear_sky=_squashed(levels.usual - levels.background),
         only_wires=levels.thinness,
         as_warm_elsewhere=math.log(max(np.count_nonzero(scene.peak >= patch.floor) / patch.area, 1)),
         crowded=float(peak.ring_fills[_FAR_RING]),
