@@ -129,7 +129,7 @@ def _align(thermal: FloatArray, photo: FloatArray, covers: np.ndarray) -> tuple[
     matrix, distinctness = _search(thermal, photo, covers)
     matrix, _ = _refine(thermal, photo, matrix)
     matrix, agreement = _refine(thermal, photo, matrix)
-    evidence = 0.8 * (distinctness - 8) + 7 * (agreement - 0.5)
+    evidence = 0.8 * (distinctness - 7) + 7 * (agreement - 0.5)
     return matrix, round(1 / (1 + math.exp(-evidence)), 3)
 
 
