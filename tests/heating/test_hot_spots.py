@@ -125,6 +125,15 @@ def test_warmth_that_is_no_fault_is_not_reported(spoil, outline):
     assert find_hot_spots(thermogram, outline(thermogram)).suspects == ()
 
 
+def test_a_hot_splice_on_a_faint_wire_is_not_taken_for_the_sun():
+    celsius = with_sun(bay((AIR_C,) * 3))
+    celsius[35] += 6
+
+    (suspect,) = unoutlined(celsius).suspects
+
+    assert (suspect.x, suspect.y) == pytest.approx((190, 35), abs=2)
+
+
 def test_a_warm_tank_is_normal_and_a_patch_on_it_is_not():
     assert find_hot_spots(*with_joints(bay(tank_c=60), TANK)).suspects == ()
 

@@ -55,7 +55,7 @@ class _Image:
         """The kind of the largest thing that holds connections, if any is in view."""
         holders = [item for item in self.trusted if item.family in ("column", "body")]
         largest = max(holders, key=lambda item: cv2.contourArea(np.array(item.outline, np.float32)), default=None)
-        return largest and largest.kind
+        return largest.kind if largest else None
 
     @cached_property
     def warmest_connections(self) -> dict[str, Equipment]:

@@ -58,7 +58,11 @@ FEATURELESS = Doubt(
     blocking=True,
 )
 TOO_SMALL = Doubt(reason="The equipment covers too few pixels to be measured.", retake=_CLOSER, blocking=True)
-SUN = Doubt(reason="The sun is in view, and its glare raises the readings.", retake="Take it with the sun behind you.")
+SUN = Doubt(
+    reason="The sun is in view, and its glare raises the readings.",
+    retake="Take it with the sun behind you.",
+    blocking=True,
+)
 
 
 def image_doubts(thermogram: Thermogram, scene: Scene, layout: Layout, hot_spots: Sequence[Peak]) -> Iterator[Doubt]:

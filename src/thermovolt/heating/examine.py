@@ -8,9 +8,10 @@ import numpy as np
 from thermovolt.heating.ambient import estimate_ambient
 from thermovolt.heating.columns.examiner import ColumnExaminer
 from thermovolt.heating.doubts import image_doubts, peak_doubts
-from thermovolt.heating.hot_spots import MIN_RISE_K, HotSpot, is_past_limit, one_for_each_fault, score_of, weigh
+from thermovolt.heating.hot_spots import MIN_RISE_K, HotSpot, one_for_each_fault, score_of, weigh
 from thermovolt.heating.layout import Layout
 from thermovolt.heating.peaks import Peak, find_peaks, heated_by
+from thermovolt.heating.plain_faults import PLAIN_K, is_past_limit
 from thermovolt.heating.ranker import Ranker, shipped_ranker
 from thermovolt.heating.references import Referee
 from thermovolt.heating.scene import Scene
@@ -20,7 +21,6 @@ from thermovolt.records.thermogram import Thermogram
 
 _PLAIN_ON_COLUMN_K = 8.0
 """The column examiner, which knows sheds, caps and sun, is the better judge of anything smaller on a column."""
-_LOADED_RISE_K = 15.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +112,7 @@ def _stands_out(
     """`healthy` holds the units that serve as some hot spot's twin."""
     peak = spot.peak
     # Twins that are equally warm are left to the standards, some of which limit the rise itself.
-    is_loaded = scene.has_temperatures and peak.value - scene.levels.usual >= _LOADED_RISE_K
+    is_loaded = scene.has_temperatures and peak.value - scene.levels.usual >= PLAIN_K
     if is_past_limit(peak, scene) or (is_loaded and reference.basis == "twin"):
         return True
     if peak.part == "insulation" and scene.has_temperatures:

@@ -1,31 +1,19 @@
 """Which peaks are hot spots: those that the ranker believes, and those that are too plain to need it."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from thermovolt.heating.layout import Layout
-from thermovolt.heating.peaks import RING_RADII, Peak
+from thermovolt.heating.peaks import Peak
+from thermovolt.heating.plain_faults import PLAIN_K, above_all_twins_k, is_past_limit, plain_margin
 from thermovolt.heating.ranker import Ranker
 from thermovolt.heating.scene import WARMEST_CLEAR_SKY_C, Scene
-from thermovolt.heating.signs import signs_of, twin_maxima_c
-from thermovolt.records.measurement import Part
+from thermovolt.heating.signs import signs_of
 
 MIN_RISE_K = 1.5
 """Below this, differences of emissivity and of exposure to the sky are as likely a cause as current."""
-_PLAIN_ON_CONNECTION_K = 10.0
-_PLAIN_ANYWHERE_K = 15.0
-_LOCAL_AREA_CELLS = 800
-"""An unnamed warm thing larger than this may be a whole tank or cabinet."""
-_OWN_GLOW = 3
-"""A patch more than this many times the size of a connection is the warmth of something else."""
-_DISTINCT_K = 5.0
 _TANK_PATCH_K = 10.0
-_SEPARATELY_LOADED = ("transformer_tank", "conservator")
-_LOWEST_LIMIT_C: dict[Part, float] = {"fuse": 55, "bushing_head": 55, "ct_connection": 55, "breaker_contact": 55}
-_USUAL_LIMIT_C = 80.0
-"""With `_LOWEST_LIMIT_C`, the temperatures at which DL/T 664 calls a part serious whatever its twins read."""
-_NEAR_RINGS = slice(RING_RADII.index(8) + 1)
 _SAME_FAULT_CELLS = 10
 _SAME_CONTACT_SHARE = 0.3
 """Of a disconnector's length, whose jaw and pivot are separate faults."""
@@ -33,6 +21,7 @@ _SUN_C = 80.0
 _SUN_RADIUS_CELLS = 8
 _SUN_SKY_K = 8.0
 _SUN_ROUNDNESS = 0.6
+_FAINTEST_WIRE_K = 2.0
 _LOG_ODDS_PER_SCORE = 4.0
 
 
@@ -55,7 +44,7 @@ def weigh(peaks: Sequence[Peak], scene: Scene, layout: Layout, ranker: Ranker) -
     spots = []
     for peak in peaks:
         if could_be_fault(peak, scene, layout):
-            learned, plain = weights.margin(signs_of(peak, peaks, scene, layout)), _plain_margin(peak, scene, layout)
+            learned, plain = weights.margin(signs_of(peak, peaks, scene, layout)), plain_margin(peak, scene, layout)
             spots.append(HotSpot(peak, max(learned, plain), is_plain=plain >= 0))
     return spots
 
@@ -73,11 +62,11 @@ def one_for_each_fault(spots: Sequence[HotSpot]) -> list[HotSpot]:
 
 
 def could_be_fault(peak: Peak, scene: Scene, layout: Layout) -> bool:
-    stands_out_k = peak.value - min(float(peak.ring_highs.min()), scene.levels.cool)
+    stands_out_k = max(peak.local_k, peak.value - scene.levels.cool)
     if stands_out_k < max(MIN_RISE_K, scene.least_contrast_k) or peak.is_one_pixel or is_sun(peak, scene):
         return False
     if peak.family == "body" and not is_past_limit(peak, scene):
-        return peak.value - peak.base >= _TANK_PATCH_K or _above_all_twins_k(peak, layout) >= _PLAIN_ANYWHERE_K
+        return peak.value - peak.base >= _TANK_PATCH_K or above_all_twins_k(peak, layout) >= PLAIN_K
     return True
 
 
@@ -88,52 +77,8 @@ def is_sun(peak: Peak, scene: Scene) -> bool:
         return False
     sky = float(peak.ring_tops.min())
     is_round = peak.patch.area >= _SUN_ROUNDNESS * max(width, height) ** 2
-    return is_round and sky < min(scene.levels.usual - _SUN_SKY_K, WARMEST_CLEAR_SKY_C)
-
-
-def _plain_margin(peak: Peak, scene: Scene, layout: Layout) -> float:
-    """Not negative where the figures alone prove a fault; it grows by one as they double."""
-    strength = max(_proofs(peak, scene, layout), default=0.0) if scene.has_temperatures else 0.0
-    return math.log2(strength) if strength >= 1 else -math.inf
-
-
-def _proofs(peak: Peak, scene: Scene, layout: Layout) -> Iterator[float]:
-    """Each of the figures that could prove a fault, as a multiple of what is enough."""
-    rise_k = (peak.value - scene.levels.usual) * (1 - scene.levels.thinness)
-    # Unlike `enclosed_k`, these overlook a conductor that carries the heat away.
-    local_k = peak.value - float(peak.ring_highs.min())
-    abrupt_k = peak.value - float(peak.ring_highs[_NEAR_RINGS].min())
-    in_view = not peak.patch.cells_on_border
-    if peak.host is not None and peak.family == "connection":
-        if peak.patch.area <= max(_LOCAL_AREA_CELLS, _OWN_GLOW * peak.host.box[2] * peak.host.box[3]):
-            yield min(rise_k, local_k) / _PLAIN_ON_CONNECTION_K
-        # A twin that reads far below the structure is showing the sky.
-        twin_c = max(min(twin_maxima_c(peak, layout), default=peak.value), scene.levels.cool)
-        yield min((peak.value - twin_c) / _PLAIN_ANYWHERE_K, local_k / _DISTINCT_K)
-    elif peak.family:
-        yield min(_above_all_twins_k(peak, layout), rise_k, local_k) / _PLAIN_ANYWHERE_K
-    if peak.patch.area <= _LOCAL_AREA_CELLS and not peak.patch.mask[-1].any():
-        yield (
-            min(rise_k, peak.enclosed_k if in_view else peak.value - float(peak.ring_tops[_NEAR_RINGS].min()))
-            / _PLAIN_ANYWHERE_K
-        )
-    if is_past_limit(peak, scene):
-        # Vignetting and ground run out of view and fade slowly.
-        yield min(rise_k, local_k if in_view or peak.family == "connection" else abrupt_k) / _PLAIN_ANYWHERE_K
-        if peak.family == "connection" and peak.value >= _USUAL_LIMIT_C:
-            # In a close-up the hot part is all the structure there is.
-            yield local_k / (2 * _PLAIN_ANYWHERE_K)
-
-
-def _above_all_twins_k(peak: Peak, layout: Layout) -> float:
-    """0 for the tank of a transformer, whose neighbour may carry quite another load."""
-    if peak.host is None or peak.host.equipment.kind in _SEPARATELY_LOADED:
-        return 0.0
-    return peak.value - max(twin_maxima_c(peak, layout), default=peak.value)
-
-
-def is_past_limit(peak: Peak, scene: Scene) -> bool:
-    return scene.has_temperatures and peak.value >= _LOWEST_LIMIT_C.get(peak.part, _USUAL_LIMIT_C)
+    wire_k = float(scene.relief_k[peak.row, peak.column]) - peak.enclosed_k
+    return is_round and wire_k < _FAINTEST_WIRE_K and sky < min(scene.levels.usual - _SUN_SKY_K, WARMEST_CLEAR_SKY_C)
 
 
 def _is_warmed_by(peak: Peak, hotter: Peak) -> bool:

@@ -67,7 +67,7 @@ class Peak:
     ring_tops: FloatArray
     """The warmest point on each of the rings round it."""
     ring_highs: FloatArray
-    """What a tenth of each ring exceeds, which overlooks a warm conductor that crosses it."""
+    """What a tenth of each ring exceeds."""
     ring_fills: FloatArray
     """The share of each ring that is not background."""
     patch: Patch
@@ -95,10 +95,15 @@ class Peak:
         """There is a closed ring round the peak that is cooler by this much everywhere."""
         return self.value - float(self.ring_tops.min())
 
+    @property
+    def local_k(self) -> float:
+        """Like `enclosed_k`, but overlooking a conductor that carries the heat away."""
+        return self.value - float(self.ring_highs.min())
+
 
 def find_peaks(scene: Scene, layout: Layout) -> list[Peak]:
     """The warmest summits, the sharpest, and the warmest on connections; warmest first."""
-    widened = {width: np.asarray(cv2.dilate(scene.peak, square(width))) for width in set(_RING_WIDTHS)}
+    widened = {width: np.asarray(cv2.dilate(scene.peak, square(width)), np.float32) for width in set(_RING_WIDTHS)}
     rows, columns = _candidates(scene, layout, widened[2 * _SPACING_CELLS + 1])
     tops, highs, fills = _rings(scene, np.stack([widened[width] for width in _RING_WIDTHS]), rows, columns)
     peaks = []
@@ -114,11 +119,11 @@ def find_peaks(scene: Scene, layout: Layout) -> list[Peak]:
 
 def heated_by(peaks: Sequence[Peak], scene: Scene, reach: float = 0.0) -> Mask:
     """The patches of some peaks with the glow round them, and `reach` times their own width beyond."""
-    heated = np.zeros(scene.peak.shape, np.uint8)
+    heated = np.zeros(scene.peak.shape, np.bool_)
     for peak in peaks:
         cells = _GLOW_CELLS + min(round(reach * math.sqrt(peak.patch.area)), _LONGEST_REACH_CELLS)
-        heated |= cv2.dilate(peak.patch.mask.view(np.uint8), square(2 * cells + 1))
-    return heated.view(np.bool_)
+        heated |= cv2.dilate(peak.patch.mask.view(np.uint8), square(2 * cells + 1)).astype(np.bool_)
+    return heated
 
 
 def _candidates(scene: Scene, layout: Layout, widened: FloatArray) -> tuple[Indices, Indices]:

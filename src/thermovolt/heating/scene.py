@@ -6,19 +6,22 @@ from functools import cached_property
 
 import cv2
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from thermovolt.records.base import ByteArray, FloatArray, Mask
 from thermovolt.records.thermogram import Thermogram
 
-GRID_CELLS = 192 * 144
+_GRID_CELLS = 192 * 144
 MIN_STRUCTURE_CELLS = 30
 WARMEST_AIR_C = 55.0
 WARMEST_CLEAR_SKY_C = 15.0
 """A warmer background is a wall or low cloud, and so is near the temperature of the air."""
-RELATIVE_SPAN_K = 25.0
+_RELATIVE_SPAN_K = 25.0
 """A picture with no temperatures is treated as if its colours spanned this, a usual automatic scale."""
 
+_PLATEAU_CELLS, _EDGE_CELLS, _BACKGROUND_CELLS = 5, 7, 31
+"""Sides of the squares in which a cell is compared with its neighbours."""
+_NOISE_ROWS = 24
 _MIN_CONTRAST_K = 0.7
 _NOISE_FACTOR = 6.0
 _EDGE_SHARE_OF_STRONG = 0.3
@@ -34,7 +37,7 @@ def square(side: int) -> ByteArray:
     return np.ones((side, side), np.uint8)
 
 
-def quantiles(values: NDArray[np.floating], shares: tuple[float, ...]) -> list[float]:
+def quantiles(values: ArrayLike, shares: tuple[float, ...]) -> list[float]:
     """Nearest-rank quantiles, several times as fast as `np.quantile` on arrays of this size."""
     ordered = np.sort(values, axis=None)
     return [float(ordered[round(share * (ordered.size - 1))]) for share in shares]
@@ -75,17 +78,17 @@ class Scene:
         values = thermogram.warmth if thermogram.celsius is None else thermogram.celsius
         measured = np.isfinite(values)
         rows, columns = values.shape
-        pixels_per_cell = math.sqrt(values.size / GRID_CELLS)
+        pixels_per_cell = math.sqrt(values.size / _GRID_CELLS)
         size = (max(1, round(columns / pixels_per_cell)), max(1, round(rows / pixels_per_cell)))
         usable = np.ones(size[::-1], np.bool_)
         if not measured.all():
             coldest = cv2.minMaxLoc(values, measured.view(np.uint8))[0]
             values = np.where(measured, values, np.float32(coldest))
             clear = cv2.erode(measured.view(np.uint8), square(math.ceil(pixels_per_cell)))
-            usable = cv2.erode(_resized(clear, size), square(7)).astype(np.bool_)
+            usable = cv2.erode(_resized(clear, size), square(_EDGE_CELLS)).astype(np.bool_)
         if thermogram.celsius is None:
             low, high = float(values.min()), float(values.max())
-            values = (values - low) * (RELATIVE_SPAN_K / ((high - low) or 1.0))
+            values = (values - low) * (_RELATIVE_SPAN_K / ((high - low) or 1.0))
         values = np.ascontiguousarray(values, np.float32)
         peak = _resized(cv2.dilate(values, square(math.ceil(pixels_per_cell))), size)
         return cls(values, measured, peak, _resized(values, size), usable, thermogram.celsius is not None)
@@ -96,7 +99,7 @@ class Scene:
 
     def to_cells(self, points: ArrayLike) -> FloatArray:
         """Pixel positions (..., 2) as fractional cell positions."""
-        return ((np.asarray(points) + 0.5) / self.pixels_per_cell - 0.5).astype(np.float32)
+        return np.asarray((np.asarray(points) + 0.5) / self.pixels_per_cell - 0.5, np.float32)
 
     def warmest_pixel(self, column: int, row: int) -> tuple[int, int]:
         """x, y of the pixel that gave a cell its peak."""
@@ -122,19 +125,19 @@ class Scene:
     @cached_property
     def noise_k(self) -> float:
         """The standard deviation of one pixel's noise, from the usual step between neighbours."""
-        rows = self.pixels[:: max(1, self.pixels.shape[0] // 24)]
+        rows = self.pixels[:: max(1, self.pixels.shape[0] // _NOISE_ROWS)]
         steps = np.abs(np.diff(rows, axis=1))
         return quantiles(steps, (0.5,))[0] * _MAD_TO_SIGMA / math.sqrt(2) if steps.size else 0.0
 
     @cached_property
     def edge_k(self) -> FloatArray:
         """How far each cell stands above the coolest cell near it."""
-        return np.subtract(self.sample, cv2.erode(self.sample, square(7)), dtype=np.float32) * self.usable
+        return np.subtract(self.sample, cv2.erode(self.sample, square(_EDGE_CELLS)), dtype=np.float32) * self.usable
 
     @cached_property
     def relief_k(self) -> FloatArray:
         """How far each cell's peak stands above the background near it."""
-        return np.subtract(self.peak, cv2.erode(self.sample, square(31)), dtype=np.float32)
+        return np.subtract(self.peak, cv2.erode(self.sample, square(_BACKGROUND_CELLS)), dtype=np.float32)
 
     @cached_property
     def least_contrast_k(self) -> float:
@@ -145,7 +148,7 @@ class Scene:
         """Cells on the warm side of a sharp edge: steel, poles and apparatus, but not sky, cloud or vignetting."""
         edge_k = self.edge_k * within
         (strong_k,) = quantiles(edge_k[::2, ::2], (_STRONG_EDGE_QUANTILE,))
-        step_k = edge_k + cv2.dilate(self.sample, square(5)) - self.sample
+        step_k = edge_k + cv2.dilate(self.sample, square(_PLATEAU_CELLS)) - self.sample
         found: Mask = edge_k > max(self.least_contrast_k, _EDGE_SHARE_OF_STRONG * strong_k)
         found &= edge_k >= _PLATEAU_SHARE * step_k
         # A wire thinner than a pixel reads partly as sky, so thick things are preferred.
@@ -175,7 +178,7 @@ class Scene:
             return False
         raised: Mask = self.edge_k > (levels.usual - levels.background) * _EDGE_SHARE_OF_STRONG
         _, _, width, height = cv2.boundingRect(raised.view(np.uint8))
-        return height <= _LONE_SHARE * raised.shape[0] and width <= _LONE_SHARE * raised.shape[1]
+        return bool(max(height / raised.shape[0], width / raised.shape[1]) <= _LONE_SHARE)
 
 
 def _resized(image: cv2.typing.MatLike, size: tuple[int, int]) -> FloatArray:
