@@ -6,12 +6,12 @@ Real frames are inspected once and their results repeated. The peer for the PDF 
 import subprocess
 import sys
 import tempfile
-import time
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
 
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Browser, sync_playwright
 
 import thermovolt
 from benchmarks.timing import REAL_DATA, cpu_ms, print_table
@@ -49,25 +49,30 @@ def unique(frame: FrameResult, number: int) -> FrameResult:
     return replace(frame, pictures={name: jpeg + number.to_bytes(4) for name, jpeg in frame.pictures.items()})
 
 
-def time_report(survey: Path, *flags: str) -> tuple[float, float, float]:
-    """Wall seconds, processor seconds and peak megabytes of `thermovolt report`, start-up included."""
-    start = time.perf_counter()
+def time_report(survey: Path, *flags: str) -> tuple[float, int]:
+    """Processor seconds and peak megabytes of `thermovolt report`, start-up included."""
     command = [sys.executable, "-c", MEASURED_COMMAND, "report", str(survey), *flags]
     cpu_s, peak_mb = subprocess.run(command, check=True, capture_output=True, text=True).stdout.split()[-2:]
-    return time.perf_counter() - start, float(cpu_s), float(peak_mb)
+    return float(cpu_s), round(float(peak_mb))
 
 
-def time_browser(page: Page, survey: Path) -> tuple[float, float]:
-    """Wall seconds until the page first shows, and the renderer's processor seconds until all of it is loaded."""
+def time_browser(browser: Browser, survey: Path, *, printing: bool) -> Iterator[tuple[str, float]]:
+    """Processor seconds of Chromium's rendering process, to load the whole page and then to print it."""
+    page = browser.new_page()
+    page.set_default_timeout(0)
     tools = page.context.new_cdp_session(page)
+
+    def used_s() -> float:
+        metrics = tools.send("Performance.getMetrics")["metrics"]
+        return next(metric["value"] for metric in metrics if metric["name"] == "ProcessTime")
+
     tools.send("Performance.enable")
     page.goto((survey / "report.html").as_uri())
-    shown_ms = page.evaluate(
-        """() => new Promise(done => new PerformanceObserver(paints => done(paints.getEntries()[0].startTime))
-            .observe({type: "paint", buffered: true}))"""
-    )
-    metrics = {metric["name"]: metric["value"] for metric in tools.send("Performance.getMetrics")["metrics"]}
-    return shown_ms / 1000, metrics["ProcessTime"]
+    yield "Chromium loads the HTML", used_s()
+    if printing:
+        page.pdf()
+        yield "Chromium loads and prints it", used_s()
+    page.close()
 
 
 def time_pictures(sound: FrameResult, faulty: FrameResult) -> None:
@@ -96,16 +101,9 @@ def main() -> None:
             for kind in ("html", "pdf", "xlsx", "docx"):
                 figures = time_report(survey, *([] if kind == "html" else [f"--{kind}"]))
                 writing.append((size, kind, *figures, (survey / f"report.{kind}").stat().st_size / 1e6))
-            page = browser.new_page()
-            page.set_default_timeout(0)
-            browsing.append((size, *time_browser(page, survey)))
-            if size == SURVEY_SIZES[0]:
-                start = time.perf_counter()
-                printed = page.pdf()
-                writing.append((size, "Chromium's pdf", time.perf_counter() - start, "", "", len(printed) / 1e6))
-            page.close()
-    print_table(("Images", "Report", "Wall s", "CPU s", "Peak MB", "File MB"), writing)
-    print_table(("Images", "Shown after s", "CPU s to load"), browsing)
+            browsing += [(size, *timed) for timed in time_browser(browser, survey, printing=size == SURVEY_SIZES[0])]
+    print_table(("Images", "Report", "CPU s", "Peak MB", "File MB"), writing)
+    print_table(("Images", "Browser", "CPU s"), browsing)
 
 
 if __name__ == "__main__":

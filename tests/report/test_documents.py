@@ -26,8 +26,8 @@ def test_every_document_tells_the_whole_survey_in_order(reports, read):
     text = squeezed(read(reports))
     expected = [
         "3 findings in 3 of 7 images. 1 critical",
+        "Thermographer María Peña",
         "Not yet reviewed: 2 of 3 findings",
-        "María Peña",
         "Signature and date",
         "115.0 °C Suspect, T1 30.0 °C Reference, T2 25.0 °C Ambient, T0 85.0 K Difference, T1 − T2 90.0 K",
         "94 % Relative difference",

@@ -102,6 +102,17 @@ def test_a_survey_with_nothing_judged_is_not_called_healthy(tmp_path):
     assert csv_rows(survey) == []
 
 
+def test_a_report_of_an_interrupted_run_says_so_first(tmp_path):
+    class Interrupted(dict):
+        def __getitem__(self, name):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        build_survey(tmp_path / "out", Interrupted.fromkeys(["a.tiff", "b.tiff"]))
+    run_command("report", tmp_path / "out")
+    assert squeezed("Summary This survey is incomplete, with 2 files left.") in squeezed(html_text(tmp_path / "out"))
+
+
 def test_images_to_retake_for_one_cause_share_a_row(tmp_path):
     survey = build_survey(tmp_path / "out", {name: healthy(doubts=[BLURRED]) for name in ("a.tiff", "b.tiff")})
     run_command("report", survey)

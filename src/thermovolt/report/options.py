@@ -86,8 +86,9 @@ def _logo_png(source: Path | bytes) -> bytes:
             logo = ImageOps.exif_transpose(picture).convert("RGBA")
     except Image.DecompressionBombError as error:
         raise InputError(f"{name} has over {_MAX_LOGO_PIXELS:,} pixels; use a smaller copy") from error
-    except OSError as error:
-        raise InputError(f"cannot use {name}: {error.strerror or 'it is not a whole PNG or JPEG picture'}") from error
+    except (OSError, SyntaxError, ValueError) as error:  # Pillow raises all three for damaged files.
+        cause = getattr(error, "strerror", None) or "it is not a whole PNG or JPEG picture"
+        raise InputError(f"cannot use {name}: {cause}") from error
     logo.thumbnail(_LOGO_BOUNDS_PX)
     png = io.BytesIO()
     logo.save(png, "PNG")

@@ -146,7 +146,7 @@ def _unread(survey: Survey) -> Iterator[Section]:
         failed = ((wording.image_name(row.file, row.frame), row.error) for row in survey.store.images("failed"))
         yield Section("failed", "Failed", f"{counted(count, 'file')} could not be read.", table(failed))
     if skipped := survey.overview.skipped:
-        introduction = f"{counted(len(skipped), 'file')} needed no inspection."
+        introduction = f"{counted(len(skipped), 'file')} left out, each for the cause given."
         yield Section("skipped", "Passed over", introduction, table((file.file, file.reason) for file in skipped))
 
 

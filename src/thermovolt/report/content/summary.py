@@ -30,6 +30,7 @@ MOST_FINDING_PAGES = 1000
 _WORST_FIRST: list[Severity] = sorted(SEVERITY_RANK, key=SEVERITY_RANK.__getitem__, reverse=True)
 _WIDESPREAD_SHARE = 0.25
 _MOST_CAMERAS = 4
+_UNFINISHED = "The inspection was interrupted, and the files it did not reach may hold faults. Run it again to finish."
 _KEY = (
     "T1 is the suspect point, T2 its healthy reference and T0 the ambient; δ = (T1 − T2) / (T1 − T0)."
     " ≈ marks an estimate, and ≥ or ≤ a point beyond the scale. Undetermined means that the image cannot settle the"
@@ -52,6 +53,7 @@ def outcome(survey: Survey) -> str:
         found = f"no abnormal heating in the {counted(judged, 'image')} judged" if judged else "no image was judged"
     missing = survey.overview.not_inspected
     return wording.sentences(
+        f"this survey is incomplete, with {counted(survey.unreached, 'file')} left" if survey.unreached else None,
         found,
         f"{counts.critical:,} critical, to be acted on at once" if counts.critical else None,
         f"{counted(counts.not_judged, 'image')} could not be judged" if counts.not_judged else None,
@@ -68,29 +70,31 @@ def particulars(survey: Survey) -> list[FactList]:
         cameras.append(f"and {len(scope.cameras) - _MOST_CAMERAS} more")
     winds = dict.fromkeys(f"{pick(scope.winds_m_s):g}" for pick in (min, max) if scope.winds_m_s)
     ambients_c = scope.ambients_c
-    people = {
+    occasion = {
         "Client": details.client,
         "Site": details.site,
         "Job": details.job,
         "Images taken": " to ".join(times) or "The files give no date",
-        "Thermographer": listed(details.thermographer, details.qualification),
-        "Assistants": details.assistants,
-        "Company": details.company,
-    }
-    method = {
-        "Graded by": standards[0] if standards else None,
-        "Shown beside it": "; ".join(standards[1:]),
-        "Camera": "; ".join(cameras),
-        "Calibration": details.calibration,
         "Weather": details.weather,
         "Ambient": survey.units.temperature_range(min(ambients_c), max(ambients_c)) if ambients_c else None,
         "Wind": f"{' to '.join(winds)} m/s" if winds else None,
     }
-    return [FactList.known("Survey", people), FactList.known("Method", method)]
+    method = {
+        "Thermographer": listed(details.thermographer, details.qualification),
+        "Assistants": details.assistants,
+        "Company": details.company,
+        "Camera": "; ".join(cameras),
+        "Calibration": details.calibration,
+        "Graded by": standards[0] if standards else None,
+        "Shown beside it": "; ".join(standards[1:]),
+    }
+    return [FactList.known("Survey", occasion), FactList.known("Method", method)]
 
 
 def _blocks(survey: Survey) -> Iterator[Block]:
     counts = survey.overview.counts
+    if survey.unreached:
+        yield Callout("Warning", [_UNFINISHED], "critical")
     totals = {severity: getattr(counts, severity) for severity in _WORST_FIRST}
     yield Tiles([Tile(label(name), f"{total:,}", name if total else None) for name, total in totals.items()])
     if counts.images:

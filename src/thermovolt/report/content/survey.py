@@ -71,6 +71,8 @@ class Survey:
         self.overview = store.overview()
         self.numbers = {(row.image.id, row.finding.id): number for number, row in enumerate(store.findings(), 1)}
         """By image id and finding id."""
+        self.unreached: int = store.database.value("SELECT count(*) FROM files WHERE present AND pending")
+        """Files that an interrupted run has yet to inspect."""
         self._histories = {asset_key(history.asset, history.phase): history for history in self.overview.history}
 
     @cached_property

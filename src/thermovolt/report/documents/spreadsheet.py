@@ -1,5 +1,6 @@
 """`report.xlsx`: the survey's tables, to filter and to raise work orders from."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,8 @@ from thermovolt.report.units import Units
 _WHITE_BOLD = Font(bold=True, color="FFFFFF")
 _FILLS = {name: PatternFill("solid", fgColor=colour.removeprefix("#")) for name, colour in COLOURS.items()}
 _WIDE_COLUMNS = ("file", "asset", "action", "rule", "cause", "why", "limits", "retake", "error", "note", "projections")
+_LIKE_AN_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
+"""Excel would show a name with `_x0041_` in it as if it held an A."""
 _WIDE, _NARROW = 40, 18
 
 
@@ -77,7 +80,7 @@ def _add_table(book: Workbook, title: str, columns: tuple[str, ...], rows: Itera
 def _cell(sheet: Any, value: tables.Value, colour: str | None = None) -> Cell | tables.Value:
     if not isinstance(value, str):
         return value
-    cell = WriteOnlyCell(sheet, value)
+    cell = WriteOnlyCell(sheet, _LIKE_AN_ESCAPE.sub("_x005F_", value))
     cell.data_type = "s"  # openpyxl takes a text that starts with "=" for a formula.
     if colour:
         cell.font, cell.fill = _WHITE_BOLD, _FILLS[colour]

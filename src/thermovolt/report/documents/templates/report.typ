@@ -46,7 +46,9 @@
   if cell.detail != "" { linebreak() + quiet(cell.detail) }
 }
 
-#let table-block(it) = {
+#let is-long(cell) = (cell.text + cell.detail).len() > 600
+
+#let table-block(it) = block(above: 11pt, breakable: it.rows.len() > 6 or it.rows.flatten().any(is-long), {
   title(it.title)
   table(
     columns: it.columns.map(column => column.width * 1fr),
@@ -54,9 +56,9 @@
     inset: (x, _) => (left: if x == 0 { 0pt } else if it.columns.at(x - 1).numeric { 14pt } else { 7pt }, right: 0pt, y: 3.6pt),
     stroke: (_, y) => (bottom: if y == 0 { 0.8pt + colour.ink } else { hairline }),
     table.header(..it.columns.map(column => quiet(strong(column.title)))),
-    ..it.rows.flatten().map(cell => table.cell(breakable: (cell.text + cell.detail).len() > 600, cell-content(cell))),
+    ..it.rows.flatten().map(cell => table.cell(breakable: is-long(cell), cell-content(cell))),
   )
-}
+})
 
 #let side-by-side(it) = block(above: 11pt, grid(
   columns: it.lists.map(_ => 1fr),
