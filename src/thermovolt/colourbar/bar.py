@@ -18,7 +18,9 @@ _WORKING_SIDE_PX = 1280
 _MIN_LENGTH_FRACTION = 0.18
 _MAX_WIDTH_FRACTION = 0.14
 _MIN_ASPECT = 4
-_MAX_EDGES = 24
+_MAX_EDGES = 40
+_MERGED_ROWS = 4
+_MIN_EVEN_ROWS = 3
 _MAX_CANDIDATES = 3
 _SAMPLED_COLUMNS = 7
 _EDGE_WEIGHTS = np.array([[0.35, 0.45, 0.25]])
@@ -96,10 +98,7 @@ def _upright_strips(rgb: ByteArray) -> Iterator[tuple[float, Box]]:
     if height < min_length or width < min_length:
         return
     contrast = _contrast_with_left(rgb)
-    edges = _long_edges(rgb, min_length)
-    for (left, left_rows), (right, right_rows) in combinations(edges, 2):
-        if not 2 <= right - left <= _MAX_WIDTH_FRACTION * width or not (left_rows & right_rows).any():
-            continue
+    for left, right in _even_strips(rgb, min_length):
         colours, unevenness = _middle_colours(rgb[:, left:right])
         path = to_metric(colours)
         sides = np.minimum(*(contrast[:, max(x - 1, 0) : x + 2].max(axis=1) for x in (left, right)))
@@ -122,18 +121,31 @@ def _contrast_with_left(rgb: cv2.typing.MatLike) -> ByteArray:
     return np.asarray(cv2.copyMakeBorder(contrast, 0, 0, 1, 1, cv2.BORDER_CONSTANT, value=(255,)))
 
 
-def _long_edges(rgb: ByteArray, min_length: int) -> list[tuple[int, Mask]]:
-    """The columns that hold a long upright edge, left to right, each with the rows at which it does."""
-    contrast = _contrast_with_left(cv2.blur(rgb, (1, 9)))[::2]
-    window = (1, min_length // 2)
+def _even_strips(rgb: ByteArray, min_length: int) -> Iterator[tuple[int, int]]:
+    """Pairs of long upright edges with no other between them, for as long as a bar must be."""
+    # Rows are merged, which keeps an upright edge and weakens the scene's texture.
+    merged = cv2.resize(rgb, (rgb.shape[1], len(rgb) // _MERGED_ROWS), interpolation=cv2.INTER_AREA)
+    contrast = _contrast_with_left(merged)
+    window = (1, min_length // _MERGED_ROWS)
+    steepness = np.asarray(cv2.blur(contrast, window))
     presence = cv2.blur(cv2.threshold(contrast, _EDGE_CONTRAST - 1, 255, cv2.THRESH_BINARY)[1], window)
     along_edge = presence >= 255 * _EDGE_PRESENCE
-    strength = (cv2.blur(contrast, window) * along_edge).max(axis=0).astype(int)
+    for left, right in combinations(_strongest_columns(steepness * along_edge), 2):
+        if 2 <= right - left <= _MAX_WIDTH_FRACTION * rgb.shape[1]:
+            rows = np.flatnonzero(along_edge[:, left] & along_edge[:, right])
+            fringe = min((right - left + 2) // 3, (right - left) // 2)
+            inside = steepness[rows, left + fringe : right - fringe + 1]
+            weaker_side = np.minimum(steepness[rows, left], steepness[rows, right])
+            if (inside.max(axis=1) < 0.75 * weaker_side).sum() >= _MIN_EVEN_ROWS:
+                yield left, right
+
+
+def _strongest_columns(edges: ByteArray) -> list[int]:
+    strength = edges.max(axis=0).astype(int)
     strength[[0, -1]] = 0
     peaks = np.flatnonzero((strength > 0) & (strength >= np.roll(strength, 1)) & (strength > np.roll(strength, -1)))
-    weight = strength[peaks] * along_edge[:, peaks].sum(axis=0)
-    columns = {0, *peaks[np.argsort(-weight)[:_MAX_EDGES]].tolist(), len(strength) - 1}
-    return [(column, along_edge[:, column]) for column in sorted(columns)]
+    weight = strength[peaks] * np.count_nonzero(edges[:, peaks], axis=0)
+    return sorted({0, *peaks[np.argsort(-weight)[:_MAX_EDGES]].tolist(), len(strength) - 1})
 
 
 def _middle_colours(strip: ByteArray) -> tuple[FloatArray, FloatArray]:
@@ -172,7 +184,7 @@ def _runs(path: FloatArray, sided: Mask, min_length: int) -> Iterator[tuple[int,
 def _extents(run: list[list[int]]) -> set[tuple[int, int]]:
     """A run may have been joined to scenery beyond the bar's frame, so its longest stretch is offered as well."""
     sizes = [bottom - top for top, bottom in run]
-    banded = len(run) >= _MIN_BANDS and max(sizes) < 0.6 * sum(sizes)
+    banded = len(run) >= _MIN_BANDS and max(sizes) < 0.7 * sum(sizes)
     shortest = np.median(sizes) / 2 if banded else max(sizes) / 6
     pieces = [piece for piece, size in zip(run, sizes, strict=True) if size >= shortest]
     top, bottom = run[int(np.argmax(sizes))]

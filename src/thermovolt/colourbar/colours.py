@@ -136,7 +136,7 @@ class ColourKey:
         luma, red, blue = (np.asarray(plane) for plane in cv2.split(cv2.cvtColor(rgb, cv2.COLOR_RGB2YCrCb)))
         dropped = 8 - _HUE_BITS
         cells = (
-            luma.astype(np.intp) << 2 * _HUE_BITS | (red >> dropped).astype(np.uint16) << _HUE_BITS | blue >> dropped
+            luma.astype(np.int32) << 2 * _HUE_BITS | (red >> dropped).astype(np.uint16) << _HUE_BITS | blue >> dropped
         )
         present = np.zeros(LEVELS << 2 * _HUE_BITS, np.bool_)
         present[cells] = True

@@ -13,23 +13,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from thermovolt.colourbar.palettes import LEVELS
+from thermovolt.formats.temperatures import ZERO_C_IN_K
 
 Table = NDArray[np.float64]
 """One value for each level of the palette."""
 
 POSITIONS = np.linspace(0, 1, LEVELS)
-_ZERO_C_K = 273.15
+_MIDDLE = (4 * POSITIONS * (1 - POSITIONS)) ** 0.3
+"""The labels pin the curve at the ends, so doubt about its shape tapers there."""
 _PLANCK_B_K = 1440.0
 """The second radiation constant over 10 µm, the middle of a long-wave camera's band."""
 
 # Shares of the span. They were set on real and on simulated equalised pictures; see benchmarks/colour_bar.py.
 _BASE_DOUBT = 0.03
 _TICK_DOUBT = 0.02
-_UNKNOWN_MAKER_DOUBT = 0.08
+_UNKNOWN_MAKER_DOUBT = 0.05
 _HIDDEN_RANGE_DOUBT = (0.0, 0.95, 1.0), (0.42, 0.25, 0.0)
-_FLAT_DOUBT = 0.3
-_FLAT_HISTOGRAM_OVERLAP = (0.72, 0.92)
-_TALLEST_EQUALISED_PEAK = 4.0
+_BEND_DOUBT = 0.92
+_DOUBT_BY_FLATNESS = (0.6, 0.8, 0.9), (0.0, 0.15, 0.45)
+_LIKELIHOOD_BY_PEAK = (5.5, 7.5), (1.0, 0.2)
+_LIKELIHOOD_BY_COLD_SHARE = (0.05, 0.12), (1.0, 0.3)
 _READING_REACH = 0.25
 _READING_TOLERANCE = 0.03
 _MAX_BELIEVABLE_MISS = 0.45
@@ -38,7 +41,7 @@ _FULL_EQUALISATION = 0.8
 _MAX_BEND = 1.3
 _HISTOGRAM_BLUR_LEVELS = 6
 _MIN_END_DENSITY = 4e-4
-_HIDDEN_RANGE_SHARE = 0.15
+_HIDDEN_RANGE_SHARE = 0.3
 
 
 @dataclass(frozen=True)
@@ -76,16 +79,12 @@ def estimated_curve(
     straight = spread(POSITIONS, low_c, high_c)
     density = _density(histogram)
     bend = spread(_unequalised(density), low_c, high_c) - straight
-    middle = np.sqrt(np.minimum(4 * POSITIONS * (1 - POSITIONS), 1))
-    # Equalising flattens the histogram: tall peaks speak against it, and a level one shows nothing of its bend.
-    likelihood = min((_TALLEST_EQUALISED_PEAK / density.max()) ** 2, 1)
-    flatness = np.interp(np.minimum(density, 1).mean(), _FLAT_HISTOGRAM_OVERLAP, (0, 1))
-    doubt_k = np.maximum(likelihood * np.abs(bend), flatness * _FLAT_DOUBT * span_k * middle)
-    doubt_k += 0 if flir else _UNKNOWN_MAKER_DOUBT * span_k * middle
-    # Some cameras label the bar with the scene's extremes, yet spend its colours on a narrower range.
-    hidden_range = not flir and cold_share > _HIDDEN_RANGE_SHARE
-    if hidden_range:
-        doubt_k = np.maximum(doubt_k, span_k * np.interp(POSITIONS, *_HIDDEN_RANGE_DOUBT))
+    doubt_k = _equalisation_doubt(density, bend / span_k, cold_share) * span_k
+    if not flir:
+        doubt_k += _UNKNOWN_MAKER_DOUBT * span_k * _MIDDLE
+        # Some cameras label the bar with the scene's extremes, yet spend its colours on a narrower range.
+        if cold_share > _HIDDEN_RANGE_SHARE:
+            doubt_k = np.maximum(doubt_k, span_k * np.interp(POSITIONS, *_HIDDEN_RANGE_DOUBT))
     curve = Curve(straight, doubt_k)
     believable = [check for check in checks if abs(_miss_k(check, straight)) < _MAX_BELIEVABLE_MISS * span_k]
     if believable:
@@ -95,6 +94,16 @@ def estimated_curve(
         curve = Curve(curve.celsius, np.maximum(curve.doubt_k, _MAX_BELIEVABLE_MISS * span_k))
         notes = ("A printed reading is far from what the colours give, so these temperatures are rough.",)
     return Curve(curve.celsius, curve.doubt_k + _BASE_DOUBT * span_k, notes)
+
+
+def _equalisation_doubt(density: Table, bend: Table, cold_share: float) -> Table:
+    """Equalising flattens the histogram. Tall peaks speak against it, as does a scale set by hand that clips the cold.
+
+    A histogram that is nearly level no longer shows the bend, which may then be of any shape.
+    """
+    likelihood = np.interp(density.max(), *_LIKELIHOOD_BY_PEAK) * np.interp(cold_share, *_LIKELIHOOD_BY_COLD_SHARE)
+    unseen = np.interp(np.minimum(density, 1).mean(), *_DOUBT_BY_FLATNESS)
+    return np.asarray(likelihood * np.maximum(_BEND_DOUBT * np.abs(bend), unseen * _MIDDLE))
 
 
 def _checked(curve: Curve, bend: Table, checks: Sequence[Check]) -> Curve:
@@ -153,5 +162,5 @@ def _in_temperature(shares: Table, low_c: float, high_c: float) -> Table:
 
 def _in_radiance(shares: Table, low_c: float, high_c: float) -> Table:
     """FLIR cameras spread their colours evenly over the detector's signal, which follows Planck's law."""
-    low, high = 1 / np.expm1(_PLANCK_B_K / (np.array([low_c, high_c]) + _ZERO_C_K))
-    return np.asarray(_PLANCK_B_K / np.log1p(1 / (low + shares * (high - low))) - _ZERO_C_K)
+    low, high = 1 / np.expm1(_PLANCK_B_K / (np.array([low_c, high_c]) + ZERO_C_IN_K))
+    return np.asarray(_PLANCK_B_K / np.log1p(1 / (low + shares * (high - low))) - ZERO_C_IN_K)

@@ -41,11 +41,10 @@ class GreyTable:
         slope = (self.celsius[-1] - self.celsius[0]) / max(brightest - darkest, 1)
         return np.asarray(self.celsius[-1] + slope * (greys - brightest), np.float32)
 
-    def features_c(self, greys: ByteArray, method: GreyMethod) -> tuple[float, float, float]:
-        """Section 3.3: the temperatures of a region's brightest, darkest and mean grey."""
-        lookup = self.lookup(method)
-        mean = np.interp(greys.mean(), np.arange(LEVELS), lookup) if method == "linear" else lookup[round(greys.mean())]
-        return float(lookup[greys.max()]), float(lookup[greys.min()]), float(mean)
+    def mean_c(self, greys: ByteArray, method: GreyMethod) -> float:
+        """Section 3.3: a region's mean is the temperature of its mean grey."""
+        mean = float(greys.mean())
+        return float(np.interp(mean if method == "linear" else round(mean), np.arange(LEVELS), self.lookup(method)))
 
     def as_csv(self) -> str:
         rows = (f"{grey},{celsius:.3f}\n" for grey, celsius in zip(self.greys, self.celsius, strict=True))

@@ -18,6 +18,8 @@ CLEAR_LINE_PX = 15
 
 # A padlock or an arrow may stand before the number, and is read as a stray letter. A tick mark may follow it.
 _LABEL = re.compile(rf"(?:[^\d\s.,-]{{1,2}}\s|[<>~+*])?{NUMBER}{UNIT}\s?[-|\]]?")
+# A leading zero is something else read as a digit. A 9 just before the unit may well be its degree sign.
+_MISREAD = re.compile(r"(?<![\d.,])0\d|\d9[CFc]")
 _AFTER_ICON = re.compile(r"[^\d\s.,-]\s(-?\d.+)")
 _MIN_VOTES = 1.5
 _MAJORITY = 0.75
@@ -63,8 +65,7 @@ class Label:
 def parse_label(text: Text, least: float = _LIKELY) -> Label | None:
     """The number in a text that holds nothing else, if each of its digits is at least so certain."""
     match = _LABEL.fullmatch(text.string)
-    # No camera prints a leading zero, so it is a sign that something else was read as a digit.
-    if not match or re.match(r"0\d", match["digits"]):
+    if not match or _MISREAD.search(text.string):
         return None
     whole, _, decimals = match["digits"].replace(",", ".").partition(".")
     certainty = min(text.certainties[slice(*match.span("digits"))])

@@ -11,11 +11,11 @@ from thermovolt.colourbar.page import Page
 from thermovolt.colourbar.palettes import palette
 from thermovolt.colourbar.printed import (
     shows_twelve_hour_clock,
-    to_celsius,
     units_in,
 )
 from thermovolt.colourbar.recognition import continued, explains, named_key, recognise_palette, runs_cold_to_hot
 from thermovolt.colourbar.scale import Scale, fit_to_labels, read_scale
+from thermovolt.formats.temperatures import celsius_from
 from thermovolt.records.base import ByteArray, FloatArray
 from thermovolt.records.errors import NotAThermogramError, ReadError
 from thermovolt.records.read_options import PictureOptions, Unit
@@ -153,7 +153,7 @@ def _unit(page: Page, scale: Scale, given: Unit | None) -> tuple[Unit, tuple[str
 
 
 def _in_celsius(scale: Scale, unit: Unit) -> Scale:
-    values = tuple(round(to_celsius(value, unit), 2) for value in scale.values)
+    values = tuple(round(celsius_from(value, unit), 2) for value in scale.values)
     if values[0] < _BELIEVABLE_C[0] or values[-1] > _BELIEVABLE_C[1]:
         raise ScaleError(f"{values[0]:g} to {values[-1]:g} °C is beyond any camera")
     return replace(scale, values=values)

@@ -43,7 +43,7 @@ class Page:
     def _read(self, lines: list[Box]) -> list[Text]:
         lines = sorted((line for line in lines if line.height < len(self.rgb) / 4), key=lambda line: line.top)
         chosen = np.linspace(0, len(lines) - 1, min(len(lines), _MAX_LINES)).round().astype(int)
-        texts = [read_line(self.rgb, lines[index]) for index in chosen]
+        texts = [read_line(self.rgb, lines[index], stretch=_squeeze(lines[index])) for index in chosen]
         return [part for text in texts for part in self._split_ticks(text)]
 
     def _split_ticks(self, text: Text) -> list[Text]:
@@ -56,6 +56,11 @@ class Page:
         words = np.split(inked, np.sort(np.argsort(-np.diff(inked))[: len(text.string.split()) - 1]) + 1)
         boxes = [text.box._replace(left=int(word[0]), right=int(word[-1]) + 1).grown(height / 6, 0) for word in words]
         return [read_line(self.rgb, box) for box in boxes]
+
+
+def _squeeze(line: Box) -> float:
+    """Reading costs by the width, and a long line is no label, so it may be read narrow."""
+    return float(np.interp(line.width / line.height, (3, 8), (1, 0.6)))
 
 
 def _is_cut(line: Box, inner: Box, shape: tuple[int, ...]) -> bool:

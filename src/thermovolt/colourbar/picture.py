@@ -15,8 +15,9 @@ from thermovolt.colourbar.ocr import Text
 from thermovolt.colourbar.overlays import find_measured
 from thermovolt.colourbar.page import Page
 from thermovolt.colourbar.palettes import LEVELS, grey_histogram
-from thermovolt.colourbar.printed import Reading, readings_in, shows_flir_logo, to_celsius
+from thermovolt.colourbar.printed import Reading, readings_in, shows_flir_logo
 from thermovolt.colourbar.scale import Scale
+from thermovolt.formats.temperatures import celsius_from, with_note
 from thermovolt.records.base import ByteArray, FloatArray, Mask
 from thermovolt.records.errors import ReadError
 from thermovolt.records.read_options import GreyMethod, PictureOptions, Unit
@@ -41,7 +42,7 @@ def read_picture(rgb: ByteArray, options: PictureOptions, capture: Capture) -> T
     measured, markers = find_measured(page, legend, inversion)
     if not measured.any():
         raise ReadError("no part of the picture has the colours of its bar or palette")
-    capture = _noted(capture, legend.notes)
+    capture = with_note(capture, *legend.notes)
     if legend.scale is None:
         warmth = _painted(_middles(legend.key), inversion.levels, measured)
         return Thermogram(None, warmth, "relative", capture=capture)
@@ -51,7 +52,7 @@ def read_picture(rgb: ByteArray, options: PictureOptions, capture: Capture) -> T
     histogram = grey_histogram(inversion.levels, measured)
     checks = list(tie_readings(readings, inversion.levels, measured, markers, histogram))
     curve = _curve(legend.key, legend.scale, histogram, checks, flir=flir)
-    capture = _noted(capture, [*curve.notes, *_beyond_scale(readings, legend.scale)])
+    capture = with_note(capture, *curve.notes, *_beyond_scale(readings, legend.scale))
     thermogram = _with_temperatures(legend, curve, inversion.levels, measured, capture)
     return _from_grey(thermogram, legend, inversion, options.grey_method) if options.grey_method else thermogram
 
@@ -60,7 +61,7 @@ def _readings_c(texts: Sequence[Text], scale: Scale, unit: Unit | None) -> list[
     others = [text for text in texts if not any(text.box.overlap(label.box) > 0.5 for label in scale.labels)]
     need_decimals = all("." in label.string.replace(",", ".") for label in scale.labels)
     readings = readings_in(others, need_decimals=need_decimals)
-    return [replace(reading, value=to_celsius(reading.value, unit)) for reading in readings if unit]
+    return [replace(reading, value=celsius_from(reading.value, unit)) for reading in readings if unit]
 
 
 def _beyond_scale(readings: Sequence[Reading], scale: Scale) -> Iterator[str]:
@@ -130,7 +131,3 @@ def _painted(table: Table | FloatArray, levels: ByteArray, measured: Mask) -> Fl
     values = np.asarray(cv2.LUT(levels, table.astype(np.float32)))
     values[~measured] = np.nan
     return values
-
-
-def _noted(capture: Capture, notes: Sequence[str]) -> Capture:
-    return capture.model_copy(update={"notes": (*capture.notes, *notes)})

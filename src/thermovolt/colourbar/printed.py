@@ -18,7 +18,7 @@ _LEGIBLE = 0.5
 _SURE = 0.8
 _MARGIN_FRACTION = 0.14
 _READING = re.compile(rf"(?P<name>.*?)[\s:=~]*(?<![\d.,]){NUMBER}{UNIT}\W*")
-_UNIT_ALONE = re.compile(r"[(\[]?(?:[°oO0]+\s?([CFcf])|([CF]))[)\]]?")
+_UNIT_ALONE = re.compile(r"[(\[]?(?:[°oaO0'*]+\s?([CFcf])|([CF]))[)\]]?")
 _UNIT_IN_TEXT = re.compile(r"(?:°\s?|\d\s?o?)([CF])(?![A-Za-z\d])")
 _TWELVE_HOUR_CLOCK = re.compile(r"\d:\d\d\s?[AP]M", re.IGNORECASE)
 _NAMES: dict[ReadingKind, re.Pattern[str]] = {
@@ -39,10 +39,6 @@ class Reading:
 
 def value_of(match: re.Match[str]) -> float:
     return (-1 if match["sign"] else 1) * float(match["digits"].replace(",", "."))
-
-
-def to_celsius(value: float, unit: Unit) -> float:
-    return {"C": value, "F": (value - 32) / 1.8, "K": value - 273.15}[unit]
 
 
 def in_middle(box: Box, shape: tuple[int, ...]) -> bool:

@@ -17,7 +17,7 @@ _MIN_SHARE_OF_COLOURED = 0.77
 _MIN_VIVID_SHARE = 0.04
 _VIVID = 2 * COLOURFUL
 _MIN_HUE_CHANGE_DEG = 25
-_INSET_SHARE = 0.2
+_INSET_SHARE = 0.12
 _BEYOND_MARGIN_LEVELS = 12
 _NEUTRAL = 0.6
 _BLACK = 8
@@ -64,7 +64,7 @@ def explains(key: ColourKey, scene: FloatArray, least_share: float = _INSET_SHAR
     coloured = saturation(scene) > COLOURFUL
     # Black may be the ground that an export is drawn on, and so counts neither way.
     lit = coloured | (scene[:, 0] > _BLACK)
-    return bool(matched[lit].sum() > least_share * lit.sum() and matched[coloured].sum() >= 0.4 * coloured.sum())
+    return bool(matched[lit].sum() > least_share * lit.sum() and 3 * matched[coloured].sum() >= coloured.sum())
 
 
 def runs_cold_to_hot(key: ColourKey) -> bool | None:

@@ -124,9 +124,10 @@ def _scale_of_ends(rgb: ByteArray, bar: Bar, *texts: Text) -> Scale:
     if first.decimals != last.decimals:
         # Some cameras keep three figures, as in 14.0 and 139. More often a decimal point was missed.
         first, last = (agreed_label(rgb, text, bar, thorough=True) for text in texts)
-        coarse = min(first, last, key=lambda label: label.decimals)
-        if first.decimals != last.decimals and coarse.value and coarse.text.box.height < CLEAR_LINE_PX:
-            raise ScaleError("a decimal point is in doubt")
+        coarse, fine = sorted((first, last), key=lambda label: label.decimals)
+        same_figures = len(coarse.digits) >= max(len(fine.digits), 3) and coarse.text.box.height >= CLEAR_LINE_PX
+        if coarse.decimals != fine.decimals and coarse.value and not same_figures:
+            raise ScaleError(f"its labels, read as {first.text.string} and {last.text.string}, are not written alike")
     if first.value == last.value:
         raise ScaleError("both of its labels read the same")
     return Scale((0.0, 1.0), (first.value, last.value), (first.text, last.text))

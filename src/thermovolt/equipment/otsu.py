@@ -4,6 +4,8 @@ N. Otsu's criterion, as used for thermograms in "Optimized OTSU Segmentation Alg
 Extraction Method for Infrared Images of Electrical Equipment", section 2.1.
 """
 
+from collections.abc import Callable
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -36,7 +38,7 @@ def otsu_threshold(grey: ByteArray) -> int:
     return int(between_class_variances(grey_histogram(grey)).argmax())
 
 
-def otsu_foreground(warmth: FloatArray) -> Mask:
+def otsu_foreground(warmth: FloatArray, threshold_of: Callable[[ByteArray], int] = otsu_threshold) -> Mask:
     """The warmer of Otsu's two classes. NaN is background, and so is all of a uniform image."""
     measured = np.isfinite(warmth)
     if not measured.any():
@@ -46,7 +48,7 @@ def otsu_foreground(warmth: FloatArray) -> Mask:
     if high <= low:
         low, high = values.min(), values.max()
     grey = to_levels(warmth, float(low), float(high))
-    return grey > otsu_threshold(grey[measured])
+    return grey > threshold_of(grey[measured])
 
 
 def outline_by_otsu(thermogram: Thermogram) -> tuple[Equipment, ...]:
