@@ -53,6 +53,13 @@ def test_a_hot_spot_on_a_column_is_one_finding_at_its_hottest_point(y):
     assert (finding.equipment, finding.max_c) == (2, pytest.approx(45, abs=0.3))
 
 
+@pytest.mark.parametrize(("spoil", "clipped"), [(lambda celsius: np.minimum(celsius, 100), True), (np.round, False)])
+def test_a_flat_top_is_saturation_and_rounding_is_not(spoil, clipped):
+    (finding,) = inspect(*with_joints(spoil(bay((23, 130, 23), noise_k=0.6)))).findings
+
+    assert finding.clipped == clipped
+
+
 def with_lone_pixel(thermogram):
     celsius = thermogram.celsius.copy()
     celsius[80, PHASE_X[1]] = 150
@@ -75,6 +82,7 @@ def masked(thermogram):
         (lambda sound: replace(sound, uncertainty_k=np.full((240, 320), 8, np.float32)), "uncertain by 8 K"),
         (lambda sound: replace(sound, clipping=(sound.celsius > 22).astype(np.int8)), "top of the scale"),
         (lambda sound: replace(sound, celsius=None, source="relative"), "no temperatures"),
+        (lambda sound: Thermogram.from_celsius(np.minimum(sound.celsius, 22)), "top of the scale"),
         (with_lone_pixel, "One pixel at 160, 80"),
         (masked, "no temperatures"),
     ],

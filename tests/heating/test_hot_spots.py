@@ -125,6 +125,13 @@ def test_warmth_that_is_no_fault_is_not_reported(spoil, outline):
     assert find_hot_spots(thermogram, outline(thermogram)).suspects == ()
 
 
+def test_the_top_pixel_of_a_flat_hot_part_is_not_taken_for_a_stuck_one():
+    celsius = bay((23, 70, 23), noise_k=0)
+    celsius[JOINT_Y, PHASE_X[1]] += 0.1
+
+    assert [suspect.max_c for suspect in find_hot_spots(*with_joints(celsius)).suspects] == [70.1]
+
+
 def test_a_hot_splice_on_a_faint_wire_is_not_taken_for_the_sun():
     celsius = with_sun(bay((AIR_C,) * 3))
     celsius[35] += 6

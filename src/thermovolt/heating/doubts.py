@@ -101,14 +101,13 @@ def _about_equipment(thermogram: Thermogram, scene: Scene, layout: Layout) -> It
     if all(min(cv2.minAreaRect(outline)[1]) + 1 < _FEWEST_PIXELS_ACROSS for outline in outlines):
         yield TOO_SMALL
     uncertainty_k = thermogram.uncertainty_k
-    if thermogram.clipping is not None or isinstance(uncertainty_k, np.ndarray) or not scene.measured.all():
+    if scene.saturated is not None or isinstance(uncertainty_k, np.ndarray) or not scene.measured.all():
         covered = _covered(outlines, scene.pixels.shape)
         measured = covered & scene.measured
         if np.count_nonzero(measured) <= (1 - _MOST_UNMEASURED_SHARE) * np.count_nonzero(covered):
             yield UNMEASURED
             return
-        clipping = thermogram.clipping
-        if clipping is not None and np.count_nonzero(clipping[measured] > 0) >= _FEWEST_CLIPPED_PIXELS:
+        if scene.saturated is not None and np.count_nonzero(scene.saturated & measured) >= _FEWEST_CLIPPED_PIXELS:
             yield SATURATED
         if isinstance(uncertainty_k, np.ndarray):
             (uncertainty_k,) = quantiles(uncertainty_k[measured][::7], (0.5,))

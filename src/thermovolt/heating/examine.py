@@ -138,6 +138,6 @@ def _suspect(spot: HotSpot, reference: Reference, thermogram: Thermogram, scene:
         reference=reference,
         score=score_of(spot.margin),
         uncertainty_k=round(float(np.nanmax([0, *uncertainty_k[[peak.y, reference.y], [peak.x, reference.x]]])), 2),
-        clipped=thermogram.clipping is not None and bool(thermogram.clipping[peak.y, peak.x] > 0),
+        clipped=scene.saturated is not None and bool(scene.saturated[peak.y, peak.x]),
         twins=tuple(twin.equipment.id for twin in layout.twins_of(peak.host)) if peak.host else (),
     )

@@ -113,7 +113,7 @@ def find_peaks(scene: Scene, layout: Layout) -> list[Peak]:
         near = layout.near((column, row))
         base = _base(scene, host_among(near))
         patch = _patch(scene, column, row, base)
-        peaks.append(Peak(column, row, x, y, value, base, *rings, patch, near, _is_one_pixel(scene, x, y)))
+        peaks.append(Peak(column, row, x, y, value, base, *rings, patch, near, _is_one_pixel(scene, x, y, patch)))
     return peaks
 
 
@@ -192,9 +192,9 @@ def _patch(scene: Scene, column: int, row: int, base: float) -> Patch:
     return Patch(framed[1:-1, 1:-1].astype(np.bool_), area, (left, top, width, height), value - depth_k)
 
 
-def _is_one_pixel(scene: Scene, x: int, y: int) -> bool:
+def _is_one_pixel(scene: Scene, x: int, y: int, patch: Patch) -> bool:
     window = np.sort(scene.pixels[max(0, y - 1) : y + 2, max(0, x - 1) : x + 2], axis=None)
-    if window.size < 4:
+    if window.size < 2 or window[-2] >= patch.floor:
         return False
     usual = window[window.size // 2 - 1]
     return bool(window[-2] - usual < _STUCK_PIXEL_SHARE * (window[-1] - usual))

@@ -11,7 +11,7 @@ from thermovolt.records.measurement import Part
 
 PLAIN_K = 15.0
 """The difference from a like part that NETA calls a major defect."""
-_PLAIN_ON_CONNECTION_K = 10.0
+_PLAIN_ON_EQUIPMENT_K = 10.0
 _PLAIN_IF_CUT_OFF_K = 25.0
 _DISTINCT_K = 5.0
 _LOCAL_AREA_CELLS = 800
@@ -47,22 +47,23 @@ def _proofs(peak: Peak, scene: Scene, layout: Layout) -> Iterator[float]:
     rise_k = (peak.value - scene.levels.usual) * (1 - scene.levels.thinness)
     # Ground, roofs and vignetting run out of view and fade slowly, so what runs out of view must be abrupt.
     in_view = not peak.patch.cells_on_border
-    abrupt_k = peak.value - float(peak.ring_tops[_NEAR_RINGS].min())
     is_local = in_view and peak.patch.area <= _LOCAL_AREA_CELLS
+    spot_k = min(rise_k, peak.enclosed_k if is_local else peak.value - float(peak.ring_tops[_NEAR_RINGS].min()))
     may_be_ground = peak.family is None and bool(peak.patch.mask[-1].any())
-    yield min(rise_k, peak.enclosed_k if is_local else abrupt_k) / (_PLAIN_IF_CUT_OFF_K if may_be_ground else PLAIN_K)
+    yield spot_k / (_PLAIN_IF_CUT_OFF_K if may_be_ground else PLAIN_K)
     if is_past_limit(peak, scene):
         yield min(rise_k, peak.local_k if in_view else peak.value - float(peak.ring_highs[_NEAR_RINGS].min())) / PLAIN_K
     if peak.host is not None and peak.family == "connection":
         yield from _proofs_on_connection(peak, peak.host, rise_k, scene, layout)
     elif peak.family:
+        yield spot_k / _PLAIN_ON_EQUIPMENT_K
         yield min(above_all_twins_k(peak, layout), rise_k, peak.local_k) / PLAIN_K
 
 
 def _proofs_on_connection(peak: Peak, host: Placed, rise_k: float, scene: Scene, layout: Layout) -> Iterator[float]:
     _, _, width, height = host.box
     if peak.patch.area <= max(_LOCAL_AREA_CELLS, _OWN_GLOW * width * height) or is_past_limit(peak, scene):
-        yield min(rise_k, peak.local_k) / _PLAIN_ON_CONNECTION_K
+        yield min(rise_k, peak.local_k) / _PLAIN_ON_EQUIPMENT_K
     # A twin that reads below the structure is showing the sky.
     twin_c = max(min(twin_maxima_c(peak, layout), default=peak.value), scene.levels.cool)
     yield min((peak.value - twin_c) / PLAIN_K, peak.local_k / _DISTINCT_K)

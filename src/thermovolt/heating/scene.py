@@ -6,7 +6,7 @@ from functools import cached_property
 
 import cv2
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from thermovolt.records.base import ByteArray, FloatArray, Mask
 from thermovolt.records.thermogram import Thermogram
@@ -21,6 +21,7 @@ _RELATIVE_SPAN_K = 25.0
 
 _PLATEAU_CELLS, _EDGE_CELLS, _BACKGROUND_CELLS = 5, 7, 31
 """Sides of the squares in which a cell is compared with its neighbours."""
+_FLAT_TOP_PIXELS, _FLAT_TOP_RATIO = 12, 4
 _NOISE_ROWS = 24
 _MIN_CONTRAST_K = 0.7
 _NOISE_FACTOR = 6.0
@@ -72,6 +73,7 @@ class Scene:
     usable: Mask
     """Cells well clear of unmeasured pixels, whose rims would pass for edges."""
     has_temperatures: bool
+    clipping: NDArray[np.int8] | None
 
     @classmethod
     def of(cls, thermogram: Thermogram) -> "Scene":
@@ -91,7 +93,9 @@ class Scene:
             values = (values - low) * (_RELATIVE_SPAN_K / ((high - low) or 1.0))
         values = np.ascontiguousarray(values, np.float32)
         peak = _resized(cv2.dilate(values, square(math.ceil(pixels_per_cell))), size)
-        return cls(values, measured, peak, _resized(values, size), usable, thermogram.celsius is not None)
+        return cls(
+            values, measured, peak, _resized(values, size), usable, thermogram.celsius is not None, thermogram.clipping
+        )
 
     @cached_property
     def pixels_per_cell(self) -> tuple[float, float]:
@@ -128,6 +132,19 @@ class Scene:
         rows = self.pixels[:: max(1, self.pixels.shape[0] // _NOISE_ROWS)]
         steps = np.abs(np.diff(rows, axis=1))
         return quantiles(steps, (0.5,))[0] * _MAD_TO_SIGMA / math.sqrt(2) if steps.size else 0.0
+
+    @cached_property
+    def saturated(self) -> Mask | None:
+        """Pixels that may be warmer than they read: as the file says, or where a noisy image has a flat top."""
+        if self.clipping is not None:
+            return self.clipping > 0
+        top: Mask = self.pixels == self.peak.max()
+        count = np.count_nonzero(top)
+        if count < _FLAT_TOP_PIXELS or not self.noise_k or not self.has_temperatures:
+            return None
+        # Rounded values also share the maximum, but then more of them share the value below it.
+        below = self.pixels[~top]
+        return top if count > _FLAT_TOP_RATIO * np.count_nonzero(below == below.max()) else None
 
     @cached_property
     def edge_k(self) -> FloatArray:
