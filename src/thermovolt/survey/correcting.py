@@ -30,7 +30,7 @@ from thermovolt.records.corrections import (
     RemoveMark,
     SetScene,
 )
-from thermovolt.records.equipment import Equipment
+from thermovolt.records.equipment import UNKNOWN_KIND, Equipment
 from thermovolt.records.errors import ReadError
 from thermovolt.records.measurement import Measurement, Reference, Suspect
 from thermovolt.records.read_options import ReadOptions
@@ -38,6 +38,13 @@ from thermovolt.records.thermogram import Mark, Thermogram
 
 _SAME_OUTLINE_OVERLAP = 0.5
 _CERTAIN = 1.0
+_SCENE_FIGURES = {
+    "emissivity": "emissivity {:g}",
+    "distance_m": "distance {:g} m",
+    "reflected_c": "reflected temperature {:.1f} °C",
+    "air_c": "air temperature {:.1f} °C",
+    "humidity_pct": "humidity {:g} %",
+}
 
 
 def read_corrected(path: Path, frame: int, options: ReadOptions, corrections: Sequence[Correction]) -> Thermogram:
@@ -88,17 +95,17 @@ def describe(correction: Correction) -> str | None:
     """A change to the measurement in words, for the report; None for any other correction."""
     match correction:
         case AddEquipment(kind=kind):
-            return f"Outlined a {kind.replace('_', ' ')}."
-        case EditEquipment(kind=str(kind)):
+            return f"Outlined equipment as {kind.replace('_', ' ')}."
+        case EditEquipment(kind=str(kind)) if correction.outline in (None, correction.anchor):
             return f"Named equipment as {kind.replace('_', ' ')}."
-        case EditEquipment():
-            return "Redrew an outline."
+        case EditEquipment(kind=kind):
+            return f"Redrew an outline ({(kind or UNKNOWN_KIND).replace('_', ' ')})."
         case RemoveEquipment():
             return "Removed an outline."
         case MoveReference(to=(x, y)):
             return f"Moved a reference to {x}, {y}."
         case SetScene(scene=scene, region=region):
-            values = ", ".join(f"{name} {value:g}" for name, value in scene if value is not None)
+            values = ", ".join(_SCENE_FIGURES[name].format(value) for name, value in scene if value is not None)
             return f"Set {values} for {'a region' if region else 'the image'}."
     return None
 

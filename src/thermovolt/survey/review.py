@@ -52,6 +52,8 @@ class Reviewer:
         is_bulk = isinstance(correction, AssignContext) or (isinstance(correction, SetScene) and not correction.region)
         if not images or (len(images) > 1 and not is_bulk):
             raise InputError(f"this correction is for one image{' or more' * is_bulk}, not {len(images)}")
+        if isinstance(correction, AssignContext) and not correction.context.model_dump(exclude_none=True):
+            raise InputError("give an asset, a load or something else to assign")
         with database.transaction():
             for image in images:
                 if not database.value("SELECT 1 FROM shown WHERE id = ?", image):

@@ -18,6 +18,7 @@ from thermovolt.records.errors import InputError
 from thermovolt.records.history import AssetHistory, Observation
 from thermovolt.records.inspection import SEVERITY_RANK, Finding, Inspection, Severity, Verdict
 from thermovolt.records.results import Counts, Overview, SkippedFile
+from thermovolt.records.thermogram import Source
 from thermovolt.survey import history
 from thermovolt.survey.database import Database
 from thermovolt.survey.names import ASSET_JOINER, printable
@@ -49,6 +50,8 @@ class ImageRow(Record):
 
 class FindingRow(Record):
     image: ImageRow
+    source: Source
+    """Of the image's temperatures."""
     finding: Finding
 
 
@@ -117,7 +120,8 @@ class Store:
     ) -> list[FindingRow]:
         """A page of findings, worst first: only the `unreviewed`, or with the `dismissed` too, if asked."""
         rows = self.database.run(
-            f"SELECT {_IMAGE_COLUMNS}, json FROM findings JOIN shown ON shown.id = image_id"
+            f"SELECT {_IMAGE_COLUMNS}, findings.json, json_extract(inspections.json, '$.source') AS source"
+            " FROM findings JOIN inspections USING (image_id) JOIN shown ON shown.id = image_id"
             " WHERE (NOT ? OR decision IS NULL) AND (? OR decision IS NOT 'dismissed')"
             f" ORDER BY findings.rank DESC, findings.score DESC, {_BY_FILE}, finding LIMIT ? OFFSET ?",
             *(unreviewed, dismissed, limit, offset),
@@ -125,6 +129,7 @@ class Store:
         return [
             FindingRow(
                 image=ImageRow(**{name: row[name] for name in ImageRow.model_fields}),
+                source=row["source"],
                 finding=Finding.model_validate_json(row["json"]),
             )
             for row in rows
@@ -200,10 +205,11 @@ class Store:
             and history.asset_key(context.asset, None) not in (shown if context.phase else assets)
         )
 
-    def observations(self) -> list[Observation]:
-        """The state of each named asset in this survey."""
+    def observations(self, key: str | None = None) -> list[Observation]:
+        """The state of each named asset in this survey, or of the one with this `asset_key`."""
         name, survey_id = printable(self.folder.resolve().name), self.text_setting("id") or ""
-        images = self.database.column(f"SELECT id FROM shown WHERE asset IS NOT NULL ORDER BY {_BY_FILE}")
+        rows = self.database.run(f"SELECT id, asset, phase FROM shown WHERE asset IS NOT NULL ORDER BY {_BY_FILE}")
+        images = [image for image, asset, phase in rows if key is None or key == history.asset_key(asset, phase)]
         return history.observe(map(self.inspection, images), name, survey_id)
 
     def earlier(self, asset: str | None = None, phase: str | None = None) -> list[Observation]:
@@ -218,6 +224,20 @@ class Store:
     def history(self) -> tuple[AssetHistory, ...]:
         earlier = self.earlier()
         return history.trace(earlier, self.observations()) if earlier else ()
+
+    def asset_history(self, asset: str, phase: str | None) -> AssetHistory | None:
+        """None if no earlier survey saw the asset."""
+        earlier = self.earlier(asset, phase)
+        return history.trace(earlier, self.observations(history.asset_key(asset, phase)))[0] if earlier else None
+
+    def image_id(self, file: str, frame: int) -> int | None:
+        image: int | None = self.database.value("SELECT id FROM shown WHERE file = ? AND frame = ?", file, frame)
+        return image
+
+    def copies(self, size: int, digest: str | None) -> list[Path]:
+        """The survey's files that have this size and `content_digest`."""
+        paths = self.database.column("SELECT path FROM files WHERE present AND size = ? AND digest = ?", size, digest)
+        return [Path(os.fsdecode(path)) for path in paths]
 
     def text_setting(self, name: str) -> str | None:
         text: str | None = self.database.value("SELECT value FROM settings WHERE name = ?", name)

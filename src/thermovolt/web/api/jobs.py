@@ -1,0 +1,83 @@
+"""The work done for one request. Arguments and results are plain data, so a worker process can do it."""
+
+from contextlib import closing
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import numpy as np
+from pydantic import ConfigDict, Field, ValidationError
+
+from thermovolt.formats.pictures import lazy_photo
+from thermovolt.formats.temperatures import measured
+from thermovolt.grading.rules import Rulebook
+from thermovolt.pipeline import MeasureSettings, inspect
+from thermovolt.reading import read_frames
+from thermovolt.records.base import Record
+from thermovolt.records.context import Context
+from thermovolt.records.errors import InputError
+from thermovolt.records.inspection import Inspection
+from thermovolt.records.read_options import ReadOptions
+from thermovolt.records.thermogram import Capture
+from thermovolt.web.problems import first_problem
+
+MAX_ARRAY_VALUES = 2048 * 2048
+R = TypeVar("R", bound=Record)
+
+
+class Temperatures(Record):
+    """One frame as numbers."""
+
+    model_config = ConfigDict(allow_inf_nan=True)
+
+    celsius: list[list[float | None]] = Field(
+        description="Rows from the top, all equally long; null where nothing was measured.", fail_fast=True
+    )
+    context: Context = Context()
+    name: str = Field(default="", max_length=1000, description="Comes back as `file`.")
+
+
+@dataclass(frozen=True)
+class PostedFile:
+    name: str
+    content: bytes
+    photo: bytes | None
+    frame: int
+    context_json: str
+    reading_json: str
+
+
+@dataclass(frozen=True)
+class Inspector:
+    settings: MeasureSettings
+    rulebook: Rulebook
+
+    def inspect_file(self, posted: PostedFile) -> Inspection:
+        context = _parsed(Context, posted.context_json or "{}", "context")
+        reading = _parsed(ReadOptions, posted.reading_json, "reading") if posted.reading_json else self.settings.reading
+        with closing(read_frames(posted.content, reading, start=posted.frame)) as frames:
+            thermogram = next(frames, None)
+        if thermogram is None:
+            raise InputError(f"the file has no frame {posted.frame}")
+        if posted.photo:
+            thermogram = replace(thermogram, load_visible=lazy_photo(posted.photo))
+        inspection = inspect(thermogram, context, settings=self.settings, rulebook=self.rulebook)
+        return inspection.model_copy(update={"file": posted.name})
+
+    def inspect_array(self, body: bytes) -> Inspection:
+        # Counted before parsing, which takes thirty times the memory of terse JSON.
+        if body.count(b",") > MAX_ARRAY_VALUES + len(Context.model_fields) + len(Temperatures.model_fields):
+            raise InputError(f"an array may hold {MAX_ARRAY_VALUES:,} values; post a larger one as a .npy file")
+        posted = _parsed(Temperatures, body, "the body")
+        widths = set(map(len, posted.celsius))
+        if len(widths) != 1 or not all(widths):
+            raise InputError("celsius must be one or more rows of one length, and not empty")
+        thermogram = measured(np.array(posted.celsius, np.float32), Capture())
+        inspection = inspect(thermogram, posted.context, settings=self.settings, rulebook=self.rulebook)
+        return inspection.model_copy(update={"file": posted.name})
+
+
+def _parsed(record: type[R], text: str | bytes, name: str) -> R:
+    try:
+        return record.model_validate_json(text)
+    except ValidationError as error:
+        raise InputError(f"cannot use {name}: {first_problem(error)}") from None

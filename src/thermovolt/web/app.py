@@ -1,0 +1,80 @@
+"""The server's application: the API, and the review page if there is a survey."""
+
+import mimetypes
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, asynccontextmanager, closing
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+
+from thermovolt.pipeline import instruments_for
+from thermovolt.survey.runner import SurveyPlan
+from thermovolt.web.access import Access, Guard
+from thermovolt.web.api import routes as api
+from thermovolt.web.api.jobs import Inspector
+from thermovolt.web.api.queue import DEFAULT_WAITING, WorkQueue
+from thermovolt.web.limits import MIB, BodyLimits
+from thermovolt.web.problems import answer_errors
+from thermovolt.web.review import corrections, documents, images, survey, uploads
+from thermovolt.web.review.workspace import Workspace
+
+_STATIC = Path(__file__).parent / "static"
+_BODY_BYTES = api.BODY_BYTES | {"/review/uploads": 4096 * MIB, "/review/context": 32 * MIB, "/review/logo": 16 * MIB}
+
+
+def create_app(
+    folder: Path | None = None,
+    plan: SurveyPlan | None = None,
+    *,
+    access: Access | None = None,
+    workers: int = 1,
+    waiting: int = DEFAULT_WAITING,
+) -> FastAPI:
+    """Serve the survey in `folder`, which is started with `plan` if it is new. With no folder, serve the API alone.
+
+    The API measures and grades as the survey does.
+    """
+    plan = plan or SurveyPlan()
+    workspace = None if folder is None else Workspace(folder, plan, workers)
+    if workspace:
+        plan = workspace.plan()
+    instruments_for(plan.measuring).load()
+    queue = WorkQueue(workers, waiting)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        with closing(queue), ExitStack() as stack:
+            if workspace:
+                stack.enter_context(closing(workspace)).inspect_uploads()
+            yield
+
+    app = FastAPI(
+        title="thermovolt",
+        summary="Post a thermal image of high-voltage equipment and get its graded findings.",
+        version=version("thermovolt"),
+        docs_url=None,  # FastAPI's own pages load their scripts from the internet.
+        redoc_url=None,
+        separate_input_output_schemas=False,
+        lifespan=lifespan,
+    )
+    app.include_router(api.api_routes(Inspector(plan.measuring, plan.rulebook), queue))
+    if workspace:
+        app.state.workspace = workspace
+        for part in (survey, images, corrections, documents, uploads):
+            app.include_router(part.router, prefix="/review", include_in_schema=False)
+    _add_pages(app, home="review.html" if workspace else "docs.html")
+    answer_errors(app)
+    app.add_middleware(BodyLimits, bytes_by_path=_BODY_BYTES)
+    app.add_middleware(Guard, access=access or Access())
+    return app
+
+
+def _add_pages(app: FastAPI, home: str) -> None:
+    # The Windows registry often calls scripts plain text, which browsers refuse to run.
+    mimetypes.add_type("text/javascript", ".js")
+    app.mount("/static", StaticFiles(directory=_STATIC))
+    app.add_route("/", lambda _: FileResponse(_STATIC / home), include_in_schema=False)
+    app.add_route("/docs", lambda _: FileResponse(_STATIC / "docs.html"), include_in_schema=False)

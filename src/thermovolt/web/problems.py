@@ -1,0 +1,50 @@
+"""Errors as answers: a status and one sentence that names the cause."""
+
+from http import HTTPStatus
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import ValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from thermovolt.records.base import Record
+from thermovolt.records.errors import InputError
+from thermovolt.survey.names import printable
+
+_STATUSES = {
+    InputError: HTTPStatus.UNPROCESSABLE_ENTITY,
+    RequestValidationError: HTTPStatus.UNPROCESSABLE_ENTITY,
+    ClientDisconnect: HTTPStatus.BAD_REQUEST,
+    OSError: HTTPStatus.INTERNAL_SERVER_ERROR,
+}
+
+
+class Problem(Record):
+    """Why a request was not carried out."""
+
+    detail: str
+
+
+def first_problem(error: ValidationError | RequestValidationError) -> str:
+    """Without the rejected input, which may be a whole image."""
+    problem = error.errors()[0]
+    place = ".".join(str(part) for part in problem["loc"] if part not in ("body", "query", "path"))
+    return f"{place}: {problem['msg']}" if place else str(problem["msg"])
+
+
+def status_of(error: Exception) -> int:
+    if isinstance(error, HTTPException):
+        return int(error.status_code)
+    statuses = (status for kind, status in _STATUSES.items() if isinstance(error, kind))
+    return next(statuses, HTTPStatus.INTERNAL_SERVER_ERROR).value
+
+
+def answer_errors(app: FastAPI) -> None:
+    async def answer(_: Request, error: Exception) -> JSONResponse:
+        detail = first_problem(error) if isinstance(error, RequestValidationError) else str(error)
+        return JSONResponse({"detail": printable(detail)}, status_of(error))
+
+    for kind in _STATUSES:
+        app.add_exception_handler(kind, answer)

@@ -1,0 +1,1 @@
+"""What the review page asks of its survey."""

@@ -1,0 +1,113 @@
+"""The survey as a whole: its lists, its totals and what it lacks."""
+
+from dataclasses import replace
+from typing import get_args
+
+from fastapi import APIRouter
+
+from thermovolt.colourbar.palettes import PALETTE_NAMES, palette
+from thermovolt.formats import SUFFIXES
+from thermovolt.records.base import Record
+from thermovolt.records.equipment import FAMILY_OF_KIND, UNKNOWN_KIND
+from thermovolt.records.inspection import Change, Inspection, Severity
+from thermovolt.records.measurement import Part
+from thermovolt.records.results import Counts
+from thermovolt.report import wording
+from thermovolt.report.content.blocks import Cell, Column, Table
+from thermovolt.report.content.history import change_table
+from thermovolt.report.content.readings import Readings
+from thermovolt.report.options import remembered
+from thermovolt.report.units import Units
+from thermovolt.survey.names import printable
+from thermovolt.survey.store import FindingRow, ImageRow
+from thermovolt.web.review.materials import MATERIALS, Material
+from thermovolt.web.review.views import BlockJson, as_json
+from thermovolt.web.review.workspace import Intake, OpenStore, TheWorkspace, units_of
+
+router = APIRouter()
+
+
+class Catalogue(Record):
+    """What is the same for every survey."""
+
+    palettes: dict[str, list[int]]
+    """Red, green and blue of each level, coldest first."""
+    kinds: tuple[str, ...] = (*FAMILY_OF_KIND, UNKNOWN_KIND)
+    parts: dict[Part, str]
+    """What can be heating, with its name."""
+    materials: tuple[Material, ...] = MATERIALS
+    suffixes: frozenset[str] = SUFFIXES
+
+
+class ListedFinding(Record):
+    image: int
+    finding: str
+    severity: Severity
+    headline: str
+    difference: str
+    decision: str | None
+    change: Change | None
+
+
+class Listing(Record):
+    """The whole survey in brief, which the page filters and scrolls by itself."""
+
+    name: str
+    fahrenheit: bool
+    counts: Counts
+    intake: Intake
+    images: list[ImageRow]
+    findings: list[ListedFinding]
+
+
+@router.get("/catalogue")
+def catalogue() -> Catalogue:
+    parts = {part: wording.label(part) for part in get_args(Part)}
+    return Catalogue(
+        palettes={name: palette(name).ravel().tolist() for name in PALETTE_NAMES},
+        parts=parts | {"ct_connection": "Current transformer connection", "insulation": "Insulation (voltage heating)"},
+    )
+
+
+@router.get("/survey")
+def listing(store: OpenStore, workspace: TheWorkspace) -> Listing:
+    # The intake is read first, so that once it says "finished" the lists are complete.
+    intake, presentation, units = workspace.intake, remembered(store), units_of(store)
+    # A run may be adding to the survey. In this order, every finding's image is listed.
+    findings, images, counts = store.findings(dismissed=True), store.images(), store.counts()
+    return Listing(
+        name=presentation.details.site or printable(store.folder.resolve().name),
+        fahrenheit=units.fahrenheit,
+        counts=counts,
+        intake=intake,
+        images=images,
+        findings=[_listed(row, units) for row in findings],
+    )
+
+
+@router.get("/overview")
+def overview(store: OpenStore) -> list[BlockJson]:
+    """Changes since the last survey, assets that no image shows, and files that were passed over."""
+    whole = store.overview()
+    changes = change_table(whole.history, units_of(store))
+    missed = [[Cell(wording.place(asset))] for asset in whole.not_inspected]
+    skipped = [[Cell(wording.plain(file.file)), Cell(wording.sentences(file.reason))] for file in whole.skipped]
+    tables = [
+        replace(changes, title="Since the last survey", rows=list(changes.rows)),
+        Table("Not inspected", [Column("Asset", 1)], missed),
+        Table("Skipped files", [Column("File", 1), Column("Why", 2)], skipped),
+    ]
+    return as_json([table for table in tables if table.rows])
+
+
+def _listed(row: FindingRow, units: Units) -> ListedFinding:
+    finding, image = row.finding, Inspection(verdict=row.image.verdict, source=row.source)
+    return ListedFinding(
+        image=row.image.id,
+        finding=finding.id,
+        severity=finding.severity,
+        headline=wording.headline(finding),
+        difference=Readings.of(finding, image, units).difference,
+        decision=finding.review.decision if finding.review else None,
+        change=finding.change,
+    )

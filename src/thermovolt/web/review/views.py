@@ -1,0 +1,119 @@
+"""An image and its findings as the page shows them, in the report's own blocks and words."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+from thermovolt.records.base import Record
+from thermovolt.records.inspection import Finding, Inspection
+from thermovolt.report import wording
+from thermovolt.report.content import finding as page
+from thermovolt.report.content.blocks import Callout, Cell, FactList, Table, Tiles
+from thermovolt.report.content.history import change_badge, observation_table
+from thermovolt.report.content.readings import Readings
+from thermovolt.report.pictures import THERMAL, display_range_c
+from thermovolt.report.units import Units
+from thermovolt.survey.store import Store
+
+PanelBlock = Tiles | Callout | FactList | Table
+BlockJson = dict[str, Any]
+
+
+class FindingView(Record):
+    headline: str
+    badges: list[Cell]
+    readings: Readings
+    reference_image: int | None
+    """Set when the reference lies in another image."""
+    blocks: list[BlockJson]
+
+
+class ImageView(Record):
+    id: int
+    name: str
+    place: str
+    inspection: Inspection
+    range_c: tuple[float, float] | None
+    """The level and span of the report's picture."""
+    qualifier: str
+    """What stands before each of its temperatures."""
+    findings: dict[str, FindingView]
+    blocks: list[BlockJson]
+
+
+def image_view(store: Store, image_id: int, units: Units) -> ImageView:
+    image, picture = store.inspection(image_id), store.pictures(image_id).get(THERMAL)
+    history = _history(store, image, units)
+    findings = {
+        finding.id: FindingView(
+            headline=wording.headline(finding),
+            badges=_badges(finding),
+            readings=Readings.of(finding, image, units),
+            reference_image=store.image_id(other, finding.reference.frame or 0)
+            if (other := finding.reference.file)
+            else None,
+            blocks=as_json(list(_finding_blocks(finding, image, units, history))),
+        )
+        for finding in (*image.findings, *image.dismissed)
+    }
+    return ImageView(
+        id=image_id,
+        name=wording.plain(wording.image_name(image.file, image.frame)),
+        place=wording.plain(wording.place(image.context)),
+        inspection=image,
+        range_c=display_range_c(picture) if picture else None,
+        qualifier=wording.image_qualifier(image),
+        findings=findings,
+        blocks=as_json([*_image_blocks(image, units), *history]),
+    )
+
+
+def as_json(blocks: Sequence[PanelBlock]) -> list[BlockJson]:
+    """A table's rows must be a list."""
+    return [{"type": type(block).__name__, **asdict(block)} for block in blocks]
+
+
+def _badges(finding: Finding) -> list[Cell]:
+    severity = Cell(wording.label(finding.severity), tone=finding.severity)
+    return [severity, change_badge(finding.change)] if finding.change else [severity]
+
+
+def _history(store: Store, image: Inspection, units: Units) -> list[PanelBlock]:
+    history = store.asset_history(image.context.asset, image.context.phase) if image.context.asset else None
+    if history is None:
+        return []
+    table = observation_table(history, units)
+    return [replace(table, title=wording.listed(table.title, history.change and wording.label(history.change)))]
+
+
+def _finding_blocks(
+    finding: Finding, image: Inspection, units: Units, history: list[PanelBlock]
+) -> Iterator[PanelBlock]:
+    if finding.max_c is not None:
+        yield page._tiles(finding, Readings.of(finding, image, units))
+    if finding.action:
+        yield Callout("Action", [units.prose(wording.sentences(finding.action))], finding.severity)
+    if limits := page._limits(finding, image, units):
+        yield Callout("Limits", limits, "neutral")
+    yield page._evidence(finding, image, units)
+    yield from history
+    if finding.grades:
+        yield page._grades(finding, units)
+    if finding.projections:
+        yield page._projections(finding, units)
+
+
+def _image_blocks(image: Inspection, units: Units) -> Iterator[PanelBlock]:
+    if image.error:
+        yield Callout("Failed", [wording.plain(wording.sentences(image.error))], "failed")
+        return
+    for title, lines in (("Limits", image.doubts), ("Retake", image.retake), ("Corrections", image.corrections)):
+        if lines:
+            yield Callout(title, [units.prose(wording.sentences(line)) for line in lines], "neutral")
+    ambient = None
+    if image.ambient:
+        about = wording.ABOUT if image.ambient.origin == "scene" else ""
+        ambient = f"{about}{units.temperature(image.ambient.celsius)}, {units.prose(image.ambient.why)}"
+    taken = wording.moment(image.capture.taken) if image.capture else None
+    yield FactList.known("Image", {"Taken": taken, "Size": f"{image.width} × {image.height}", "Ambient": ambient})
+    yield page._conditions(image, units)

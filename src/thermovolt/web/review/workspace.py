@@ -1,0 +1,130 @@
+"""The survey that a server shows, and inspecting what is dropped into it."""
+
+import threading
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from thermovolt.records.base import Record
+from thermovolt.records.errors import InputError
+from thermovolt.report.options import remembered
+from thermovolt.report.pictures import render_pictures
+from thermovolt.report.units import Units
+from thermovolt.survey.context import ContextBook
+from thermovolt.survey.database import STORE_FILE
+from thermovolt.survey.names import printable
+from thermovolt.survey.regrading import Regrader
+from thermovolt.survey.review import Reviewer
+from thermovolt.survey.runner import SurveyPlan, locked, run_survey
+from thermovolt.survey.store import Store
+
+UPLOADS_FOLDER = "uploads"
+
+
+class Intake(Record):
+    """How far the inspection of dropped files has come."""
+
+    running: bool = False
+    done: int = 0
+    total: int = 0
+    error: str | None = None
+
+
+class _ServerStoppingError(Exception):
+    pass
+
+
+class Workspace:
+    def __init__(self, folder: Path, plan: SurveyPlan, workers: int) -> None:
+        """Start an empty survey with `plan` in `folder`, unless it holds one."""
+        self.folder, self.uploads = folder, folder / UPLOADS_FOLDER
+        self.intake = Intake()
+        self._workers = workers
+        self._background = ThreadPoolExecutor(1)
+        self._stopping = threading.Event()
+        self._runs_lock, self._runs = threading.Lock(), 0
+        if not (folder / STORE_FILE).exists():
+            with locked(folder), Store(folder, create=True) as store, store.database.transaction():
+                plan.keep(store)
+        kept, usual = self.plan(), SurveyPlan()
+        if plan.measuring not in (usual.measuring, kept.measuring) or plan.rulebook not in (
+            usual.rulebook,
+            kept.rulebook,
+        ):
+            raise InputError(f"{folder} has its own rules and models; change them with `thermovolt inspect`")
+
+    def plan(self) -> SurveyPlan:
+        with Store(self.folder) as store:
+            return SurveyPlan.of(store)
+
+    def use_context(self, book: ContextBook) -> None:
+        """Take another context sheet, keeping the figures that were given for the whole survey."""
+        with locked(self.folder), Store(self.folder) as store, store.database.transaction():
+            plan = SurveyPlan.of(store)
+            replace(plan, context=book.model_copy(update={"defaults": plan.context.defaults})).keep(store)
+            Regrader(store).catch_up()
+
+    def inspect_uploads(self) -> None:
+        """Inspect, in the background, whatever uploaded files the survey does not yet hold."""
+        if any(path.is_file() for path in self.uploads.rglob("[!.]*")):
+            with self._runs_lock:
+                self._runs += 1
+                self.intake = self.intake.model_copy(update={"running": True, "error": None})
+            self._background.submit(self._run)
+
+    def close(self) -> None:
+        """What a run has done so far is kept, and the next start goes on from there."""
+        self._stopping.set()
+        self._background.shutdown(cancel_futures=True)
+
+    def _run(self) -> None:
+        error = None
+        try:
+            run_survey(
+                [self.uploads],
+                self.folder,
+                self.plan(),
+                render=render_pictures,
+                workers=self._workers,
+                add=True,
+                progress=self._note_progress,
+            )
+        except Exception as cause:  # No one waits on this thread, so the page must be told.
+            error = printable(str(cause) if isinstance(cause, InputError | OSError) else repr(cause))
+        with self._runs_lock:
+            self._runs -= 1
+            self.intake = Intake(running=self._runs > 0, error=error)
+
+    def _note_progress(self, done: int, total: int) -> None:
+        if self._stopping.is_set():
+            raise _ServerStoppingError
+        self.intake = Intake(running=True, done=done, total=total)
+
+
+async def _workspace(request: Request) -> Workspace:
+    workspace: Workspace = request.app.state.workspace
+    return workspace
+
+
+TheWorkspace = Annotated[Workspace, Depends(_workspace)]
+
+
+def _store(workspace: TheWorkspace) -> Iterator[Store]:
+    with Store(workspace.folder) as store:
+        yield store
+
+
+OpenStore = Annotated[Store, Depends(_store)]
+"""A connection for this request alone."""
+
+
+def reviewer_of(store: Store) -> Reviewer:
+    return Reviewer(store, render_pictures, author=remembered(store).details.thermographer or "")
+
+
+def units_of(store: Store) -> Units:
+    return Units(remembered(store).fahrenheit)

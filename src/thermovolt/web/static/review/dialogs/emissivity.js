@@ -1,0 +1,44 @@
+// Recomputing temperatures for another surface.
+
+import { el } from "../../lib/dom.js";
+import { correct } from "../corrections.js";
+import { selectedImages } from "../navigation.js";
+import { table, tableRow } from "../panels/blocks.js";
+import { state } from "../state.js";
+import { counted, degreeSymbol, toCelsius, typed } from "../wording.js";
+import { filledIn, numberField, showDialog } from "./dialog.js";
+
+const COLUMNS = [{ title: "Surface" }, { title: "Published values" }, { title: "Emissivity", numeric: true }];
+
+function materialRow({ name, remark, emissivity }) {
+  function onclick({ currentTarget }) {
+    const input = currentTarget.closest("form").elements.emissivity;
+    input.value = emissivity;
+    input.focus();
+  }
+  return tableRow(COLUMNS, [name, el("span.muted", {}, remark), emissivity.toFixed(2)], { class: "pick", onclick });
+}
+
+/** For a `region` of the image in view, or else for the selected images. */
+export function askEmissivity(region = null) {
+  const images = region ? [state.view.id] : selectedImages();
+  const now = (images.length === 1 && images[0] === state.view.id && state.view.inspection.capture?.scene) || {};
+  const content = [
+    el(
+      "div.fields",
+      {},
+      numberField("Emissivity", "emissivity", { placeholder: now.emissivity?.toFixed(2) }),
+      numberField(`Reflected, ${degreeSymbol()}`, "reflected_c", { placeholder: typed(now.reflected_c) }),
+      numberField("Distance, m", "distance_m", { placeholder: now.distance_m?.toFixed(1) }),
+    ),
+    table(COLUMNS, state.catalogue.materials.map(materialRow)),
+    el("small", {}, "Bright aluminium and copper, at about 0.04, cannot be measured."),
+  ];
+  function submit(form) {
+    const scene = filledIn(form);
+    if ("reflected_c" in scene) scene.reflected_c = toCelsius(scene.reflected_c);
+    return correct({ type: "set_scene", scene, region }, images);
+  }
+  const title = `Emissivity of ${region ? "a region" : counted(images.length, "image")}`;
+  return showDialog({ title, content, verb: "Recompute", submit });
+}

@@ -1,0 +1,26 @@
+// Starts the review page.
+
+import { mountCommands } from "./commands.js";
+import { mountHeader } from "./header.js";
+import { refreshSurvey } from "./navigation.js";
+import { mountSide } from "./panels/side.js";
+import { mountQueue } from "./queue.js";
+import { get } from "./server.js";
+import { update } from "./state.js";
+import { complain } from "./toasts.js";
+import { mountDropping } from "./uploads.js";
+import { mountStage } from "./viewer/stage.js";
+
+// Whatever fails, in whichever handler, is told to the user here.
+addEventListener("unhandledrejection", (event) => {
+  complain(event.reason.message);
+  if (event.reason.constructor === Error) event.preventDefault();
+});
+
+async function start() {
+  update({ catalogue: await get("catalogue") });
+  for (const mount of [mountHeader, mountQueue, mountStage, mountSide, mountDropping, mountCommands]) mount();
+  await refreshSurvey();
+}
+
+start();

@@ -1,0 +1,111 @@
+// Moving through the survey, and keeping what is shown true to the server.
+
+import { keyOf, rowsOf } from "./rows.js";
+import { get } from "./server.js";
+import { state, update } from "./state.js";
+import { complain } from "./toasts.js";
+import { loadFrame } from "./viewer/frames.js";
+
+const POLL_MS = 1500;
+let pollTimer;
+/** If the user is still on this row when a run ends, the page goes to the worst finding. */
+let openedByItself;
+/** Counts requests for the stage, so that a slow answer never replaces a later one. */
+let turn = 0;
+
+const indexOf = (row) => state.rows.findIndex(({ key }) => key === row?.key);
+
+export const isSettled = () => state.view !== null && state.view.id === state.current?.image;
+
+export async function refreshSurvey() {
+  const [survey, log] = await Promise.all([get("survey"), get("steps")]);
+  if (survey.intake.error && survey.intake.error !== state.survey?.intake.error) complain(survey.intake.error);
+  const hasEnded = state.survey?.intake.running && !survey.intake.running;
+  update({ survey, log, rows: rowsOf({ ...state, survey }) });
+  clearTimeout(pollTimer);
+  if (survey.intake.running) pollTimer = setTimeout(refreshSurvey, POLL_MS);
+  if (!state.current || (hasEnded && state.current === openedByItself)) await openFirst();
+  else if (hasEnded) await showCurrent();
+}
+
+async function openFirst() {
+  const changes = { list: state.survey.findings.length ? "findings" : "images", filter: "all" };
+  update({ ...changes, rows: rowsOf({ ...state, ...changes }) });
+  openedByItself = state.rows.find(({ item }) => !item.decision) ?? state.rows[0];
+  await open(openedByItself);
+}
+
+/** Change the list, its filter or its search, staying on the same image if it is still listed. */
+export async function setList(changes) {
+  const rows = rowsOf({ ...state, ...changes });
+  update({ ...changes, rows, selected: new Set() });
+  const { image } = state.current ?? {};
+  const sameFinding = rows.find(({ key }) => key === keyOf(image, state.findingId));
+  await open(sameFinding ?? rows.find((row) => row.image === image) ?? rows[0]);
+}
+
+export async function open(row, selected = new Set([row?.key])) {
+  if (!row) return;
+  update({ current: row, selected });
+  await showCurrent();
+}
+
+/** Go to an image, or one of its findings, whatever the list shows now. */
+export async function visit(image, finding) {
+  const find = () => state.rows.find((row) => row.image === image && (!row.finding || !finding || row.finding === finding));
+  if (!find()) {
+    const changes = { list: "images", filter: "all", search: "" };
+    update({ ...changes, rows: rowsOf({ ...state, ...changes }) });
+  }
+  await open(find());
+  if (finding && state.view.findings[finding]) update({ findingId: finding });
+}
+
+export async function showCurrent() {
+  const mine = ++turn;
+  const { image, finding } = state.current;
+  const view = await get(`images/${image}`);
+  const frame = mine === turn && (await loadFrame(view));
+  if (mine !== turn) return;
+  const isSameImage = state.view?.id === image;
+  const findingId = [finding, isSameImage && state.findingId, view.inspection.findings[0]?.id].find((id) => view.findings[id]);
+  const range = isSameImage && frame === state.frame ? state.range : frame.range;
+  const afresh = { equipmentId: null, markIndex: null, tool: state.tool === "reference" ? "select" : state.tool };
+  update({ view, frame, range, findingId: findingId ?? null, ...(isSameImage ? {} : afresh) });
+  if (finding && findingId && finding !== findingId) pickFinding(findingId);
+}
+
+/** The rows from the far end of the selection to `row`. */
+export function runTo(row) {
+  const chosen = state.rows.flatMap(({ key }, index) => (state.selected.has(key) ? [index] : []));
+  const anchor = (chosen[0] === indexOf(state.current) ? chosen.at(-1) : chosen[0]) ?? indexOf(row);
+  const [first, last] = [anchor, indexOf(row)].sort((a, b) => a - b);
+  return new Set(state.rows.slice(first, last + 1).map(({ key }) => key));
+}
+
+export async function step(by, { extend = false } = {}) {
+  const row = state.rows[Math.min(Math.max(indexOf(state.current) + by, 0), state.rows.length - 1)];
+  if (row) await open(row, extend ? runTo(row) : undefined);
+}
+
+export const selectAll = () => update({ selected: new Set(state.rows.map(({ key }) => key)) });
+
+/** The images of the selected rows, or else the one in view. */
+export function selectedImages() {
+  const images = state.rows.filter(({ key }) => state.selected.has(key)).map(({ image }) => image);
+  return images.length ? [...new Set(images)] : [state.view.id];
+}
+
+/** The next finding that awaits a decision, going round to the top if need be. */
+export function nextUnreviewed() {
+  const at = indexOf(state.current);
+  const inOrder = [...state.rows.slice(at + 1), ...state.rows.slice(0, Math.max(at, 0))];
+  return inOrder.find(({ finding, item }) => finding && !item.decision);
+}
+
+/** Make another of the image's findings the one in hand. */
+export function pickFinding(finding) {
+  const row = state.rows.find(({ key }) => key === keyOf(state.view.id, finding));
+  const current = row ?? { ...state.current, finding: state.current.finding && finding };
+  update({ findingId: finding, tab: "finding", current, ...(row ? { selected: new Set([row.key]) } : {}) });
+}

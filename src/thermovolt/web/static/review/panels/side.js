@@ -1,0 +1,34 @@
+// The panel on the right.
+
+import { byId, fill, fillTabs } from "../../lib/dom.js";
+import { commandButton } from "../commands.js";
+import { findingInHand, state, update, watch } from "../state.js";
+import { label } from "../wording.js";
+import { mountNote } from "./decision.js";
+import { equipmentPanel } from "./equipment.js";
+import { findingPanel } from "./finding.js";
+import { imagePanel } from "./image.js";
+import { logPanel } from "./log.js";
+
+const PANELS = { finding: findingPanel, image: imagePanel, equipment: equipmentPanel, log: logPanel };
+let shownSubject = null;
+
+function draw() {
+  if (!state.view) return;
+  const names = Object.keys(PANELS).filter((name) => name !== "finding" || findingInHand());
+  const shown = names.includes(state.tab) ? state.tab : names[0];
+  fillTabs(byId("side-tabs"), names.map((name) => [name, label(name)]), shown, (tab) => update({ tab }));
+  fill(byId("panel"), PANELS[shown]());
+  byId("decision").hidden = !findingInHand();
+  const subject = `${shown} ${state.view.id} ${state.findingId}`;
+  if (subject !== shownSubject) byId("panel").scrollTop = 0;
+  shownSubject = subject;
+}
+
+export function mountSide() {
+  const withKey = (name) => commandButton(name, { showKey: true });
+  fill(byId("verdicts"), ["accept", "dismiss"].map(withKey));
+  fill(byId("grades"), ["minor", "serious", "critical", "undetermined"].map(withKey));
+  watch(["view", "tab", "findingId", "equipmentId", "markIndex"], draw);
+  mountNote();
+}

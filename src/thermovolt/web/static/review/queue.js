@@ -1,0 +1,84 @@
+// The list on the left.
+
+import { byId, el, fill, fillTabs, options } from "../lib/dom.js";
+import { VirtualList } from "../lib/virtual-list.js";
+import { commandButton } from "./commands.js";
+import { open, runTo, selectedImages, setList } from "./navigation.js";
+import { FILTERS } from "./rows.js";
+import { pictureAddress } from "./server.js";
+import { state, update, watch } from "./state.js";
+import { count, counted, label, standing } from "./wording.js";
+
+const ROW_HEIGHT_PX = 63;
+
+function describe({ key, image, finding, item, name, place }) {
+  return {
+    key,
+    picture: item.error ? null : pictureAddress(image, "thumbnail"),
+    title: finding ? item.headline : name,
+    subtitle: finding ? place || name : item.error || place || "No asset",
+    standing: standing(item),
+    difference: item.difference,
+    remark: item.decision ? `✓ ${item.decision}` : item.change,
+    isDismissed: item.decision === "dismissed",
+    isSelected: state.selected.has(key),
+    isCurrent: state.current?.key === key,
+  };
+}
+
+function choose(key, { shiftKey, ctrlKey, metaKey }) {
+  const row = state.rows.find((each) => each.key === key);
+  if (!ctrlKey && !metaKey) return open(row, shiftKey ? runTo(row) : undefined);
+  const selected = new Set(state.selected);
+  if (!selected.delete(key)) selected.add(key);
+  return update({ selected });
+}
+
+function drawRow(row) {
+  const attributes = { role: "option", "aria-selected": row.isSelected, "aria-current": row.isCurrent };
+  return el(
+    row.isDismissed ? "div.row.dismissed" : "div.row",
+    { ...attributes, "data-tone": row.standing.tone, onclick: (event) => choose(row.key, event) },
+    row.picture ? el("img", { src: row.picture, alt: "", draggable: "false" }) : el("div.blank"),
+    el(
+      "div.lines",
+      {},
+      el("span.title.clip", { title: row.title }, row.title),
+      el("small.clip", { title: row.subtitle }, row.subtitle),
+      el("span.figures", {}, el("b", {}, row.standing.text), row.difference, row.remark && el("small", {}, row.remark)),
+    ),
+  );
+}
+
+function drawControls() {
+  const tab = (name) => [name, [label(name), el("small", {}, count(state.survey[name].length))]];
+  fillTabs(byId("queue-tabs"), Object.keys(FILTERS).map(tab), state.list, (list) => setList({ list, filter: "all" }));
+}
+
+function drawFilters() {
+  const names = Object.keys(FILTERS[state.list]);
+  fill(byId("filter"), options(names.map((name) => [name, label(name)]), state.filter));
+  byId("search").value = state.search;
+}
+
+function drawSelection() {
+  const images = state.selected.size > 1 ? selectedImages().length : 0;
+  byId("selection").hidden = images < 2;
+  fill(byId("selected-count"), counted(images, "image"));
+}
+
+export function mountQueue() {
+  const list = new VirtualList(byId("list"), ROW_HEIGHT_PX, drawRow);
+  byId("search").addEventListener("input", ({ target }) => setList({ search: target.value }));
+  byId("filter").addEventListener("change", ({ target }) => setList({ filter: target.value }));
+  fill(byId("selection"), el("span", { id: "selected-count" }), commandButton("assign"), commandButton("emissivity"));
+  drawFilters();
+  watch(["survey", "list"], drawControls);
+  watch(["list", "filter", "search"], drawFilters);
+  watch(["rows", "selected"], drawSelection);
+  watch(["rows", "selected", "current"], () => list.show(state.rows, describe, `No ${state.list} to show`));
+  watch(["current"], () => {
+    const index = state.rows.findIndex(({ key }) => key === state.current.key);
+    if (index >= 0) list.reveal(index);
+  });
+}

@@ -1,0 +1,46 @@
+// The rows of the list: findings worst first, or images by name.
+
+import { listed } from "./wording.js";
+
+const hasSeverity = (severity) => (row) => row.item.severity === severity && row.item.decision !== "dismissed";
+const hasVerdict = (verdict) => (row) => row.item.verdict === verdict && !row.item.error;
+
+export const FILTERS = {
+  findings: {
+    all: () => true,
+    unreviewed: (row) => !row.item.decision,
+    critical: hasSeverity("critical"),
+    serious: hasSeverity("serious"),
+    undetermined: hasSeverity("undetermined"),
+    minor: hasSeverity("minor"),
+    new_or_worse: (row) => ["new", "worse"].includes(row.item.change),
+    dismissed: (row) => row.item.decision === "dismissed",
+  },
+  images: {
+    all: () => true,
+    with_findings: hasVerdict("findings"),
+    healthy: hasVerdict("healthy"),
+    not_judged: hasVerdict("not_judged"),
+    failed: (row) => row.item.error,
+    no_asset: (row) => !row.item.asset,
+  },
+};
+
+const namesOf = (image) => ({
+  name: image.frame ? `${image.file}, frame ${image.frame}` : image.file,
+  place: listed(image.bay, image.asset, image.phase && `phase ${image.phase}`),
+});
+
+export const keyOf = (image, finding) => `${image}/${finding ?? ""}`;
+
+export function rowsOf({ survey, list, filter, search }) {
+  const images = new Map(survey.images.map((image) => [image.id, image]));
+  const words = search.toLowerCase().split(/\s+/).filter(Boolean);
+  const matches = ({ name, place, item }) =>
+    words.every((word) => `${name} ${place} ${item.headline ?? ""}`.toLowerCase().includes(word));
+  const toRow = (item) => {
+    const image = item.image ?? item.id;
+    return { key: keyOf(image, item.finding), image, finding: item.finding, item, ...namesOf(images.get(image)) };
+  };
+  return survey[list].filter((item) => images.has(item.image ?? item.id)).map(toRow).filter(FILTERS[list][filter]).filter(matches);
+}

@@ -1,0 +1,97 @@
+// The middle of the page: the toolbar, the canvas and the status line.
+
+import { begin, redrawer } from "../../lib/canvas.js";
+import { byId, fill, options } from "../../lib/dom.js";
+import { commandButton } from "../commands.js";
+import { state, update, watch } from "../state.js";
+import { degrees, degreeSymbol, difference, label, listed, temperature } from "../wording.js";
+import { fit, projection } from "./camera.js";
+import { mountChart } from "./chart.js";
+import { valueAt } from "./frames.js";
+import { pixelOf } from "./geometry.js";
+import { colourise, mountLayers } from "./layers.js";
+import { drawOverlay } from "./overlay.js";
+import { mountPointer } from "./pointer.js";
+import { mountScale } from "./scale.js";
+import { TOOLS } from "./tools.js";
+
+/** From this many screen pixels to one of the image's, each is shown as the square that it is. */
+const BLOCKY_RATIO = 7;
+const DRAWN_FROM = [
+  "view", "frame", "range", "palette", "camera", "sketch", "findingId", "equipmentId", "markIndex",
+  "showOutlines", "showHeating", "heating", "blend", "photo",
+];
+
+let thermogram = null;
+let pointerAt = null;
+
+function draw() {
+  const { pen, width, height } = begin(byId("canvas"));
+  const { frame, heating, photo } = state;
+  if (!frame?.values && !frame?.picture) return fill(byId("zoom"));
+  thermogram ??= frame.picture ?? colourise(frame, state.range, state.palette);
+  const { ratio, toScreen } = projection();
+  const place = [...toScreen([-0.5, -0.5]), frame.width * ratio, frame.height * ratio];
+  pen.imageSmoothingEnabled = ratio < BLOCKY_RATIO;
+  pen.drawImage(thermogram, ...place);
+  pen.imageSmoothingEnabled = true;
+  if (photo?.picture) Object.assign(pen, { globalAlpha: state.blend }).drawImage(photo.picture, ...place);
+  pen.globalAlpha = 1;
+  if (state.showHeating && heating?.picture) pen.drawImage(heating.picture, ...place);
+  drawOverlay(pen, [width, height], toScreen);
+  return fill(byId("zoom"), `${Math.round(100 * ratio)} %`);
+}
+
+function showCursor(point = pointerAt) {
+  pointerAt = point;
+  const pixel = point && pixelOf(point);
+  const value = pixel ? valueAt(state.frame, pixel) : undefined;
+  const reading = !state.frame.isCelsius ? "no temperatures" : Number.isNaN(value) ? "not measured" : temperature(value);
+  fill(byId("cursor"), value !== undefined && listed(pixel.join(", "), reading));
+}
+
+function showStatus() {
+  const [low, high] = state.range;
+  fill(byId("image-name"), state.view.name);
+  fill(byId("range"), state.frame.isCelsius && `Level ${degrees((low + high) / 2)} ${degreeSymbol()} · span ${difference(high - low)}`);
+  showCursor();
+}
+
+function showText(id, text) {
+  Object.assign(byId(id), { hidden: !text, textContent: text });
+}
+
+function showNotice() {
+  const notices = [state.frame?.problem, state.blend > 0 && state.photo?.notice, state.showHeating && state.heating?.notice];
+  showText("notice", notices.filter(Boolean).join(" "));
+}
+
+function mountToolbar() {
+  const [palette, blend] = [byId("palette"), byId("blend")];
+  fill(byId("tools"), [...Object.keys(TOOLS), "fit"].map((name) => commandButton(name)));
+  fill(byId("layers"), ["outlines", "heating", "photo"].map((name) => commandButton(name)));
+  fill(palette, options(Object.keys(state.catalogue.palettes).map((name) => [name, label(name)]), state.palette));
+  blend.value = state.blend;
+  palette.addEventListener("change", () => update({ palette: palette.value }));
+  blend.addEventListener("input", () => update({ blend: blend.valueAsNumber }));
+  watch(["palette"], () => (palette.value = state.palette));
+  watch(["blend"], () => (blend.value = state.blend));
+}
+
+export function mountStage() {
+  let shownImage = null;
+  watch(["view"], () => {
+    if (state.view.id === shownImage) return;
+    shownImage = state.view.id;
+    update({ sketch: null });
+    fit();
+  });
+  watch(["frame", "range", "palette"], () => (thermogram = null));
+  watch(DRAWN_FROM, redrawer(byId("canvas"), draw));
+  watch(["view", "range"], showStatus);
+  watch(["frame", "blend", "photo", "showHeating", "heating"], showNotice);
+  watch(["tool"], () => update({ sketch: null }));
+  watch(["tool", "sketch"], () => showText("hint", TOOLS[state.tool].hint?.()));
+  mountPointer(byId("canvas"), showCursor);
+  for (const mount of [mountToolbar, mountLayers, mountScale, mountChart]) mount();
+}

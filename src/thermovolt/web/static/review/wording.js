@@ -1,0 +1,44 @@
+// Figures in the survey's units, and codes as words.
+
+import { state } from "./state.js";
+
+const FAHRENHEIT_PER_KELVIN = 1.8;
+const FREEZING_F = 32;
+const inFahrenheit = () => state.survey.fahrenheit;
+
+export const degreeSymbol = () => (inFahrenheit() ? "°F" : "°C");
+export const fromCelsius = (celsius) => (inFahrenheit() ? celsius * FAHRENHEIT_PER_KELVIN + FREEZING_F : celsius);
+export const toCelsius = (shown) => (inFahrenheit() ? (shown - FREEZING_F) / FAHRENHEIT_PER_KELVIN : shown);
+
+export const signed = (text) => String(text).replace("-", "−");
+
+/** A temperature as it would be typed; empty if it is not known. */
+export const typed = (celsius) => (Number.isFinite(celsius) ? signed(fromCelsius(celsius).toFixed(1)) : "");
+
+/** A temperature without its unit. */
+export const degrees = (celsius) => typed(celsius) || "–";
+
+/** A temperature of the image in view, marked if it is an estimate. */
+export const temperature = (celsius) =>
+  Number.isFinite(celsius) ? `${state.view.qualifier}${degrees(celsius)} ${degreeSymbol()}` : "–";
+
+export const difference = (kelvin) =>
+  inFahrenheit() ? `${(kelvin * FAHRENHEIT_PER_KELVIN).toFixed(1)} °F` : `${kelvin.toFixed(1)} K`;
+
+/** A typed number, with a point or a comma; NaN if it is none. */
+export const parseNumber = (text) => (text.trim() ? Number(text.replace(",", ".").replace("−", "-")) : NaN);
+
+export const label = (code) => code[0].toUpperCase() + code.slice(1).replaceAll("_", " ");
+export const count = (number) => number.toLocaleString("en");
+export const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
+export const listed = (...texts) => texts.filter(Boolean).join(" · ");
+
+/** Worst first. */
+export const SEVERITIES = ["critical", "serious", "undetermined", "minor"];
+
+/** The word and tone for an image's state. */
+export function standing({ error, verdict, severity }) {
+  if (error) return { text: "Failed", tone: "failed" };
+  if (severity) return { text: label(severity), tone: severity };
+  return { text: label(verdict), tone: verdict === "healthy" ? "good" : "neutral" };
+}
