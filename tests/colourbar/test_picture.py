@@ -66,7 +66,7 @@ def test_temperatures_are_recovered_from_any_layout(screen):
     assert (error_k <= thermogram.uncertainty_k)[measured].mean() > 0.95
     assert measured.sum() > 0.85 * np.isfinite(truth).sum()
     assert np.isfinite(thermogram.celsius[np.isnan(truth)]).sum() < 0.005 * truth.size
-    assert truth[hottest(thermogram)] > np.nanmax(truth) - 0.1 * span_k
+    assert hottest(thermogram) == pytest.approx(np.unravel_index(np.nanargmax(truth), truth.shape), abs=5)
 
 
 def test_a_banded_bar_is_read_to_within_a_band():
@@ -134,7 +134,7 @@ def test_equalising_widens_the_error_bar_and_a_spot_reading_corrects_it():
         (Screen(label_texts=("21.0", "21.0")), "read the same"),
         (Screen(label_texts=("46.7", "74.7"), unit=""), "Celsius or Fahrenheit"),
         (Screen(unit="", caption="4:00 AM"), "Celsius or Fahrenheit"),
-        (Screen(labels="ticks", label_texts=("10", "70", "30", "20", "85")), "ticks do not agree"),
+        (Screen(labels="ticks", label_texts=("10", "70", "30", "20", "85")), "scale was not used"),
     ],
 )
 def test_a_doubtful_scale_is_refused_and_the_user_can_give_it(screen, reason):
@@ -216,5 +216,5 @@ def test_the_published_grey_methods(method, least_k, most_k):
     assert least_k <= np.nanmedian(np.abs(read(rgb, grey_method=method).celsius - truth)) < most_k
     on_rainbow = read(replace(screen, palette="rainbow_hc").render(yard())[0], grey_method=method)
     error_k = np.abs(on_rainbow.celsius - truth)
-    assert np.nanmean(error_k) > 3
+    assert np.nanpercentile(error_k, 95) > 5
     assert (error_k <= on_rainbow.uncertainty_k)[np.isfinite(error_k)].mean() > 0.95

@@ -23,7 +23,7 @@ def read_picture_alone(path):
         ("flir/E5_pip.jpg", (27.0, 35.6), 0.2),
         ("flir/T420_halo.jpg", (-32.0, 0.0), 0.3),
         ("flir/b60_tower.jpg", (-12.78, 0.56), 0.4),
-        ("flir/E8xt_a.jpg", (14.0, 139.0), 16),
+        ("flir/T420_train.jpg", (34.1, 186.4), 7),
         ("dlt664/C600_std1.jpg", (-0.8, 49.7), 9),
     ],
 )

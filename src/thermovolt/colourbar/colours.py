@@ -33,6 +33,8 @@ _MAX_BLUR_ALLOWANCE = 30
 _OFF_PALETTE = 17
 _BLURRED_HUE = 7
 _STRAY_LEVELS = 40
+_WARM_LEVEL = 160
+_MAX_CORE_MISFIT = 50
 
 
 def to_metric(rgb: NDArray[np.generic]) -> FloatArray:
@@ -162,7 +164,10 @@ class ColourKey:
         foreign: Mask = misfit > allowance + _OFF_PALETTE
         if not self.brightens_steadily:
             # A blend of two of a rainbow's colours can lie nearest a third, far hotter than both.
-            foreign |= (misfit > ON_PALETTE) & (cv2.absdiff(levels, cv2.medianBlur(levels, 5)) > _STRAY_LEVELS)
+            usual = cv2.medianBlur(levels, 5)
+            strays = (misfit > ON_PALETTE) & (cv2.absdiff(levels, usual) > _STRAY_LEVELS)
+            # The core of a small hot spot is such a blend too, and must be kept.
+            foreign = (foreign | strays) & ~((usual > _WARM_LEVEL) & (levels > usual) & (misfit < _MAX_CORE_MISFIT))
         return foreign
 
 

@@ -13,7 +13,7 @@ from thermovolt.colourbar.printed import (
     shows_twelve_hour_clock,
     units_in,
 )
-from thermovolt.colourbar.recognition import continued, explains, named_key, recognise_palette, runs_cold_to_hot
+from thermovolt.colourbar.recognition import continued, explains, misfit, named_key, recognise_palette, runs_cold_to_hot
 from thermovolt.colourbar.scale import Scale, fit_to_labels, read_scale
 from thermovolt.formats.temperatures import celsius_from
 from thermovolt.records.base import ByteArray, FloatArray
@@ -26,6 +26,7 @@ _BELIEVABLE_C = (-100.0, 2000.0)
 _MAX_SLACK = 0.15
 _WHOLE_PALETTE_LENGTH = 200
 _WHOLE_PALETTE_SHARE = 0.6
+_MAX_COLOURS_BEYOND = 8
 # A scene whose coldest part is hotter than this is far more likely to be labelled in Fahrenheit.
 _MAX_UNITLESS_LOW = 35.0
 # A lone unit is easily overlooked. It is sought in these shares of the picture's top, at these sizes.
@@ -65,7 +66,7 @@ def read_legend(page: Page, options: PictureOptions) -> Legend:
             readings.append(_labelled(page, candidate, options.unit))
             if readings[-1].scale:
                 break
-    trusted = [legend for legend in readings if legend.scale or options.bar or _needs_no_labels(legend, scene)]
+    trusted = [legend for legend in readings if legend.scale or options.bar or _needs_no_labels(legend.key, scene)]
     legend = (
         max(trusted, key=lambda legend: legend.scale is not None) if trusted else _recognised(scene, options.palette)
     )
@@ -105,9 +106,14 @@ def _of_bar(rgb: ByteArray, bar: Bar, scene: FloatArray) -> Legend:
     return Legend(continued(ColourKey.from_rgb(colours).fitted_to(scene)), colours, bar)
 
 
-def _needs_no_labels(legend: Legend, scene: FloatArray) -> bool:
-    """With no numbers to vouch for it, a strip passes for a bar only if it holds a whole palette."""
-    return legend.key.length > _WHOLE_PALETTE_LENGTH and explains(legend.key, scene, _WHOLE_PALETTE_SHARE)
+def _needs_no_labels(key: ColourKey, scene: FloatArray) -> bool:
+    """With no numbers to vouch for it, a strip passes for a bar only if no usual palette fits the scene better."""
+    if key.length < _WHOLE_PALETTE_LENGTH or max(map(len, key.beyond)) > _MAX_COLOURS_BEYOND:
+        return False
+    usual = recognise_palette(scene)
+    return explains(key, scene, _WHOLE_PALETTE_SHARE) and not (
+        usual and misfit(usual[1], scene) + 1 < misfit(key, scene)
+    )
 
 
 def _labelled(page: Page, legend: Legend, given_unit: Unit | None) -> Legend:

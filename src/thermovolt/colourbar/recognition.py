@@ -16,7 +16,7 @@ _MIN_SHARE = 0.4
 _MIN_SHARE_OF_COLOURED = 0.77
 _MIN_VIVID_SHARE = 0.04
 _VIVID = 2 * COLOURFUL
-_MIN_HUE_CHANGE_DEG = 25
+_MIN_HUE_CHANGE_DEG = 18
 _INSET_SHARE = 0.12
 _BEYOND_MARGIN_LEVELS = 12
 _NEUTRAL = 0.6
@@ -44,9 +44,9 @@ def recognise_palette(scene: FloatArray) -> tuple[str, ColourKey] | None:
         return "white_hot", named_key("white_hot")
     if (saturation(scene) > _VIVID).mean() < _MIN_VIVID_SHARE:
         return None
-    finalists = sorted(_usual_keys(), key=lambda pair: _misfit(pair[1], scene[::3]))[:_FINALISTS]
+    finalists = sorted(_usual_keys(), key=lambda pair: misfit(pair[1], scene[::3]))[:_FINALISTS]
     fitted = [(name, key.fitted_to(scene)) for name, key in finalists]
-    name, key = min(fitted, key=lambda pair: _misfit(pair[1], scene))
+    name, key = min(fitted, key=lambda pair: misfit(pair[1], scene))
     return (name, key) if _is_painted_with(key, scene) else None
 
 
@@ -95,7 +95,7 @@ def _likeness(key: ColourKey) -> tuple[ColourKey, NDArray[np.intp], float]:
     return usual, levels, float(distances.mean())
 
 
-def _misfit(key: ColourKey, scene: FloatArray) -> float:
+def misfit(key: ColourKey, scene: FloatArray) -> float:
     return float(np.minimum(key.nearest(scene, every=3)[1], 2 * ON_PALETTE).mean())
 
 

@@ -26,7 +26,9 @@ def find_scene(rgb: ByteArray, inversion: Inversion, written: Mask, bar: Box | N
     outside = free & (~matched | _blank(inversion, coarse))
     if bar:
         luma, bar = inversion.luma[coarse], bar.scaled(1 / step)
-        outside |= free & (_panel(luma, free, bar) | _panel(luma.T, free.T, bar.transposed).T)
+        outside |= (
+            free & ~inversion.colourful[coarse] & (_panel(luma, free, bar) | _panel(luma.T, free.T, bar.transposed).T)
+        )
     thermal = free & ~outside & (inversion.colourful[coarse] | grey)
     inner = _best_rectangle(thermal - 0.7 * outside - 0.02)
     whole = Box(0, 0, written.shape[1], written.shape[0])
