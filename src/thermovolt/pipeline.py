@@ -62,6 +62,11 @@ class MeasureSettings(Record):
             digest.update(path.read_bytes())
         return digest.hexdigest()
 
+    def check(self) -> None:
+        """Raise InputError now, before any work, if the user's own model or a GPU cannot be used."""
+        if self.segmenter_model or self.heating_model or self.device != "cpu":
+            instruments_for(self).load()
+
 
 @dataclass(frozen=True)
 class Instruments:
@@ -76,6 +81,10 @@ class Instruments:
     @cached_property
     def _segmenter(self) -> Segmenter:
         return Segmenter(self.settings.segmenter_model, self.settings.device)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return self.settings.fingerprint()
 
     def load(self) -> None:
         """Load now, so that a damaged model or a missing GPU is not blamed on an image."""

@@ -1,6 +1,8 @@
 import json
 import os
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import jsonschema
@@ -8,8 +10,9 @@ import pytest
 
 from tests.command import run_command
 from tests.formats import build
-from tests.survey.cards import flir_frame, results, save, scene
+from tests.survey.cards import flir_frame, results, save, scene, survey
 from thermovolt.survey import jobs
+from thermovolt.survey.store import Store
 
 SCHEMA = Path(__file__).parents[2] / "docs" / "results.schema.json"
 
@@ -129,7 +132,7 @@ def test_odd_names_stay_text(tmp_path, out):
 
 
 def test_a_long_sequence_is_taken_in_pieces(tmp_path, out, monkeypatch):
-    monkeypatch.setattr(jobs, "FRAMES_PER_JOB", 2)
+    monkeypatch.setattr(jobs, "FEWEST_FRAMES_PER_JOB", 2)
     (tmp_path / "round.seq").write_bytes(b"".join(flir_frame(45 * (frame == 6), frame) for frame in range(9)))
     inspect(tmp_path / "round.seq", "--out", out, "--every", 2)
     found = {image["frame"]: bool(image["findings"]) for image in results(out)["images"]}
@@ -146,3 +149,22 @@ def test_a_context_sheet_reaches_the_results(card, out):
     assert [asset["asset"] for asset in results(out)["not_inspected"]] == ["DS 9"]
     for line in ("Not inspected: DS 9", "columns not used: Colour", "Context for no image: row 3, bay9"):
         assert line in run.output
+
+
+def test_a_sequence_is_shared_among_workers_up_to_where_it_is_cut(tmp_path, out):
+    frames = [flir_frame(45 * (frame == 30), frame) for frame in range(38)]
+    (tmp_path / "round.seq").write_bytes(b"".join(frames)[:-1000])
+    threads, meeting = set(), threading.Barrier(2, timeout=60)
+
+    def render(thermogram, measurement):
+        if thermogram.frame in (8, 16):  # Passes only if two pieces are in hand at once.
+            threads.add(meeting.wait())
+        return {}
+
+    survey([tmp_path / "round.seq"], out, render=render, workers=2, executor=ThreadPoolExecutor)
+    with Store(out) as store:
+        images = store.images()
+    assert threads == {0, 1}
+    assert [image.frame for image in images] == list(range(38))
+    assert [image.frame for image in images if image.severity] == [30]
+    assert [image.frame for image in images if image.error] == [37]

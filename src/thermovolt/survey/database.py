@@ -82,6 +82,19 @@ CREATE TABLE reversals (id INTEGER PRIMARY KEY, made TEXT NOT NULL, step_id INTE
 CREATE INDEX reversals_by_step ON reversals (step_id);
 CREATE TABLE earlier (id INTEGER PRIMARY KEY, asset_key TEXT NOT NULL, json TEXT NOT NULL);
 CREATE INDEX earlier_by_asset ON earlier (asset_key);
+CREATE INDEX files_by_time ON files (modified);
+CREATE TABLE sources (key TEXT PRIMARY KEY, state TEXT NOT NULL, file_id INTEGER NOT NULL);
+CREATE TABLE glances (
+    source TEXT NOT NULL,
+    digest BLOB NOT NULL,
+    file_id INTEGER NOT NULL,
+    frame INTEGER NOT NULL,
+    PRIMARY KEY (source, digest, file_id, frame)
+) WITHOUT ROWID;
+CREATE TABLE views (id INTEGER PRIMARY KEY, source TEXT NOT NULL, sketch BLOB NOT NULL, json TEXT NOT NULL);
+CREATE INDEX views_by_source ON views (source);
+CREATE TABLE events (id INTEGER PRIMARY KEY AUTOINCREMENT, json TEXT NOT NULL, to_post INTEGER NOT NULL);
+CREATE INDEX events_to_post ON events (id) WHERE to_post;
 CREATE VIEW log AS
     SELECT steps.*, (SELECT count(*) FROM reversals WHERE step_id = steps.id) % 2 AS undone FROM steps;
 CREATE VIEW shown AS

@@ -5,6 +5,7 @@ import os
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from thermovolt.formats import SUFFIXES
 from thermovolt.formats.pairing import is_named_as_photo, is_paired_photo
@@ -13,6 +14,7 @@ from thermovolt.survey.database import STORE_FILE
 from thermovolt.survey.names import printable, sort_key
 
 _HIDDEN_PREFIXES = (".", "~$", "__MACOSX", "$RECYCLE.BIN", "System Volume Information")
+_ENDINGS = tuple(SUFFIXES)
 _OUTPUT_PREFIXES = ("report", "results.", "findings.")
 
 
@@ -25,18 +27,32 @@ class Found:
     """The user named this file, rather than a folder that holds it."""
 
 
+class Stamp(NamedTuple):
+    size: int
+    modified_ns: int
+
+
+def stamp_of(path: str) -> Stamp | None:
+    """Changes when a file does; None if it cannot be seen."""
+    try:
+        status = os.stat(path)  # noqa: PTH116 (a watch does this for every file, and a Path would triple the cost)
+    except OSError:
+        return None
+    return Stamp(status.st_size, status.st_mtime_ns)
+
+
 def discover(inputs: Sequence[Path], excluded: Collection[Path] = ()) -> list[Found]:
     """The files named, and those in the folders named at any depth, in the order of their names."""
-    paths = [_absolute(path) for pattern in inputs for path in _expanded(pattern)]
+    paths = [absolute(path) for pattern in inputs for path in _expanded(pattern)]
     folders = [path for path in paths if path.is_dir()]
     visited: set[str] = set()
-    files = {path: False for folder in folders for path in _walk(str(folder), visited)}
+    files = {path: False for folder in folders for path in walk(str(folder), visited)}
     files |= {str(path): True for path in set(paths).difference(folders)}
     for path in excluded:
-        files.pop(str(_absolute(path)), None)
+        files.pop(str(absolute(path)), None)
     root = _common_folder([*folders, *(path.parent for path in set(paths).difference(folders))])
     found = [
-        Found(path, printable(path[len(root) :].lstrip(os.sep).replace(os.sep, "/")), named)
+        Found(path, name_within(root, path), named)
         for path, named in files.items()
         if not (is_named_as_photo(Path(path)) and is_paired_photo(Path(path)))
     ]
@@ -45,7 +61,11 @@ def discover(inputs: Sequence[Path], excluded: Collection[Path] = ()) -> list[Fo
     return sorted(found, key=lambda file: (sort_key(file.name), file.name))
 
 
-def _absolute(path: Path) -> Path:
+def name_within(root: str, path: str) -> str:
+    return printable(path[len(root) :].lstrip(os.sep).replace(os.sep, "/"))
+
+
+def absolute(path: Path) -> Path:
     return Path(os.path.abspath(path))  # noqa: PTH100 (resolving links would rename the user's files)
 
 
@@ -65,7 +85,7 @@ def _common_folder(folders: Sequence[Path]) -> str:
         return ""
 
 
-def _walk(top: str, visited: set[str]) -> Iterator[str]:
+def walk(top: str, visited: set[str]) -> Iterator[str]:
     """Follows links, entering each folder once. A folder that cannot be listed is given as a file, to be reported."""
     waiting = [top]
     while waiting:
@@ -86,5 +106,5 @@ def _walk(top: str, visited: set[str]) -> Iterator[str]:
             if os.path.isdir(entry):  # noqa: PTH112 (unlike the entry's own method, it does not raise on a link loop)
                 # Links wait until last, so that a folder goes by its own name.
                 waiting.insert(0 if entry.is_symlink() else len(waiting), entry.path)
-            elif Path(entry.name).suffix.lower() in SUFFIXES:
+            elif entry.name.lower().endswith(_ENDINGS):
                 yield entry.path

@@ -2,26 +2,31 @@
 
 import hashlib
 import os
+from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 
 from thermovolt.formats.pairing import find_photo, is_paired_photo
 from thermovolt.pipeline import Instruments, MeasureSettings, instruments_for
 from thermovolt.reading import read_frames
 from thermovolt.records.corrections import Correction, Measured, SetScene
-from thermovolt.records.errors import InputError, NotAThermogramError
+from thermovolt.records.errors import InputError, NotAThermogramError, ReadError
 from thermovolt.records.measurement import Measurement
 from thermovolt.records.thermogram import Thermogram
 from thermovolt.survey.correcting import apply_corrections, read_corrected
+from thermovolt.survey.glance import Glance
 from thermovolt.survey.names import printable
 
 Renderer = Callable[[Thermogram, Measurement], dict[str, bytes]]
 """Makes the pictures that are stored with an image. Workers must be able to import it by name."""
 
-FRAMES_PER_JOB = 200
-"""A longer sequence is done in several jobs, which keeps memory flat."""
+FEWEST_FRAMES_PER_JOB = 8
+_MOST_FRAMES_PER_JOB = 200
+_JOBS_PER_SEQUENCE = 64
+"""A longer sequence is done in several jobs, which keeps memory flat and every core busy."""
 PAIRED_PHOTO = ""
 """The reason for skipping a file that is shown with its thermogram, and so needs no mention."""
 _DIGESTED_BYTES = 32 << 20
@@ -36,6 +41,8 @@ class Job:
     corrections: Mapping[int, Sequence[Correction]] = field(default_factory=dict)
     """By frame."""
     start: int = 0
+    length: int | None = None
+    """How many frames, for a piece of a sequence. None is whatever is left, which the worker may split."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +51,7 @@ class FrameResult:
     measured: Measured | None
     pictures: Mapping[str, bytes] = field(default_factory=dict)
     error: str | None = None
+    glance: Glance | None = None
 
 
 @dataclass(frozen=True)
@@ -53,7 +61,7 @@ class Outcome:
     skipped: str | None = None
     digest: str | None = None
     photo: str | None = None
-    rest: Job | None = None
+    rest: Sequence[Job] = ()
     """What is left of a long sequence."""
 
     @classmethod
@@ -78,24 +86,26 @@ def photo_stamp(path: Path) -> str | None:
     return str(photo.stat().st_size) if photo and photo.is_file() else None
 
 
-def run_job(job: Job, settings: MeasureSettings, render: Renderer) -> Outcome:
+def run_job(job: Job, settings: MeasureSettings, render: Renderer, glances: bool = False) -> Outcome:
     """Measure a file. Whatever is wrong with it is in the outcome; only a fault in the set-up raises."""
     instruments = instruments_for(settings)
     instruments.load()
     path = Path(job.path)
     frames: list[FrameResult] = []
-    rest = photo = None
+    rest: list[Job] = []
+    photo = None
     try:
         if is_paired_photo(path):
             return Outcome(job, skipped=PAIRED_PHOTO)
         if path.is_dir():
             os.scandir(path).close()  # Raises the reason why the folder could not be searched.
         with closing(read_frames(path, settings.reading, every=settings.every, start=job.start)) as thermograms:
-            for thermogram in thermograms:
-                if len(frames) == FRAMES_PER_JOB:
-                    rest = replace(job, start=thermogram.frame)
+            for thermogram in islice(thermograms, job.length):
+                if job.length is None and len(frames) == FEWEST_FRAMES_PER_JOB:
+                    rest = _pieces(replace(job, start=thermogram.frame), settings)
                     break
-                frames.append(_measure_frame(job, thermogram, instruments, render))
+                result = _measure_frame(job, thermogram, instruments, render)
+                frames.append(replace(result, glance=Glance.at(thermogram)) if glances else result)
         photo = photo_stamp(path)
     except Exception as error:  # One file must never stop the rest.
         if isinstance(error, NotAThermogramError) and not job.named:
@@ -103,8 +113,31 @@ def run_job(job: Job, settings: MeasureSettings, render: Renderer) -> Outcome:
         frames.append(
             FrameResult(frames[-1].frame + settings.every if frames else job.start, None, error=_cause(error))
         )
-    has_results = any(frame.measured for frame in frames)
-    return Outcome(job, frames, digest=content_digest(path) if has_results else None, photo=photo, rest=rest)
+    needs_digest = not job.start and any(frame.measured for frame in frames)
+    return Outcome(job, frames, digest=content_digest(path) if needs_digest else None, photo=photo, rest=rest)
+
+
+def _pieces(rest: Job, settings: MeasureSettings) -> list[Job]:
+    """Split a sequence, whose length no header states. The last piece is open, to meet a cut or a damaged frame."""
+
+    def is_past_end(step: int) -> bool:
+        try:
+            with closing(read_frames(rest.path, settings.reading, start=rest.start + step * settings.every)) as frames:
+                return next(frames, None) is None
+        except ReadError:
+            return True
+
+    bound = FEWEST_FRAMES_PER_JOB
+    while not is_past_end(bound):
+        bound *= 2
+    left = bisect_left(range(bound), True, key=is_past_end)
+    length = min(max(left // _JOBS_PER_SEQUENCE, FEWEST_FRAMES_PER_JOB), _MOST_FRAMES_PER_JOB)
+    last = max(0, left - FEWEST_FRAMES_PER_JOB)
+    pieces = [
+        replace(rest, start=rest.start + step * settings.every, length=min(length, last - step))
+        for step in range(0, last, length)
+    ]
+    return [*pieces, replace(rest, start=rest.start + last * settings.every)]
 
 
 def _measure_frame(job: Job, thermogram: Thermogram, instruments: Instruments, render: Renderer) -> FrameResult:
@@ -120,6 +153,8 @@ def _measure_frame(job: Job, thermogram: Thermogram, instruments: Instruments, r
 
 
 def _cause(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "there is not enough memory for this file; close other programs, or use fewer --workers"
     if isinstance(error, InputError | OSError):
         return printable(str(error))
     return printable(f"thermovolt failed on this file, which is worth reporting: {type(error).__name__}: {error}")

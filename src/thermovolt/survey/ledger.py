@@ -4,14 +4,15 @@ A file keeps its row, and with it its corrections, when it is measured again, mo
 """
 
 import os
+from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from sqlite3 import Row
 
 from thermovolt.reading import read
 from thermovolt.records.errors import ReadError
-from thermovolt.survey.discovery import Found
+from thermovolt.survey.discovery import Found, stamp_of
 from thermovolt.survey.jobs import FrameResult, Job, Outcome, content_digest, photo_stamp
 from thermovolt.survey.names import sort_key
 from thermovolt.survey.store import Store
@@ -27,11 +28,8 @@ class _OnDisk:
 
     @classmethod
     def of(cls, found: Found, added: bool) -> "_OnDisk":
-        try:
-            status = Path(found.path).stat()
-        except OSError:  # The worker will meet this too, and report it.
-            return cls(found, os.fsencode(found.path), 0, "", added)
-        return cls(found, os.fsencode(found.path), status.st_size, str(status.st_mtime_ns), added)
+        size, modified = stamp_of(found.path) or (0, "")  # The worker will meet a missing file too, and report it.
+        return cls(found, os.fsencode(found.path), size, str(modified), added)
 
 
 @dataclass(frozen=True)
@@ -39,6 +37,8 @@ class Ledger:
     store: Store
     fingerprint: str
     """Of the settings and models now in use."""
+    _pieces_out: Counter[int] = field(default_factory=Counter)
+    """By file: the pieces of a sequence that have yet to come in, which they do in any order."""
 
     def plan(self, found: Sequence[Found], *, add: bool) -> list[Job]:
         """Make `found` the survey's files, or `add` them to it, and return the jobs that are left to do."""
@@ -71,7 +71,9 @@ class Ledger:
         images = [self._keep_frame(file_id, frame) for frame in outcome.frames]
         # A failure may pass, so that file is tried again in the next run.
         has_failed = database.value("SELECT 1 FROM images WHERE file_id = ? AND current AND error NOT NULL", file_id)
-        unfinished = outcome.rest is not None
+        pieces_out = self._pieces_out.pop(file_id, 0) + len(outcome.rest) - bool(outcome.job.start)
+        if unfinished := pieces_out > 0:
+            self._pieces_out[file_id] = pieces_out
         database.run(
             "UPDATE files SET digest = coalesce(?, digest), photo = ?, skipped = ?, pending = ?, measured_with = ?"
             " WHERE id = ?",

@@ -26,6 +26,7 @@ from thermovolt.survey.store import Store
 MAX_COMPARED_IMAGES = 100
 """A larger bay is compared in runs of this many images, in the order in which they were taken."""
 _IMAGES_PER_TRANSACTION = 500
+_IMAGE = "SELECT images.*, name AS file, path FROM images JOIN files ON files.id = file_id"
 
 
 class Regrader:
@@ -38,12 +39,28 @@ class Regrader:
 
     def grade_alone(self, image: int, measured: Measured | None) -> None:
         """Grade a newly measured image. One in a bay stays stale until `catch_up` compares it with the others."""
-        (row,) = self._database.run(
-            "SELECT images.*, name AS file, path FROM images JOIN files ON files.id = file_id WHERE images.id = ?",
-            image,
-        )
+        (row,) = self._database.run(f"{_IMAGE} WHERE images.id = ?", image)
         self._grade([row], [measured])
         self._database.run("UPDATE images SET stale = bay IS NOT NULL WHERE id = ?", image)
+
+    def grade_arrival(self, image: int, measured: Measured | None) -> None:
+        """Grade a watched frame beside the latest of each other asset and phase in its bay, and leave those be.
+
+        Unlike `catch_up`, this costs the same however long the watch has run.
+        """
+        self.grade_alone(image, measured)
+        (own,) = self._database.run(f"{_IMAGE} WHERE images.id = ?", image)
+        if not own["bay"]:
+            return
+        bay = folded(own["bay"])
+        others = self._database.run(
+            f"{_IMAGE} WHERE images.id IN (SELECT max(id)"
+            " FROM (SELECT id, asset, phase FROM shown WHERE bay_key = ? ORDER BY id DESC LIMIT ?)"
+            " WHERE asset IS NOT ? OR phase IS NOT ? GROUP BY asset, phase)",
+            *(bay, MAX_COMPARED_IMAGES, own["asset"], own["phase"]),
+        )
+        self._database.run("UPDATE images SET bay_key = ? WHERE id = ?", bay, image)
+        self._grade([own, *others], [measured, *(self._store.measured(row["id"]) for row in others)], only=image)
 
     def catch_up(self) -> None:
         """Grade every stale image, together with those it is compared with."""
@@ -79,7 +96,7 @@ class Regrader:
         rows = [row for image in images for row in self._database.run("SELECT * FROM shown WHERE id = ?", image)]
         self._grade(rows, [self._store.measured(row["id"]) for row in rows])
 
-    def _grade(self, rows: Sequence[Row], results: Sequence[Measured | None]) -> None:
+    def _grade(self, rows: Sequence[Row], results: Sequence[Measured | None], only: int | None = None) -> None:
         readable = []
         for row, measured in zip(rows, results, strict=True):
             corrections = self._store.corrections(row["id"])
@@ -94,6 +111,8 @@ class Regrader:
             compared = compare_across_frames(measurements, [context for *_, context in readable])
             measurements = list(map(_with_reviewers_references, compared, measurements))
         for (row, measured, corrections, context), measurement in zip(readable, measurements, strict=True):
+            if only not in (None, row["id"]):
+                continue
             inspection = self._with_changes(grade_image(measurement, context, self._rulebook, corrections))
             extras = {"marks": measured.marks, "corrections": tuple(filter(None, map(describe, corrections)))}
             self._write(row["id"], inspection.model_copy(update=extras))

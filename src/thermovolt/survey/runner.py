@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections import deque
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
@@ -11,7 +12,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from thermovolt.grading.rules import Rulebook, default_rulebook
-from thermovolt.pipeline import MeasureSettings, instruments_for
+from thermovolt.pipeline import MeasureSettings
 from thermovolt.records.errors import InputError
 from thermovolt.records.history import Observation
 from thermovolt.survey.context import ContextBook
@@ -21,15 +22,13 @@ from thermovolt.survey.jobs import Job, Outcome, Renderer, run_job
 from thermovolt.survey.ledger import Ledger
 from thermovolt.survey.regrading import Regrader
 from thermovolt.survey.store import Store
-from thermovolt.survey.workers import ExecutorFactory, available_cores, local_processes, run_here, run_spread
+from thermovolt.survey.workers import ExecutorFactory, available_cores, local_processes, run_spread
 
 Progress = Callable[[int, int], None]
-"""Told how many files are done, and of how many."""
+"""Told how many jobs are done, and of how many. A job is a file, or a piece of a long sequence."""
 
 IMAGES_WORTH_A_WORKER = 8
 """Starting a worker costs about as much as inspecting this many images."""
-_LARGE_STILL_BYTES = 4 << 20
-"""A larger file probably holds several frames."""
 _LOCK_FILE = ".survey.lock"
 _LEFT_BY_A_KILL = ".partial-*"
 _SAVE_EVERY_S = 1.0
@@ -52,6 +51,13 @@ class SurveyPlan:
             store.setting("context", ContextBook),
         )
 
+    def keep(self, store: Store) -> None:
+        """Make this the store's plan, and mark what it outdates. Call it within a transaction."""
+        for name, record in (("measuring", self.measuring), ("rulebook", self.rulebook), ("context", self.context)):
+            if store.text_setting(name) != (text := record.model_dump_json()):
+                store.set_setting(name, text)
+                store.database.run("UPDATE images SET stale = 1")
+
 
 @dataclass(frozen=True)
 class RunSummary:
@@ -64,11 +70,11 @@ class RunSummary:
 
 
 @contextmanager
-def locked(out: Path) -> Iterator[None]:
+def locked(out: Path, lock_file: str = _LOCK_FILE) -> Iterator[None]:
     """Keep other runs out of a folder. The lock ends with its process, however that ends; a thread may nest it."""
     try:
         out.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(out.resolve() / _LOCK_FILE, blocking=False, is_singleton=True)
+        lock = FileLock(out.resolve() / lock_file, blocking=False, is_singleton=True)
         lock.acquire()
     except Timeout:
         raise InputError(f"another run is writing to {out}; wait for it, or choose another folder") from None
@@ -103,14 +109,14 @@ def run_survey(
     plan = plan or SurveyPlan()
     found = discover(paths, excluded)
     earlier = _read_history(previous)
-    if plan.measuring.segmenter_model or plan.measuring.heating_model or plan.measuring.device != "cpu":
-        instruments_for(plan.measuring).load()
+    if executor is None:
+        plan.measuring.check()
     with locked(out), Store(out, create=True) as store:
         for leftover in out.glob(_LEFT_BY_A_KILL):
             leftover.unlink(missing_ok=True)
         ledger = Ledger(store, plan.measuring.fingerprint())
         with store.database.transaction():
-            _keep_plan(store, plan)
+            plan.keep(store)
             _keep_history(store, earlier)
             jobs = ledger.plan(found, add=add)
             if not add:  # An image may have lost the twin that it was compared with.
@@ -133,11 +139,19 @@ def run_survey(
 def _outcomes(
     work: Callable[[Job], Outcome], jobs: list[Job], workers: int | None, executor: ExecutorFactory | None
 ) -> Generator[Outcome, None, None]:
-    images = sum(1 + job.size // _LARGE_STILL_BYTES for job in jobs)
-    useful = min(len(jobs), math.ceil(images / IMAGES_WORTH_A_WORKER))
-    if executor is None and useful <= 1:
-        return run_here(work, jobs)
-    return run_spread(work, jobs, min(workers or available_cores(), useful), executor or local_processes)
+    waiting = deque(jobs)
+    while waiting and executor is None and _workers_worth_starting(waiting) <= 1:
+        outcome = work(waiting.popleft())
+        waiting.extend(outcome.rest)
+        yield outcome
+    workers = workers or available_cores()
+    if executor is None:
+        workers = min(workers, _workers_worth_starting(waiting))
+    yield from run_spread(work, waiting, workers, executor or local_processes)
+
+
+def _workers_worth_starting(jobs: Iterable[Job]) -> int:
+    return math.ceil(sum(job.length or 1 for job in jobs) / IMAGES_WORTH_A_WORKER)
 
 
 def _reported(outcomes: Iterable[Outcome], total: int, progress: Progress) -> Iterator[Outcome]:
@@ -145,7 +159,7 @@ def _reported(outcomes: Iterable[Outcome], total: int, progress: Progress) -> It
     progress(done, total)
     for outcome in outcomes:
         yield outcome
-        done += outcome.rest is None
+        done, total = done + 1, total + len(outcome.rest)
         progress(done, total)
 
 
@@ -171,13 +185,6 @@ def _keep_all(outcomes: Iterable[Outcome], ledger: Ledger, regrader: Regrader) -
     finally:
         if batch:
             save()
-
-
-def _keep_plan(store: Store, plan: SurveyPlan) -> None:
-    for name, record in (("measuring", plan.measuring), ("rulebook", plan.rulebook), ("context", plan.context)):
-        if store.text_setting(name) != (text := record.model_dump_json()):
-            store.set_setting(name, text)
-            store.database.run("UPDATE images SET stale = 1")
 
 
 def _read_history(folders: Sequence[Path]) -> list[Observation]:

@@ -17,7 +17,7 @@ Work = Callable[[Job], Outcome]
 ExecutorFactory = Callable[[int], Executor]
 """Starts an executor with about that many workers. It is called again if the executor breaks."""
 
-_IN_FLIGHT_PER_WORKER = 4
+IN_FLIGHT_PER_WORKER = 4
 _DIED = "the worker died on this file; it may be damaged, or too large for this computer's memory"
 
 
@@ -36,13 +36,23 @@ def local_processes(workers: int) -> Executor:
     return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), initializer=_prepare_worker)
 
 
-def run_here(work: Work, jobs: Iterable[Job]) -> Generator[Outcome, None, None]:
-    waiting = deque(jobs)
-    while waiting:
-        outcome = work(waiting.popleft())
-        if outcome.rest:
-            waiting.appendleft(outcome.rest)
-        yield outcome
+class StandingWorker:
+    """One worker for jobs that come one at a time. If it dies, a new one tries the job once more."""
+
+    def __init__(self, work: Work, start: ExecutorFactory = local_processes) -> None:
+        self._work, self._start, self._executor = work, start, start(1)
+
+    def run(self, job: Job) -> Outcome:
+        for _ in range(2):
+            try:
+                return self._executor.submit(self._work, job).result()
+            except BrokenExecutor:
+                self.close()
+                self._executor = self._start(1)
+        return Outcome.failure(job, _DIED)
+
+    def close(self) -> None:
+        self._executor.shutdown(cancel_futures=True)
 
 
 def run_spread(
@@ -53,7 +63,7 @@ def run_spread(
     suspects: deque[Job] = deque()
     while waiting or suspects:
         alone = bool(suspects)
-        queue, width = (suspects, 1) if alone else (waiting, workers * _IN_FLIGHT_PER_WORKER)
+        queue, width = (suspects, 1) if alone else (waiting, workers * IN_FLIGHT_PER_WORKER)
         executor = start(1 if alone else workers)
         try:
             lost = yield from _until_broken(executor, work, queue, width)
@@ -76,8 +86,7 @@ def _until_broken(executor: Executor, work: Work, queue: deque[Job], width: int)
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 outcome = future.result()
                 del running[future]
-                if outcome.rest:
-                    queue.appendleft(outcome.rest)
+                queue.extendleft(reversed(outcome.rest))
                 yield outcome
     except BrokenExecutor:
         return list(running.values())

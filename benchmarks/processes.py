@@ -1,0 +1,33 @@
+"""What a whole command costs, with the workers that it starts. Linux and macOS."""
+
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+
+_RSS_BYTES = 1 if sys.platform == "darwin" else 1024
+
+
+@dataclass(frozen=True)
+class Cost:
+    wall_s: float
+    cpu_s: float
+    peak_mb: float
+    """Of the largest process."""
+
+
+def python_cost(*arguments: object) -> Cost:
+    """Run `python ARGUMENTS...`, which must succeed."""
+    command = [sys.executable, *map(str, arguments)]
+    start = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise RuntimeError(f"{command} failed")
+    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * _RSS_BYTES / 1e6)
+
+
+def command_cost(*arguments: object) -> Cost:
+    """Run `thermovolt ARGUMENTS...`."""
+    return python_cost("-m", "thermovolt", *arguments)

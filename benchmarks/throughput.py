@@ -1,0 +1,99 @@
+"""The whole job (read, segment, find, grade, report) beside flyr and YOLO26n-seg, which only read and segment.
+
+Each runs as a command on two cores, on a few files and on many. The difference is the cost of a file without start-up.
+Real substation frames are enlarged to 640 x 480 and stored as FLIR files; the last set is real FLIR files of that size.
+"""
+
+import argparse
+import os
+import shutil
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from itertools import cycle, islice
+from pathlib import Path
+
+import cv2
+import tifffile
+
+from benchmarks.processes import Cost, command_cost, python_cost
+from benchmarks.timing import REAL_DATA, print_table
+from tests.formats import build
+from thermovolt.formats.flir.container import COUNTS, PHOTO
+
+CORES = 2
+SIZE = (640, 480)
+FEW_FILES = 16
+FRAMES = sorted((REAL_DATA / "substations" / "frames").glob("*.tiff"))
+CAMERA_FILES = ("P640_water.jpg", "SC660_IR2412.jpg", "SC660_iguana.jpg", "T640_b.jpg")
+SPARE = {0x70: b"", 0x71: b""}
+"""Empty records after the counts, since flyr does not read a directory's last two entries."""
+Fill = Callable[[Path, int], None]
+
+
+def fill_with_substations(folder: Path, files: int, *, photo: bool) -> None:
+    for number in range(files):
+        frame = FRAMES[number * len(FRAMES) // files]
+        counts = build.flir_counts(cv2.resize(tifffile.imread(frame), SIZE, interpolation=cv2.INTER_CUBIC))
+        picture = build.packed(0x20, {0: ("3H", 2, *SIZE)}) + frame.with_suffix(".visible.jpg").read_bytes()
+        block = build.fff(counts, records={COUNTS: b"", PHOTO: picture} | SPARE if photo else {COUNTS: b""} | SPARE)
+        (folder / f"{number}.jpg").write_bytes(build.flir_jpeg(block, piece_bytes=60_000))
+
+
+def fill_with_camera_files(folder: Path, files: int) -> None:
+    for number, name in enumerate(islice(cycle(CAMERA_FILES), files)):
+        shutil.copy(REAL_DATA / "cameras" / "flir" / name, folder / f"{number}.jpg")
+
+
+SETS: dict[str, Fill] = {
+    "Substations": partial(fill_with_substations, photo=False),
+    "Substations with photos": partial(fill_with_substations, photo=True),
+    "Camera files": fill_with_camera_files,
+}
+
+
+def costs(fill: Fill, files: int) -> tuple[Cost, Cost]:
+    """Ours and the peer's."""
+    with tempfile.TemporaryDirectory() as scratch:
+        card = Path(scratch) / "card"
+        card.mkdir()
+        fill(card, files)
+        return (
+            command_cost("inspect", card, "--out", Path(scratch) / "out", "--workers", CORES),
+            python_cost("-m", "benchmarks.throughput_peer", card, CORES),
+        )
+
+
+def start_up() -> list[tuple[str, Cost]]:
+    with tempfile.TemporaryDirectory() as scratch:
+        fill_with_substations(Path(scratch), 1, photo=True)
+        one_file = command_cost("inspect", Path(scratch) / "0.jpg", "--out", Path(scratch) / "out")
+    return [("thermovolt --help", command_cost("--help")), ("One file, cold", one_file)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--files", type=int, default=136, help="how many files are many")
+    files = parser.parse_args().files
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])
+    print_table(["", "Wall, s", "Processor, s"], [(name, cost.wall_s, cost.cpu_s) for name, cost in start_up()])
+
+    few = costs(SETS["Substations"], FEW_FILES)
+    rows = []
+    for name, fill in SETS.items():
+        ours, peer = many = costs(fill, files)
+        row: list[object] = [name]
+        for clock in ("wall_s", "cpu_s"):
+            ours_ms, peer_ms = (
+                1000 * (getattr(long, clock) - getattr(short, clock)) / (files - FEW_FILES)
+                for long, short in zip(many, few, strict=True)
+            )
+            row += [ours_ms, peer_ms, peer_ms / ours_ms]
+        rows.append([*row, peer.wall_s / ours.wall_s, round(ours.peak_mb), round(peer.peak_mb)])
+    header = ["Files", "Wall, ms", "Peer", "Ratio", "Processor, ms", "Peer", "Ratio"]
+    print_table([*header, f"Wall ratio of {files} with start-up", "MB a worker", "Peer"], rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Inspecting files as they arrive in a folder, and raising alarms."""

@@ -1,0 +1,136 @@
+"""The watch itself: each settled file is measured, and stored with its events in one transaction."""
+
+import os
+import time
+from collections import deque
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from thermovolt.records.errors import InputError
+from thermovolt.survey.discovery import Found
+from thermovolt.survey.jobs import Renderer, run_job
+from thermovolt.survey.ledger import Ledger
+from thermovolt.survey.names import printable
+from thermovolt.survey.regrading import Regrader
+from thermovolt.survey.runner import SurveyPlan, locked
+from thermovolt.survey.store import Store
+from thermovolt.survey.watch.alarms import Alarms
+from thermovolt.survey.watch.arrivals import Arrivals
+from thermovolt.survey.watch.events import write_out
+from thermovolt.survey.watch.webhook import Webhook
+from thermovolt.survey.workers import ExecutorFactory, StandingWorker, local_processes
+
+_LOCK_FILE = ".watch.lock"
+"""Not the survey's own lock, so that reports can be written while the watch runs."""
+_PAUSE_S = 0.5
+_PAUSE_PER_SEARCH = 9
+"""Searching a large folder takes at most a tenth of the time."""
+
+
+@dataclass(frozen=True)
+class WatchOptions:
+    persistence: int = 3
+    """In how many frames a finding must be seen before it is an alarm."""
+    settle_s: float = 2.0
+    """How long a file must stay unchanged before it is read."""
+    webhook: Webhook | None = None
+    excluded: Collection[Path] = ()
+    echo: Callable[[str], None] = lambda line: None
+    """Given each event as a line of JSON."""
+    warn: Callable[[str], None] = lambda message: None
+
+
+@dataclass(frozen=True)
+class Watcher:
+    store: Store
+    options: WatchOptions
+    _arrivals: Arrivals
+    _alarms: Alarms
+    _worker: StandingWorker
+    _fingerprint: str
+
+    def run(self) -> None:
+        """Watch until interrupted. A full disk or a lost share is waited out."""
+        trouble = None
+        with ExitStack() as stack:
+            if self.options.webhook:
+                stack.enter_context(self.options.webhook.posting(self.store.folder, self.options.warn))
+            while True:
+                pause_s = _PAUSE_S
+                try:
+                    pause_s, trouble = self.look(time.monotonic()), None
+                except BrokenPipeError:
+                    raise
+                except OSError as error:
+                    if str(error) != trouble:
+                        self.options.warn(f"{error}; trying again until it works")
+                    trouble = str(error)
+                time.sleep(pause_s)
+
+    def run_once(self) -> None:
+        """Inspect what is there and post what is waiting. Raises OSError if the webhook does not take it."""
+        pause_s = self.look(time.monotonic())
+        while self._arrivals.are_waiting:
+            time.sleep(min(pause_s, self.options.settle_s))
+            pause_s = self.look(time.monotonic())
+        if self.options.webhook:
+            self.options.webhook.post_waiting(self.store, self.options.warn)
+
+    def look(self, now: float) -> float:
+        """Search the folder once and inspect what has settled. Gives the seconds to pause before the next look."""
+        write_out(self.store, self.options.echo)
+        started = time.monotonic()
+        settled = self._arrivals.settled(now)
+        search_s = time.monotonic() - started
+        for file in settled:
+            self._inspect(file)
+        return max(_PAUSE_S, _PAUSE_PER_SEARCH * search_s - (time.monotonic() - started))
+
+    def _inspect(self, file: Found) -> None:
+        if not self._arrivals.is_unchanged(file):
+            return
+        ledger, database, path = Ledger(self.store, self._fingerprint), self.store.database, os.fsencode(file.path)
+        with database.transaction():
+            self._arrivals.release_old_name(file)
+            self._alarms.expect_repeat(path)
+            jobs = deque(ledger.plan([file], add=True))
+            if not jobs:  # It only moved, but its name and its context go by its path.
+                for image in database.column("SELECT id FROM shown WHERE path = ? AND stale", path):
+                    Regrader(self.store).grade_arrival(image, self.store.measured(image))
+        while jobs:
+            outcome = self._worker.run(jobs.popleft())
+            has_failed = any(frame.error for frame in outcome.frames)
+            if not self._arrivals.is_unchanged(file) or (has_failed and self._arrivals.wait_longer(file)):
+                return
+            with database.transaction():
+                self._alarms.take(outcome, ledger.keep(outcome))
+            write_out(self.store, self.options.echo)
+            jobs.extend(outcome.rest)
+
+
+@contextmanager
+def watching(
+    folder: Path,
+    out: Path,
+    plan: SurveyPlan | None = None,
+    options: WatchOptions | None = None,
+    *,
+    render: Renderer,
+    executor: ExecutorFactory = local_processes,
+) -> Iterator[Watcher]:
+    """A watcher of `folder` that goes on from where the survey in `out` stands."""
+    plan, options = plan or SurveyPlan(), options or WatchOptions()
+    if not folder.is_dir():
+        raise InputError(printable(f"there is no folder {folder}"))
+    plan.measuring.check()
+    work = partial(run_job, settings=plan.measuring, render=render, glances=True)
+    with locked(out, _LOCK_FILE), Store(out, create=True) as store, closing(StandingWorker(work, executor)) as worker:
+        with store.database.transaction():
+            plan.keep(store)
+        Regrader(store).catch_up()
+        arrivals = Arrivals(folder, store.database, options.settle_s, options.excluded)
+        alarms = Alarms(store, options.persistence, to_post=options.webhook is not None)
+        yield Watcher(store, options, arrivals, alarms, worker, plan.measuring.fingerprint())
