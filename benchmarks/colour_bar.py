@@ -69,9 +69,8 @@ def real():
         rows.append(
             [copy, *counts, *errors_k, flir[:, 1].mean(), np.median(flir[:, 2]), np.median(dlt[:, 0]), dlt[:, 1].mean()]
         )
-        print(
-            f"{copy}: refused {outcomes['refused']}, wrong {outcomes['wrong']}, {(flir[:, 1] < 0.9).sum()} FLIR under 90 % covered"
-        )
+        print(f"{copy}: refused {outcomes['refused']}; wrong {outcomes['wrong']}")
+        print(f"    FLIR pictures under 90 % covered: {(flir[:, 1] < 0.9).sum()} of {len(flir)}")
     header = ["Picture", "Right", "Refused", "Wrong", "FLIR error, K", "Published method, K", "FLIR covered"]
     print_table([*header, "FLIR error bar / span", "DL/T error, K", "DL/T covered"], rows)
 

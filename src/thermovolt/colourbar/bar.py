@@ -20,7 +20,8 @@ _MAX_WIDTH_FRACTION = 0.14
 _MIN_ASPECT = 4
 _MAX_EDGES = 40
 _MERGED_ROWS = 4
-_MIN_EVEN_ROWS = 3
+_MIN_EVEN_ROWS = 4
+_MIN_GRADE = 14
 _MAX_CANDIDATES = 3
 _SAMPLED_COLUMNS = 7
 _EDGE_WEIGHTS = np.array([[0.35, 0.45, 0.25]])
@@ -122,22 +123,32 @@ def _contrast_with_left(rgb: cv2.typing.MatLike) -> ByteArray:
 
 
 def _even_strips(rgb: ByteArray, min_length: int) -> Iterator[tuple[int, int]]:
-    """Pairs of long upright edges with no other between them, for as long as a bar must be."""
+    """Pairs of long upright edges between which the colour is even across, and changes smoothly along."""
     # Rows are merged, which keeps an upright edge and weakens the scene's texture.
     merged = cv2.resize(rgb, (rgb.shape[1], len(rgb) // _MERGED_ROWS), interpolation=cv2.INTER_AREA)
     contrast = _contrast_with_left(merged)
     window = (1, min_length // _MERGED_ROWS)
-    steepness = np.asarray(cv2.blur(contrast, window))
+    steepness = np.asarray(cv2.blur(contrast, window), np.uint8)
     presence = cv2.blur(cv2.threshold(contrast, _EDGE_CONTRAST - 1, 255, cv2.THRESH_BINARY)[1], window)
     along_edge = presence >= 255 * _EDGE_PRESENCE
-    for left, right in combinations(_strongest_columns(steepness * along_edge), 2):
+    graded = _is_graded(merged, window[1])
+    for left, right in combinations(_strongest_columns(steepness * along_edge.view(np.uint8)), 2):
         if 2 <= right - left <= _MAX_WIDTH_FRACTION * rgb.shape[1]:
-            rows = np.flatnonzero(along_edge[:, left] & along_edge[:, right])
+            rows = np.flatnonzero(along_edge[:, left] & along_edge[:, right] & graded[:, (left + right) // 2])
+            if len(rows) < _MIN_EVEN_ROWS:
+                continue
             fringe = min((right - left + 2) // 3, (right - left) // 2)
-            inside = steepness[rows, left + fringe : right - fringe + 1]
-            weaker_side = np.minimum(steepness[rows, left], steepness[rows, right])
-            if (inside.max(axis=1) < 0.75 * weaker_side).sum() >= _MIN_EVEN_ROWS:
+            inside = steepness[rows, left + fringe : right - fringe + 1].max(axis=1)
+            if (inside < 0.75 * np.minimum(steepness[rows, left], steepness[rows, right])).sum() >= _MIN_EVEN_ROWS:
                 yield left, right
+
+
+def _is_graded(rgb: cv2.typing.MatLike, rows: int) -> Mask:
+    """Where the colour changes in both halves of a stretch of rows. At the edge of an object it changes in one."""
+    half = rows // 2
+    padded = cv2.copyMakeBorder(rgb, half, half, 0, 0, cv2.BORDER_REPLICATE)
+    changes = cv2.transform(cv2.absdiff(padded[half:], padded[:-half]), _EDGE_WEIGHTS) >= _MIN_GRADE
+    return np.asarray(changes[half:] & changes[:-half])
 
 
 def _strongest_columns(edges: ByteArray) -> list[int]:
@@ -153,7 +164,7 @@ def _middle_colours(strip: ByteArray) -> tuple[FloatArray, FloatArray]:
     last = strip.shape[1] - 1
     columns = np.linspace(0.15 * last, 0.85 * last, _SAMPLED_COLUMNS).round().astype(int)
     ordered = np.sort(strip[:, columns].astype(np.float32), axis=1)
-    return ordered[:, _SAMPLED_COLUMNS // 2], to_metric(ordered[:, -2] - ordered[:, 1])[:, 0] / 2
+    return ordered[:, _SAMPLED_COLUMNS // 2], to_metric((ordered[:, -2] - ordered[:, 1]) / 2)[:, 0]
 
 
 def _runs(path: FloatArray, sided: Mask, min_length: int) -> Iterator[tuple[int, int]]:

@@ -135,7 +135,7 @@ class ColourKey:
 
     def invert(self, rgb: ByteArray) -> Inversion:
         """Match every pixel. Each distinct colour is searched for once."""
-        luma, red, blue = (np.asarray(plane) for plane in cv2.split(cv2.cvtColor(rgb, cv2.COLOR_RGB2YCrCb)))
+        luma, red, blue = (np.asarray(plane, np.uint8) for plane in cv2.split(cv2.cvtColor(rgb, cv2.COLOR_RGB2YCrCb)))
         dropped = 8 - _HUE_BITS
         cells = (
             luma.astype(np.int32) << 2 * _HUE_BITS | (red >> dropped).astype(np.uint16) << _HUE_BITS | blue >> dropped
@@ -156,7 +156,7 @@ class ColourKey:
         table[used, 0] = nearest
         table[used, 1] = np.minimum(distances, 255)
         table[used, 2] = saturation(colours) > COLOURFUL
-        levels, misfit, colourful, _ = (np.asarray(plane) for plane in cv2.split(table.take(cells, axis=0)))
+        levels, misfit, colourful, _ = (np.asarray(plane, np.uint8) for plane in cv2.split(table.take(cells, axis=0)))
         return Inversion(levels, misfit, luma, colourful.view(np.bool_), self._foreign(levels, misfit, luma))
 
     def _foreign(self, levels: ByteArray, misfit: ByteArray, luma: ByteArray) -> Mask:

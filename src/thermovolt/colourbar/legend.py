@@ -10,11 +10,11 @@ from thermovolt.colourbar.labels import ScaleError
 from thermovolt.colourbar.page import Page
 from thermovolt.colourbar.palettes import palette
 from thermovolt.colourbar.printed import (
-    shows_twelve_hour_clock,
+    hints_at_fahrenheit,
     units_in,
 )
 from thermovolt.colourbar.recognition import continued, explains, misfit, named_key, recognise_palette, runs_cold_to_hot
-from thermovolt.colourbar.scale import Scale, fit_to_labels, read_scale
+from thermovolt.colourbar.scale import Scale, fit_to_labels, has_labels, read_scale
 from thermovolt.formats.temperatures import celsius_from
 from thermovolt.records.base import ByteArray, FloatArray
 from thermovolt.records.errors import NotAThermogramError, ReadError
@@ -59,14 +59,13 @@ def read_legend(page: Page, options: PictureOptions) -> Legend:
     _check(page.rgb, options)
     scene = sample_colours(page.rgb)
     bars = [Bar(Box(*options.bar))] if options.bar else find_bars(page.rgb)
-    candidates = [_of_bar(page.rgb, bar, scene) for bar in bars]
     readings = []
-    for candidate in candidates:
+    for candidate in (_of_bar(page.rgb, bar, scene) for bar in bars):
         if options.bar or explains(candidate.key, scene):
             readings.append(_labelled(page, candidate, options.unit))
             if readings[-1].scale:
                 break
-    trusted = [legend for legend in readings if legend.scale or options.bar or _needs_no_labels(legend.key, scene)]
+    trusted = [legend for legend in readings if options.bar or _is_bar(page, legend, scene)]
     legend = (
         max(trusted, key=lambda legend: legend.scale is not None) if trusted else _recognised(scene, options.palette)
     )
@@ -106,8 +105,11 @@ def _of_bar(rgb: ByteArray, bar: Bar, scene: FloatArray) -> Legend:
     return Legend(continued(ColourKey.from_rgb(colours).fitted_to(scene)), colours, bar)
 
 
-def _needs_no_labels(key: ColourKey, scene: FloatArray) -> bool:
+def _is_bar(page: Page, legend: Legend, scene: FloatArray) -> bool:
     """With no numbers to vouch for it, a strip passes for a bar only if no usual palette fits the scene better."""
+    if legend.scale or (legend.bar and has_labels(legend.bar, page.texts)):
+        return True
+    key = legend.key
     if key.length < _WHOLE_PALETTE_LENGTH or max(map(len, key.beyond)) > _MAX_COLOURS_BEYOND:
         return False
     usual = recognise_palette(scene)
@@ -152,7 +154,7 @@ def _unit(page: Page, scale: Scale, given: Unit | None) -> tuple[Unit, tuple[str
         return given, ()
     if min(scale.values) > _KELVIN_LOW and any(label.string.endswith("K") for label in scale.labels):
         return "K", ()
-    if units or min(scale.values) > _MAX_UNITLESS_LOW or shows_twelve_hour_clock(page.texts):
+    if units or min(scale.values) > _MAX_UNITLESS_LOW or hints_at_fahrenheit(page.texts):
         low, high = min(scale.values), max(scale.values)
         raise ScaleError(f"{low:g} to {high:g} may be Celsius or Fahrenheit (say which with --input-unit)")
     return "C", ("The picture names no unit, so its scale is taken to be in Celsius.",)

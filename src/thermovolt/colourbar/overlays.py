@@ -35,9 +35,9 @@ def find_measured(page: Page, legend: Legend, inversion: Inversion) -> tuple[Mas
         for box in (legend.bar.box.grown(frame, frame), *(label.box for label in labels)):
             written[box.window] = True
     scene = np.zeros_like(written)
-    scene[find_scene(page.rgb, inversion, written, legend.bar and legend.bar.box, grey=legend.key.is_grey).window] = (
-        True
-    )
+    scene[
+        find_scene(page.rgb, inversion, written, legend.bar.box if legend.bar else None, grey=legend.key.is_grey).window
+    ] = True
     markers = find_markers(inversion, written | ~scene)
     return scene & ~(written | markers.mask | _among_foreign(inversion) | _etched(page.rgb, inversion)), markers
 

@@ -14,12 +14,14 @@ _OVERVIEW_PIXELS = 130_000
 _MAX_OVERVIEW_ZOOM = 1.5
 _MAX_LINES = 24
 _SURE = 0.8
+_LONGEST_UNIT = 3
 _ROW_OF_NUMBERS = re.compile(r"(-?\d[\d.,]* +){2,}-?\d[\d.,]*")
 
 
 class Page:
     def __init__(self, rgb: ByteArray) -> None:
         self.rgb = rgb
+        self._seen_close: list[Box] = []
 
     @cached_property
     def texts(self) -> list[Text]:
@@ -35,8 +37,9 @@ class Page:
         # The area's own edge may have cut a line, and with it a sign or a digit.
         inner = area.grown(-1, -1)
         whole = [line for line in lines if not _is_cut(line, inner, self.rgb.shape)]
-        settled = [text.box for text in self.texts if text.confidence >= _SURE]
+        settled = [*self._seen_close, *(text.box for text in self.texts if text.confidence >= _SURE)]
         new = self._read([line for line in whole if not any(_is_same(line, box) for box in settled)])
+        self._seen_close += [text.box for text in new if len(text.string) > _LONGEST_UNIT]
         kept = [text for text in self.texts if not any(_supersedes(other, text) for other in new)]
         self.texts = kept + [text for text in new if not any(text.box.overlap(other.box) > 0.5 for other in kept)]
 

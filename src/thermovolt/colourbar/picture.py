@@ -93,7 +93,7 @@ def _with_temperatures(legend: Legend, curve: Curve, levels: ByteArray, measured
     uncertainty_k = _painted(doubt_k, levels, measured)
     uncertainty_k += local_range(levels, 3) * np.float32(_EDGE_DOUBT * span_k / LEVELS)
     temperatures = _painted(celsius, levels, measured)
-    clipped = cv2.LUT(levels, clipping) * measured
+    clipped = np.asarray(cv2.LUT(levels, clipping) * measured, np.int8)
     return Thermogram(
         celsius=temperatures,
         warmth=temperatures,
@@ -128,6 +128,6 @@ def _clipping(key: ColourKey) -> NDArray[np.int8]:
 
 
 def _painted(table: Table | FloatArray, levels: ByteArray, measured: Mask) -> FloatArray:
-    values = np.asarray(cv2.LUT(levels, table.astype(np.float32)))
+    values = np.asarray(cv2.LUT(levels, table.astype(np.float32)), np.float32)
     values[~measured] = np.nan
     return values

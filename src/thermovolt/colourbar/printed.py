@@ -20,7 +20,7 @@ _MARGIN_FRACTION = 0.14
 _READING = re.compile(rf"(?P<name>.*?)[\s:=~]*(?<![\d.,]){NUMBER}{UNIT}\W*")
 _UNIT_ALONE = re.compile(r"[(\[]?(?:[°oaO0'*]+\s?([CFcf])|([CF]))[)\]]?")
 _UNIT_IN_TEXT = re.compile(r"(?:°\s?|\d\s?o?)([CF])(?![A-Za-z\d])")
-_TWELVE_HOUR_CLOCK = re.compile(r"\d:\d\d\s?[AP]M", re.IGNORECASE)
+_FAHRENHEIT_HINT = re.compile(r"\d:\d\d\s?[AP]M|^\W?F\W?$", re.IGNORECASE)
 _NAMES: dict[ReadingKind, re.Pattern[str]] = {
     "max": re.compile(r"(ma(x|ks)|最高温?度?|最大)\W*$", re.IGNORECASE),
     "min": re.compile(r"(min|最低温?度?|最小)\W*$", re.IGNORECASE),
@@ -60,8 +60,9 @@ def units_in(texts: Sequence[Text]) -> set[Unit]:
     return {"F" if letter in "Ff" else "C" for letter in letters}
 
 
-def shows_twelve_hour_clock(texts: Sequence[Text]) -> bool:
-    return any(_TWELVE_HOUR_CLOCK.search(text.string) for text in texts)
+def hints_at_fahrenheit(texts: Sequence[Text]) -> bool:
+    """A twelve-hour clock, as in the United States, or a blurred mark that may be an F."""
+    return any(_FAHRENHEIT_HINT.search(text.string) for text in texts)
 
 
 def shows_flir_logo(texts: Sequence[Text]) -> bool:

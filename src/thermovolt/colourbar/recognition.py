@@ -17,6 +17,7 @@ _MIN_SHARE_OF_COLOURED = 0.77
 _MIN_VIVID_SHARE = 0.04
 _VIVID = 2 * COLOURFUL
 _MIN_HUE_CHANGE_DEG = 18
+_BAR_TOLERANCE = 1.4 * ON_PALETTE
 _INSET_SHARE = 0.12
 _BEYOND_MARGIN_LEVELS = 12
 _NEUTRAL = 0.6
@@ -60,7 +61,7 @@ def explains(key: ColourKey, scene: FloatArray, least_share: float = _INSET_SHAR
     """Whether a bar's colours are the scene's, or at least those of an inset in it."""
     if key.is_grey:
         return bool((saturation(scene) < _NEUTRAL).mean() > max(least_share, 0.5))
-    matched = key.nearest(scene, every=2)[1] < ON_PALETTE
+    matched = key.nearest(scene, every=2)[1] < _BAR_TOLERANCE
     coloured = saturation(scene) > COLOURFUL
     # Black may be the ground that an export is drawn on, and so counts neither way.
     lit = coloured | (scene[:, 0] > _BLACK)

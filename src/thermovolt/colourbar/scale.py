@@ -56,6 +56,11 @@ def read_scale(page: Page, bar: Bar, colours_rise: bool | None) -> Scale:
     return _scale_from(page.rgb, bar, [*page.texts, *_missing_label(page.rgb, bar, page.texts)], colours_rise)
 
 
+def has_labels(bar: Bar, texts: Sequence[Text]) -> bool:
+    """Whether numbers stand where a bar's labels would, legible or not."""
+    return all(_end_text(bar, texts, end) for end in (0, 1)) or len(find_ticks(bar, texts)) >= MIN_TICKS
+
+
 def _closer_looks(bar: Bar, shape: tuple[int, ...]) -> Iterator[tuple[list[Box], int]]:
     """Where to look for labels, and how closely: round the ends, along the bar, and there again in a large picture."""
     side_px = max(shape[:2])

@@ -18,6 +18,7 @@ _MAX_SIDE_GAP = 3.0
 _TOLERANCE = 0.015
 _MIN_AGREEMENT = 0.7
 _MIN_REACH = 0.35
+_MIN_STEADY_SHARE = 0.8
 _MAX_UNEVENNESS = 1.3
 _ROUND_STEPS = (0.5, 1, 2, 2.5, 5, 10, 20, 25, 50, 100)
 
@@ -33,7 +34,8 @@ def find_ticks(bar: Bar, texts: Sequence[Text]) -> list[Text]:
         and bar.box.gaps(text.box)[1 - axis] < -0.1 * text.box.height
     ]
     rows = [[other for other in near if text.box.gaps(other.box)[axis] < 0] for text in near]
-    row = sorted(max(rows, key=len, default=[]), key=lambda text: bar.position_of(*text.box.centre))
+    longest: list[Text] = max(rows, key=len, default=[])
+    row = sorted(longest, key=lambda text: bar.position_of(*text.box.centre))
     return row[:: len(row) // (_MAX_TICKS + 1) + 1]
 
 
@@ -76,10 +78,19 @@ def _line_through(positions: NDArray[np.float64], values: NDArray[np.float64]) -
 
 
 def _round_series(readings: Sequence[Sequence[float]]) -> list[float] | None:
-    """For blurred ticks: the one rising series of round numbers that each was read as, to within a character."""
+    """For blurred ticks: the one rising series of round numbers that each was read as, to within a character.
+
+    It must pass through a tick that reads the same in nearly every view.
+    """
     fits = {}
-    for step, (index, values) in product(_ROUND_STEPS, enumerate(readings)):
-        for value in (value for value in values if value % step == 0):
+    steady = [
+        (index, value)
+        for index, values in enumerate(readings)
+        for value in set(values)
+        if values.count(value) >= max(_MIN_STEADY_SHARE * len(values), MIN_TICKS)
+    ]
+    for step, (index, value) in product(_ROUND_STEPS, steady):
+        if value % step == 0:
             series = tuple(value + step * (other - index) for other in range(len(readings)))
             slips = [
                 min((_slips(expected, value) for value in seen), default=2)

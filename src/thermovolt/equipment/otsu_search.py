@@ -93,7 +93,7 @@ def _sparrows(sparrows: Population, leaders: Population, progress: float, random
     moved = np.select([rank <= _PRODUCER_SHARE * count, rank <= count / 2], [foraging, following], starving)
     sentries = random.choice(count, round(_SENTRY_SHARE * count), replace=False)
     moved[sentries] = leaders[0] + random.standard_normal(len(sentries)) * np.abs(sparrows[sentries] - leaders[0])
-    return moved
+    return np.asarray(moved)
 
 
 def _genes(parents: Population, leaders: Population, progress: float, random: Generator) -> Population:
