@@ -76,6 +76,7 @@ def masked(thermogram):
     ("spoil", "doubt"),
     [
         (lambda sound: Thermogram.from_celsius(cv2.GaussianBlur(sound.celsius, (0, 0), 4)), "blurred"),
+        (lambda sound: Thermogram.from_celsius(cv2.GaussianBlur(sound.celsius / 4, (0, 0), 8)), "blurred"),
         (lambda sound: Thermogram.from_celsius(bay(noise_k=2)), "Noise of 2."),
         (lambda sound: Thermogram.from_celsius(np.full((240, 320), 25.0)), "no detail"),
         (lambda sound: replace(sound, uncertainty_k=6.0), "uncertain by 6 K"),

@@ -10,7 +10,7 @@ from thermovolt.equipment.regions import Region
 from thermovolt.heating.hot_spots import is_sun
 from thermovolt.heating.layout import Layout
 from thermovolt.heating.peaks import Peak, heated_by
-from thermovolt.heating.scene import Scene, quantiles, square
+from thermovolt.heating.scene import MIN_STRUCTURE_CELLS, Scene, quantiles, square
 from thermovolt.records.base import FloatArray, Mask
 from thermovolt.records.measurement import Doubt
 from thermovolt.records.thermogram import Thermogram
@@ -22,7 +22,9 @@ _FEWEST_PIXELS_ACROSS = 3
 _BLURRED_CELLS = 4.3
 _BLURRED_PIXELS = 4.0
 _EDGE_SPAN_CELLS = 13
-_STEEPEST_SHARE = 0.99
+_EDGE_CONTRASTS = 2
+"""An edge is at least this many times as high as what noise could make."""
+_STEEPEST_SHARE = 0.98
 _LONE_PIXEL_K = 15.0
 _FEWEST_CLIPPED_PIXELS = 4
 _MOST_UNMEASURED_SHARE = 0.5
@@ -87,7 +89,7 @@ def peak_doubts(peaks: Sequence[Peak], hot_spots: Sequence[Peak], scene: Scene) 
     if any(is_sun(peak, scene) for peak in peaks):
         yield SUN
     for peak in peaks:
-        if peak.is_one_pixel and peak.host and peak.value - peak.base >= _LONE_PIXEL_K:
+        if peak.is_one_pixel and peak.host and peak.excess_k >= _LONE_PIXEL_K:
             reason = f"One pixel at {peak.x}, {peak.y} reads hot: a faulty detector element, or a very small hot spot."
             yield Doubt(reason=reason, retake=_CLOSER, blocking=True, equipment=peak.equipment_id)
     for peak in hot_spots:
@@ -126,15 +128,18 @@ def _covered(outlines: Sequence[FloatArray], shape: tuple[int, ...]) -> Mask:
 
 def _is_blurred(scene: Scene, hot_spots: Sequence[Peak]) -> bool:
     """Whether even the crisper of the steepest edges are wide. Heat fades gradually, so hot spots are left out."""
-    steps_k = cv2.morphologyEx(scene.sample, cv2.MORPH_GRADIENT, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3)))
-    steps_k = steps_k * (scene.usable & ~heated_by(hot_spots, scene, reach=1))
-    (steep_k,) = quantiles(steps_k[::2, ::2], (_STEEPEST_SHARE,))
-    if steep_k < scene.least_contrast_k:
-        return False
-    steep = steps_k >= steep_k
     heights_k = cv2.morphologyEx(scene.sample, cv2.MORPH_GRADIENT, square(_EDGE_SPAN_CELLS))
+    edges = (heights_k >= _EDGE_CONTRASTS * scene.least_contrast_k) & scene.usable
+    edges &= ~heated_by(hot_spots, scene, reach=1)
+    if np.count_nonzero(edges) < MIN_STRUCTURE_CELLS:
+        return False
+    cross = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+    steps_k = cv2.morphologyEx(scene.sample, cv2.MORPH_GRADIENT, cross)[edges]
+    steep = steps_k >= max(quantiles(steps_k, (_STEEPEST_SHARE,))[0], scene.least_contrast_k)
+    if not steep.any():
+        return True
     # A step is taken across two cells.
-    (width_cells,) = quantiles(2 * heights_k[steep] / steps_k[steep], (0.25,))
+    (width_cells,) = quantiles(2 * heights_k[edges][steep] / steps_k[steep], (0.25,))
     return width_cells > _BLURRED_CELLS and width_cells * scene.pixels_per_cell[0] > _BLURRED_PIXELS
 
 

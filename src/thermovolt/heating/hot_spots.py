@@ -14,6 +14,8 @@ from thermovolt.heating.signs import signs_of
 MIN_RISE_K = 1.5
 """Below this, differences of emissivity and of exposure to the sky are as likely a cause as current."""
 _TANK_PATCH_K = 10.0
+_STRAY_HEAT_SHARE = 0.15
+"""Mild warmth below this share of the worst fault in view may be its heat, conducted or reflected."""
 _SAME_FAULT_CELLS = 10
 _SAME_CONTACT_SHARE = 0.3
 """Of a disconnector's length, whose jaw and pivot are separate faults."""
@@ -54,10 +56,10 @@ def one_for_each_fault(spots: Sequence[HotSpot]) -> list[HotSpot]:
     faults: list[HotSpot] = []
     for spot in sorted((spot for spot in spots if spot.margin >= 0), key=lambda spot: -spot.peak.value):
         index = next((index for index, fault in enumerate(faults) if _is_warmed_by(spot.peak, fault.peak)), None)
-        if index is None:
-            faults.append(spot)
-        else:
+        if index is not None:
             faults[index] = replace(faults[index], margin=max(faults[index].margin, spot.margin))
+        elif spot.is_plain or not faults or spot.peak.excess_k >= _STRAY_HEAT_SHARE * faults[0].peak.excess_k:
+            faults.append(spot)
     return faults
 
 
@@ -66,7 +68,7 @@ def could_be_fault(peak: Peak, scene: Scene, layout: Layout) -> bool:
     if stands_out_k < max(MIN_RISE_K, scene.least_contrast_k) or peak.is_one_pixel or is_sun(peak, scene):
         return False
     if peak.family == "body" and not is_past_limit(peak, scene):
-        return peak.value - peak.base >= _TANK_PATCH_K or above_all_twins_k(peak, layout) >= PLAIN_K
+        return peak.excess_k >= _TANK_PATCH_K or above_all_twins_k(peak, layout) >= PLAIN_K
     return True
 
 

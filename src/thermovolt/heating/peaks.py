@@ -91,6 +91,10 @@ class Peak:
         return part_at((self.column, self.row), self.near)
 
     @property
+    def excess_k(self) -> float:
+        return self.value - self.base
+
+    @property
     def enclosed_k(self) -> float:
         """There is a closed ring round the peak that is cooler by this much everywhere."""
         return self.value - float(self.ring_tops.min())
