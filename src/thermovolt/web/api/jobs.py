@@ -71,7 +71,8 @@ class Inspector:
         widths = set(map(len, posted.celsius))
         if len(widths) != 1 or not all(widths):
             raise InputError("celsius must be one or more rows of one length, and not empty")
-        thermogram = measured(np.array(posted.celsius, np.float32), Capture())
+        with np.errstate(over="ignore"):  # An impossible temperature becomes unmeasured.
+            thermogram = measured(np.array(posted.celsius, np.float32), Capture())
         inspection = inspect(thermogram, posted.context, settings=self.settings, rulebook=self.rulebook)
         return inspection.model_copy(update={"file": posted.name})
 

@@ -57,13 +57,17 @@ def upload(drop: Id, name: Name, request: Request, workspace: TheWorkspace) -> N
 def inspect_drop(drop: Id, store: OpenStore, workspace: TheWorkspace) -> int:
     """Start inspecting a drop, less what the survey already holds. Returns how many files that was."""
     folder = _begun(workspace, drop)
-    files = (path for path in folder.rglob("*") if path.is_file())
-    repeats = [path for path in files if _is_repeat(path, store)]
-    unwanted = {*repeats, *filter(None, map(find_photo, repeats))}
-    for path in unwanted:
+    files = [path for path in folder.rglob("*") if path.is_file()]
+    repeats = [(path, find_photo(path), held) for path in files if (held := _held_copy(path, store))]
+    removed = 0
+    for path, photo, held in repeats:
         path.unlink()
+        removed += 1
+        if photo and photo.exists() and not _joins(photo, held, workspace.uploads):
+            photo.unlink()
+            removed += 1
     workspace.inspect_uploads()
-    return len(unwanted)
+    return removed
 
 
 @router.put("/context")
@@ -92,10 +96,19 @@ def _begun(workspace: Workspace, drop: int) -> Path:
     return folder
 
 
-def _is_repeat(path: Path, store: Store) -> bool:
-    """Whether the survey holds this content under another path."""
+def _held_copy(path: Path, store: Store) -> Path | None:
+    """Where the survey holds this content under another path."""
     copies = store.copies(path.stat().st_size, content_digest(path))
-    return bool(copies) and not any(copy.is_file() and copy.samefile(path) for copy in copies)
+    return None if path.resolve() in map(Path.resolve, copies) else next(iter(copies), None)
+
+
+def _joins(photo: Path, held: Path, uploads: Path) -> bool:
+    """Move a photo beside its thermogram, if that was uploaded earlier without it."""
+    target = held.with_name(photo.name)
+    if not held.resolve().is_relative_to(uploads.resolve()) or not held.exists() or target.exists():
+        return False
+    photo.rename(target)
+    return True
 
 
 def _safe_parts(name: str) -> list[str]:

@@ -16,7 +16,8 @@ const prose = (text = "") => text.split("`").map((part, index) => (index % 2 ? e
 function typeOf(schema) {
   if (schema.$ref) return el("a", { href: `#${nameOf(schema.$ref)}` }, nameOf(schema.$ref));
   if (schema.anyOf) return joined(schema.anyOf.map(typeOf), " | ");
-  if (schema.enum || "const" in schema) return (schema.enum ?? [schema.const]).map((value) => JSON.stringify(value)).join(" | ");
+  if (schema.enum || "const" in schema)
+    return (schema.enum ?? [schema.const]).map((value) => JSON.stringify(value)).join(" | ");
   if (schema.prefixItems) return ["[", joined(schema.prefixItems.map(typeOf), ", "), "]"];
   if (schema.items) return ["[", typeOf(schema.items), ", …]"];
   return schema.contentMediaType || schema.format === "binary" ? "file" : (schema.type ?? "any");
@@ -36,7 +37,12 @@ function fieldsOf({ properties = {}, required = [] }) {
 function answersOf(responses) {
   const row = ([status, { description: meaning, content }]) => {
     const { schema } = Object.values(content)[0];
-    return el("tr", {}, el("td", {}, el("code", {}, status)), el("td", {}, status === "200" ? el("code", {}, typeOf(schema)) : prose(meaning)));
+    return el(
+      "tr",
+      {},
+      el("td", {}, el("code", {}, status)),
+      el("td", {}, status === "200" ? el("code", {}, typeOf(schema)) : prose(meaning)),
+    );
   };
   return el("table", {}, Object.entries(responses).map(row));
 }
@@ -53,7 +59,10 @@ function operationSection({ path, method, operationId, summary, description: det
     body && [el("h3", {}, `Body, as ${mediaType}`), fieldsOf(resolved(body.schema))],
     el("h3", {}, "Answers"),
     answersOf(responses),
-    trial(method, path, { example: body?.example, fields: fields?.map(([name, schema]) => [name, [typeOf(schema)].flat(Infinity)[0] === "file"]) }),
+    trial(method, path, {
+      example: body?.example,
+      fields: fields?.map(([name, schema]) => [name, [typeOf(schema)].flat(Infinity)[0] === "file"]),
+    }),
   );
 }
 
@@ -79,5 +88,7 @@ fill(
     el("p", {}, summary, " ", el("a", { href: "/openapi.json" }, "openapi.json")),
   ),
   operations.map(operationSection),
-  records.map(([name, schema]) => el("section", { id: name }, el("h2", {}, name), el("p.muted", {}, prose(schema.description)), fieldsOf(schema))),
+  records.map(([name, schema]) =>
+    el("section", { id: name }, el("h2", {}, name), el("p.muted", {}, prose(schema.description)), fieldsOf(schema)),
+  ),
 );

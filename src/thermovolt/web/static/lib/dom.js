@@ -10,7 +10,7 @@ const present = (children) => children.flat(Infinity).filter((child) => child ||
 export function el(tag, attributes = {}, ...children) {
   const [name, ...classes] = tag.split(".");
   const element = document.createElement(name);
-  element.classList.add(...classes);
+  if (classes.length) element.classList.add(...classes);
   for (const [key, value] of Object.entries(attributes)) {
     if (value === null || value === undefined) continue;
     if (key.startsWith("on")) element.addEventListener(key.slice(2), value);
@@ -33,7 +33,8 @@ export function icon(name) {
   return picture;
 }
 
-export const button = (text, onclick, attributes = {}) => el("button", { type: "button", onclick, ...attributes }, text);
+export const button = (text, onclick, attributes = {}) =>
+  el("button", { type: "button", onclick, ...attributes }, text);
 
 export const badge = (text, tone) => el("span.badge", { "data-tone": tone }, text);
 
@@ -42,6 +43,7 @@ export const options = (pairs, chosen) =>
 
 /** `tabs` is a list of [name, content]. */
 export function fillTabs(element, tabs, chosen, choose) {
-  const tab = ([name, content]) => button(content, () => choose(name), { role: "tab", "aria-selected": name === chosen });
+  const tab = ([name, content]) =>
+    button(content, () => choose(name), { role: "tab", "aria-selected": name === chosen });
   fill(element, tabs.map(tab));
 }

@@ -26,31 +26,60 @@ const isIdle = () => !state.busy;
 const hasImage = () => isSettled() && isIdle();
 const hasPixels = () => Boolean(state.frame?.values);
 const canDraw = () => hasImage() && hasPixels();
-const hasFinding = () => hasImage() && Boolean(findingInHand()) && (state.current.finding ?? state.findingId) === state.findingId;
+const hasFinding = () =>
+  hasImage() && Boolean(findingInHand()) && (state.current.finding ?? state.findingId) === state.findingId;
 const after = (items, item) => items[(items.indexOf(item) + 1) % items.length];
 
 const tool = (name, key, title, when = canDraw) => ({
-  keys: [key], title, icon: name, when, isOn: () => state.tool === name, run: () => update({ tool: name }),
+  keys: [key],
+  title,
+  icon: name,
+  when,
+  isOn: () => state.tool === name,
+  run: () => update({ tool: name }),
 });
 const toggle = (name, key, title, when) => ({
-  keys: [key], title, quiet: true, when, isOn: () => state[name], run: () => update({ [name]: !state[name] }),
+  keys: [key],
+  title,
+  quiet: true,
+  when,
+  isOn: () => state[name],
+  run: () => update({ [name]: !state[name] }),
 });
 const regrade = (severity, key) => ({
-  keys: [key], title: `Regrade as ${severity}`, text: label(severity), tone: severity, when: hasFinding,
+  keys: [key],
+  title: `Regrade as ${severity}`,
+  text: label(severity),
+  tone: severity,
+  when: hasFinding,
   run: () => decideWithNote("regraded", severity),
 });
 
 /** A command with `repeats` goes on while its key is held. */
-export const GROUPS = {
+const GROUPS = {
   Move: {
     next: { keys: ["J", "ArrowDown"], title: "Next", repeats: true, run: () => step(1) },
     previous: { keys: ["K", "ArrowUp"], title: "Previous", repeats: true, run: () => step(-1) },
     pageDown: { keys: ["PageDown"], title: "Ten on", repeats: true, run: () => step(PAGE_ROWS) },
     pageUp: { keys: ["PageUp"], title: "Ten back", repeats: true, run: () => step(-PAGE_ROWS) },
-    extendDown: { keys: ["Shift+J", "Shift+ArrowDown"], title: "Select on", repeats: true, run: () => step(1, { extend: true }) },
-    extendUp: { keys: ["Shift+K", "Shift+ArrowUp"], title: "Select back", repeats: true, run: () => step(-1, { extend: true }) },
+    extendDown: {
+      keys: ["Shift+J", "Shift+ArrowDown"],
+      title: "Select on",
+      repeats: true,
+      run: () => step(1, { extend: true }),
+    },
+    extendUp: {
+      keys: ["Shift+K", "Shift+ArrowUp"],
+      title: "Select back",
+      repeats: true,
+      run: () => step(-1, { extend: true }),
+    },
     selectAll: { keys: ["Ctrl+A"], title: "Select all", run: selectAll },
-    list: { keys: ["I"], title: "Findings or images", run: () => setList({ list: after(["findings", "images"], state.list), filter: "all" }) },
+    list: {
+      keys: ["I"],
+      title: "Findings or images",
+      run: () => setList({ list: after(["findings", "images"], state.list), filter: "all" }),
+    },
     search: { keys: ["/"], title: "Search", run: () => byId("search").focus() },
   },
   Decide: {
@@ -61,8 +90,20 @@ export const GROUPS = {
     critical: regrade("critical", "3"),
     undetermined: regrade("undetermined", "4"),
     note: { keys: ["N"], title: "Write a note", when: hasFinding, run: focusNote },
-    undo: { keys: ["Z", "Ctrl+Z"], title: "Undo", icon: "undo", when: () => isIdle() && state.log.length > 0, run: () => reverse("undo") },
-    redo: { keys: ["Y", "Ctrl+Y", "Ctrl+Shift+Z"], title: "Redo", icon: "redo", when: () => isIdle() && state.log.some(({ undone }) => undone), run: () => reverse("redo") },
+    undo: {
+      keys: ["Z", "Ctrl+Z"],
+      title: "Undo",
+      icon: "undo",
+      when: () => isIdle() && state.log.length > 0,
+      run: () => reverse("undo"),
+    },
+    redo: {
+      keys: ["Y", "Ctrl+Y", "Ctrl+Shift+Z"],
+      title: "Redo",
+      icon: "redo",
+      when: () => isIdle() && state.log.some(({ undone }) => undone),
+      run: () => reverse("redo"),
+    },
   },
   Correct: {
     select: { ...tool("select", "Escape", "Select and pan", () => true), run: cancel },
@@ -73,15 +114,37 @@ export const GROUPS = {
     reference: tool("reference", "R", "Move the reference", () => canDraw() && hasFinding()),
     outline: tool("outline", "G", "Outline equipment"),
     region: tool("region", "Shift+E", "Emissivity of a region"),
-    emissivity: { keys: ["E"], title: "Emissivity of images", text: "Emissivity", when: hasImage, run: () => askEmissivity() },
+    emissivity: {
+      keys: ["E"],
+      title: "Emissivity of images",
+      text: "Emissivity",
+      when: () => hasImage() && (hasPixels() || state.selected.size > 1),
+      run: () => askEmissivity(),
+    },
     assign: { keys: ["T"], title: "Assign asset and load", text: "Assign", when: hasImage, run: askContext },
-    remove: { keys: ["Delete", "Backspace"], title: "Remove", when: () => canDraw() && Boolean(removal()), run: remove },
+    remove: {
+      keys: ["Delete", "Backspace"],
+      title: "Remove",
+      when: () => canDraw() && Boolean(removal()),
+      run: remove,
+    },
   },
   Look: {
     outlines: toggle("showOutlines", "O", "Outlines"),
     heating: toggle("showHeating", "H", "Heating map", hasPixels),
-    photo: { keys: ["P"], title: "Photo", quiet: true, when: hasPixels, isOn: () => state.blend > 0, run: () => update({ blend: after(BLENDS, state.blend) }) },
-    palette: { keys: ["C"], title: "Next palette", run: () => update({ palette: after(Object.keys(state.catalogue.palettes), state.palette) }) },
+    photo: {
+      keys: ["P"],
+      title: "Photo",
+      quiet: true,
+      when: hasPixels,
+      isOn: () => state.blend > 0,
+      run: () => update({ blend: after(BLENDS, state.blend) }),
+    },
+    palette: {
+      keys: ["C"],
+      title: "Next palette",
+      run: () => update({ palette: after(Object.keys(state.catalogue.palettes), state.palette) }),
+    },
     zoomIn: { keys: ["+", "="], title: "Zoom in", repeats: true, run: () => zoomBy(ZOOM_STEP) },
     zoomOut: { keys: ["-"], title: "Zoom out", repeats: true, run: () => zoomBy(1 / ZOOM_STEP) },
     closeUp: { keys: ["Q"], title: "Close-up of the finding", when: hasFinding, run: zoomToFinding },
@@ -94,7 +157,12 @@ export const GROUPS = {
     higher: { keys: ["."], title: "Higher", repeats: true, when: hasPixels, run: () => shiftLevel(LEVEL_STEP) },
     narrow: { keys: ["W"], title: "On the equipment in hand", when: hasPixels, run: narrowToEquipment },
     auto: { keys: ["X"], title: "As in the report", when: hasPixels, run: () => update({ range: state.frame.range }) },
-    full: { keys: ["Shift+X"], title: "Coldest to hottest", when: hasPixels, run: () => update({ range: state.frame.extremes }) },
+    full: {
+      keys: ["Shift+X"],
+      title: "Coldest to hottest",
+      when: hasPixels,
+      run: () => update({ range: state.frame.extremes }),
+    },
   },
   Survey: {
     add: { keys: ["U"], title: "Add files", quiet: true, run: () => addChosen() },
@@ -133,7 +201,11 @@ export function commandButton(name, { showKey = false } = {}) {
   const style = command.primary ? ".primary" : command.icon || command.quiet ? ".quiet" : "";
   const attributes = { type: "button", title: `${title} (${keys[0]})`, "data-command": name, "data-tone": tone };
   const content = command.icon ? icon(command.icon) : [text, showKey && el("kbd", { "aria-hidden": true }, keys[0])];
-  const made = el(`button${style}`, { ...attributes, "aria-label": command.icon && title, onclick: () => command.run() }, content);
+  const made = el(
+    `button${style}`,
+    { ...attributes, "aria-label": command.icon && title, onclick: () => command.run() },
+    content,
+  );
   reflect(made);
   return made;
 }
@@ -147,7 +219,11 @@ function reflect(button) {
 /** Such as "Ctrl+Shift+Z". Shift and AltGr are left out of signs and digits, which need them on some keyboards. */
 function chordOf({ key, shiftKey, ctrlKey, metaKey, altKey }) {
   const isSign = /^[^a-z]$/i.test(key);
-  const modifiers = [(ctrlKey || metaKey) && !altKey && "Ctrl", altKey && !isSign && "Alt", shiftKey && !isSign && "Shift"];
+  const modifiers = [
+    (ctrlKey || metaKey) && !altKey && "Ctrl",
+    altKey && !isSign && "Alt",
+    shiftKey && !isSign && "Shift",
+  ];
   return [...modifiers.filter(Boolean), key.length === 1 ? key.toUpperCase() : key].join("+");
 }
 

@@ -8,7 +8,7 @@ import { forgetFrames } from "./viewer/frames.js";
 import { counted, listed } from "./wording.js";
 
 /** Run one change at a time, so that a second key press cannot land on a finding that was never seen. */
-export async function exclusively(change) {
+async function exclusively(change) {
   if (state.busy) throw new Error("The last change is still being saved.");
   update({ busy: true });
   try {

@@ -16,7 +16,8 @@ function drawTotals() {
     [counts.not_judged, "not judged", "neutral"],
     [counts.failed, "failed", "failed"],
   ];
-  const total = ([number, word, tone]) => number > 0 && el("span", { "data-tone": tone }, el("b", {}, count(number)), ` ${word}`);
+  const total = ([number, word, tone]) =>
+    number > 0 && el("span", { "data-tone": tone }, el("b", {}, count(number)), ` ${word}`);
   fill(byId("totals"), totals.map(total));
 }
 
@@ -24,7 +25,9 @@ function progress() {
   const { intake, findings, counts } = state.survey;
   if (state.upload) return { verb: "Copying", ...state.upload };
   if (intake.running) return { verb: "Inspecting", ...intake };
-  return findings.length ? { verb: "Reviewed", done: findings.length - counts.unreviewed, total: findings.length } : null;
+  return findings.length
+    ? { verb: "Reviewed", done: findings.length - counts.unreviewed, total: findings.length }
+    : null;
 }
 
 function drawProgress() {
@@ -36,7 +39,10 @@ function drawProgress() {
 }
 
 export function mountHeader() {
-  fill(byId("top-commands"), ["undo", "redo", "add", "survey", "help", "report"].map((name) => commandButton(name)));
+  fill(
+    byId("top-commands"),
+    ["undo", "redo", "add", "survey", "help", "report"].map((name) => commandButton(name)),
+  );
   fill(
     byId("welcome"),
     icon("upload"),

@@ -20,6 +20,8 @@ addEventListener("unhandledrejection", (event) => {
 async function start() {
   update({ catalogue: await get("catalogue") });
   for (const mount of [mountHeader, mountQueue, mountStage, mountSide, mountDropping, mountCommands]) mount();
+  // Another window, or `thermovolt watch`, may have changed the survey in the meantime.
+  addEventListener("focus", refreshSurvey);
   await refreshSurvey();
 }
 

@@ -8,8 +8,10 @@ import { loadFrame } from "./viewer/frames.js";
 
 const POLL_MS = 1500;
 let pollTimer;
-/** If the user is still on this row when a run ends, the page goes to the worst finding. */
-let openedByItself;
+const refreshes = { asked: 0, shown: 0 };
+/** If nothing is touched from the first image of a run to its end, the page then goes to the worst finding. */
+let isUntouched = false;
+for (const type of ["keydown", "pointerdown"]) addEventListener(type, () => (isUntouched = false), true);
 /** Counts requests for the stage, so that a slow answer never replaces a later one. */
 let turn = 0;
 
@@ -18,21 +20,24 @@ const indexOf = (row) => state.rows.findIndex(({ key }) => key === row?.key);
 export const isSettled = () => state.view !== null && state.view.id === state.current?.image;
 
 export async function refreshSurvey() {
+  const mine = ++refreshes.asked;
   const [survey, log] = await Promise.all([get("survey"), get("steps")]);
+  if (mine < refreshes.shown) return;
+  refreshes.shown = mine;
   if (survey.intake.error && survey.intake.error !== state.survey?.intake.error) complain(survey.intake.error);
   const hasEnded = state.survey?.intake.running && !survey.intake.running;
   update({ survey, log, rows: rowsOf({ ...state, survey }) });
   clearTimeout(pollTimer);
   if (survey.intake.running) pollTimer = setTimeout(refreshSurvey, POLL_MS);
-  if (!state.current || (hasEnded && state.current === openedByItself)) await openFirst();
+  if (!state.current || (hasEnded && isUntouched)) await openFirst();
   else if (hasEnded) await showCurrent();
 }
 
 async function openFirst() {
   const changes = { list: state.survey.findings.length ? "findings" : "images", filter: "all" };
   update({ ...changes, rows: rowsOf({ ...state, ...changes }) });
-  openedByItself = state.rows.find(({ item }) => !item.decision) ?? state.rows[0];
-  await open(openedByItself);
+  isUntouched = true;
+  await open(state.rows.find(({ item }) => !item.decision) ?? state.rows[0]);
 }
 
 /** Change the list, its filter or its search, staying on the same image if it is still listed. */
@@ -52,7 +57,8 @@ export async function open(row, selected = new Set([row?.key])) {
 
 /** Go to an image, or one of its findings, whatever the list shows now. */
 export async function visit(image, finding) {
-  const find = () => state.rows.find((row) => row.image === image && (!row.finding || !finding || row.finding === finding));
+  const find = () =>
+    state.rows.find((row) => row.image === image && (!row.finding || !finding || row.finding === finding));
   if (!find()) {
     const changes = { list: "images", filter: "all", search: "" };
     update({ ...changes, rows: rowsOf({ ...state, ...changes }) });
@@ -68,9 +74,12 @@ export async function showCurrent() {
   const frame = mine === turn && (await loadFrame(view));
   if (mine !== turn) return;
   const isSameImage = state.view?.id === image;
-  const findingId = [finding, isSameImage && state.findingId, view.inspection.findings[0]?.id].find((id) => view.findings[id]);
+  const findingId = [finding, isSameImage && state.findingId, view.inspection.findings[0]?.id].find(
+    (id) => view.findings[id],
+  );
   const range = isSameImage && frame === state.frame ? state.range : frame.range;
-  const afresh = { equipmentId: null, markIndex: null, tool: state.tool === "reference" ? "select" : state.tool };
+  const tab = finding && state.tab === "equipment" ? "finding" : state.tab;
+  const afresh = { equipmentId: null, markIndex: null, tab, tool: state.tool === "reference" ? "select" : state.tool };
   update({ view, frame, range, findingId: findingId ?? null, ...(isSameImage ? {} : afresh) });
   if (finding && findingId && finding !== findingId) pickFinding(findingId);
 }

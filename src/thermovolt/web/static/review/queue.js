@@ -19,8 +19,8 @@ function describe({ key, image, finding, item, name, place }) {
     subtitle: finding ? place || name : item.error || place || "No asset",
     standing: standing(item),
     difference: item.difference,
-    remark: item.decision ? `✓ ${item.decision}` : item.change,
-    isDismissed: item.decision === "dismissed",
+    change: item.change,
+    decision: item.decision,
     isSelected: state.selected.has(key),
     isCurrent: state.current?.key === key,
   };
@@ -35,17 +35,19 @@ function choose(key, { shiftKey, ctrlKey, metaKey }) {
 }
 
 function drawRow(row) {
+  const isDismissed = row.decision === "dismissed";
   const attributes = { role: "option", "aria-selected": row.isSelected, "aria-current": row.isCurrent };
   return el(
-    row.isDismissed ? "div.row.dismissed" : "div.row",
+    isDismissed ? "div.row.dismissed" : "div.row",
     { ...attributes, "data-tone": row.standing.tone, onclick: (event) => choose(row.key, event) },
     row.picture ? el("img", { src: row.picture, alt: "", draggable: "false" }) : el("div.blank"),
+    row.decision && el("span.decided", { title: label(row.decision) }, isDismissed ? "✕" : "✓"),
     el(
       "div.lines",
       {},
       el("span.title.clip", { title: row.title }, row.title),
       el("small.clip", { title: row.subtitle }, row.subtitle),
-      el("span.figures", {}, el("b", {}, row.standing.text), row.difference, row.remark && el("small", {}, row.remark)),
+      el("span.figures", {}, el("b", {}, row.standing.text), row.difference, row.change && el("small", {}, row.change)),
     ),
   );
 }
@@ -57,7 +59,13 @@ function drawControls() {
 
 function drawFilters() {
   const names = Object.keys(FILTERS[state.list]);
-  fill(byId("filter"), options(names.map((name) => [name, label(name)]), state.filter));
+  fill(
+    byId("filter"),
+    options(
+      names.map((name) => [name, label(name)]),
+      state.filter,
+    ),
+  );
   byId("search").value = state.search;
 }
 

@@ -42,5 +42,9 @@ export function rowsOf({ survey, list, filter, search }) {
     const image = item.image ?? item.id;
     return { key: keyOf(image, item.finding), image, finding: item.finding, item, ...namesOf(images.get(image)) };
   };
-  return survey[list].filter((item) => images.has(item.image ?? item.id)).map(toRow).filter(FILTERS[list][filter]).filter(matches);
+  return survey[list]
+    .filter((item) => images.has(item.image ?? item.id))
+    .map(toRow)
+    .filter(FILTERS[list][filter])
+    .filter(matches);
 }

@@ -49,7 +49,8 @@ export function watch(names, react) {
 }
 
 /** The image's findings, the dismissed ones last. */
-export const findingsInView = () => (state.view ? [...state.view.inspection.findings, ...state.view.inspection.dismissed] : []);
+export const findingsInView = () =>
+  state.view ? [...state.view.inspection.findings, ...state.view.inspection.dismissed] : [];
 
 export const findingInHand = () => findingsInView().find(({ id }) => id === state.findingId);
 

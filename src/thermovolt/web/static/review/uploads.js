@@ -29,7 +29,7 @@ async function* filesUnder(entry) {
   }
   const reader = entry.createReader();
   // A folder is listed a hundred entries at a time.
-  for (let batch; (batch = await new Promise((...ends) => reader.readEntries(...ends))).length; ) {
+  for (let batch; (batch = await new Promise((...ends) => reader.readEntries(...ends))).length;) {
     for (const child of batch) yield* filesUnder(child);
   }
 }

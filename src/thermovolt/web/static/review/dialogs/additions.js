@@ -14,7 +14,8 @@ export function askFinding(at, reference) {
   const [suspect, healthy] = [at, reference].map((pixel) => temperature(valueAt(state.frame, pixel)));
   const parts = Object.entries(state.catalogue.parts);
   const content = [
-    state.frame.isCelsius && el("p.muted", {}, `T1 is ${suspect} and T2 ${healthy}. The rules will grade it, as minor at least.`),
+    state.frame.isCelsius &&
+      el("p.muted", {}, `T1 is ${suspect} and T2 ${healthy}. The rules will grade it, as minor at least.`),
     el(
       "div.fields",
       {},
@@ -24,7 +25,14 @@ export function askFinding(at, reference) {
   ];
   async function submit(form) {
     const { part, note } = filledIn(form);
-    await correct({ type: "add_finding", at, reference, part, note, heating: part === "insulation" ? "voltage" : "current" });
+    await correct({
+      type: "add_finding",
+      at,
+      reference,
+      part,
+      note,
+      heating: part === "insulation" ? "voltage" : "current",
+    });
     const added = findingsInView().find(({ x, y }) => x === at[0] && y === at[1]);
     if (added) pickFinding(added.id);
   }

@@ -26,7 +26,9 @@ export function askContext() {
   const images = selectedImages();
   const now = images.length === 1 && images[0] === state.view.id ? state.view.inspection.context : {};
   const fields = [
-    NAMES.map((name) => textField(label(name), name, { list: `known-${name}`, placeholder: now[name], maxlength: 300 })),
+    NAMES.map((name) =>
+      textField(label(name), name, { list: `known-${name}`, placeholder: now[name], maxlength: 300 }),
+    ),
     Object.entries(FIGURES).map(([name, title]) => numberField(title, name, { placeholder: now[name] })),
     numberField(`Ambient, ${degreeSymbol()}`, "ambient_c", { placeholder: typed(now.ambient_c) }),
   ];

@@ -3,11 +3,14 @@
 import { button, el, fill, options } from "../../lib/dom.js";
 import { parseNumber } from "../wording.js";
 
-export const field = (title, control, isWhole = false) => el(isWhole ? "label.whole" : "label", {}, el("small", {}, title), control);
+export const field = (title, control, isWhole = false) =>
+  el(isWhole ? "label.whole" : "label", {}, el("small", {}, title), control);
 
-export const textField = (title, name, attributes = {}) => field(title, el("input", { name, autocomplete: "off", ...attributes }));
+export const textField = (title, name, attributes = {}) =>
+  field(title, el("input", { name, autocomplete: "off", ...attributes }));
 
-export const numberField = (title, name, attributes = {}) => textField(title, name, { inputmode: "decimal", "data-title": title, ...attributes });
+export const numberField = (title, name, attributes = {}) =>
+  textField(title, name, { inputmode: "decimal", "data-title": title, ...attributes });
 
 export const choiceField = (title, name, pairs, chosen) => field(title, el("select", { name }, options(pairs, chosen)));
 
@@ -24,7 +27,7 @@ export function filledIn(form) {
 
 /**
  * Resolves when the dialog closes. `submit(form)` closes it unless it throws.
- * `content` may be a function of `attempt`, which runs some work on the form and shows its error, or the text that it returns.
+ * `content` may be a function of `attempt`, which runs some work on the form and shows its error or its result.
  */
 export function showDialog({ title, content, verb, submit, isWide = false }) {
   const message = el("p");

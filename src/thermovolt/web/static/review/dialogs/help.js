@@ -7,7 +7,13 @@ import { showDialog } from "./dialog.js";
 const shortened = (key) => key.replace("ArrowDown", "↓").replace("ArrowUp", "↑").replace("Escape", "Esc");
 
 export function showHelp(groups) {
-  const line = ({ title, keys }) => el("p", {}, el("span", {}, title), keys.slice(0, 2).map((key) => el("kbd", {}, shortened(key))));
+  const line = ({ title, keys }) =>
+    el(
+      "p",
+      {},
+      el("span", {}, title),
+      keys.slice(0, 2).map((key) => el("kbd", {}, shortened(key))),
+    );
   const sections = Object.entries(groups).map(([name, commands]) => section(name, Object.values(commands).map(line)));
   return showDialog({ title: "Keys", content: el("div.keys", {}, sections), isWide: true });
 }

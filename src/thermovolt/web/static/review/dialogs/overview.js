@@ -12,7 +12,11 @@ export async function showOverview() {
   const tables = el("div.tables");
   async function load() {
     const blocks = await get("overview");
-    const nothing = el("p.muted", {}, "No listed asset was missed, no file was skipped, and no earlier survey is linked.");
+    const nothing = el(
+      "p.muted",
+      {},
+      "No listed asset was missed, no file was skipped, and no earlier survey is linked.",
+    );
     fill(tables, blocks.length ? drawBlocks(blocks, { isNarrow: false }) : nothing);
   }
   async function importSheet(file) {
@@ -26,7 +30,11 @@ export async function showOverview() {
       const [file] = await chooseFiles({ accept: ".csv, .tsv, .txt, .xlsx" });
       await attempt(() => importSheet(file));
     }
-    const remark = el("small", {}, "Assets, loads and weather, as CSV or XLSX. It replaces the sheet in use; your own assignments stay.");
+    const remark = el(
+      "small",
+      {},
+      "Assets, loads and weather, as CSV or XLSX. It replaces the sheet in use; your own assignments stay.",
+    );
     return [el("div.group.wrap", {}, button("Import a context sheet", choose), remark), tables];
   }
   await load();

@@ -66,19 +66,48 @@ function logoRow(hasLogo, attempt) {
 export async function showReport() {
   const { details, fahrenheit, paper, has_logo } = await get("presentation");
   const { unreviewed } = state.survey.counts;
-  const documentButton = (attempt) => ([name, text]) => button(text, () => attempt((form) => download(form, name)));
+  const documentButton =
+    (attempt) =>
+    ([name, text]) =>
+      button(text, () => attempt((form) => download(form, name)));
   const content = (attempt) => [
-    unreviewed > 0 && el("p.callout", { "data-tone": "minor" }, `${counted(unreviewed, "finding")} will be marked as not reviewed.`),
+    unreviewed > 0 &&
+      el("p.callout", { "data-tone": "minor" }, `${counted(unreviewed, "finding")} will be marked as not reviewed.`),
     el(
       "div.fields",
       {},
       Object.entries(DETAILS).map(([name, title]) => textField(title, name, { value: details[name], maxlength: 300 })),
-      choiceField("Unit", "unit", [["C", "Celsius"], ["F", "Fahrenheit"]], fahrenheit ? "F" : "C"),
-      choiceField("Paper", "paper", [["a4", "A4"], ["letter", "Letter"]], paper),
-      field("Remarks for the summary", el("textarea", { name: "remarks", rows: 3, maxlength: 10_000 }, details.remarks), true),
+      choiceField(
+        "Unit",
+        "unit",
+        [
+          ["C", "Celsius"],
+          ["F", "Fahrenheit"],
+        ],
+        fahrenheit ? "F" : "C",
+      ),
+      choiceField(
+        "Paper",
+        "paper",
+        [
+          ["a4", "A4"],
+          ["letter", "Letter"],
+        ],
+        paper,
+      ),
+      field(
+        "Remarks for the summary",
+        el("textarea", { name: "remarks", rows: 3, maxlength: 10_000 }, details.remarks),
+        true,
+      ),
     ),
     logoRow(has_logo, attempt),
-    el("section.stack", {}, el("h3", {}, "Write and download"), el("div.group.documents", {}, Object.entries(DOCUMENTS).map(documentButton(attempt)))),
+    el(
+      "section.stack",
+      {},
+      el("h3", {}, "Write and download"),
+      el("div.group.documents", {}, Object.entries(DOCUMENTS).map(documentButton(attempt))),
+    ),
   ];
   await showDialog({ title: "Report", content, verb: "Save details", submit: save, isWide: true });
 }

@@ -12,7 +12,9 @@ import { readingsTable } from "./image.js";
 function editor({ id, kind, outline, score, smallest_visible_fault_k }) {
   const kinds = [...new Set([...state.catalogue.kinds, kind])].map((name) => [name, label(name)]);
   const rename = ({ target }) => correct({ type: "edit_equipment", equipment: id, kind: target.value });
-  const limit = smallest_visible_fault_k ? ` A fault under ${difference(smallest_visible_fault_k)} could not be seen here.` : "";
+  const limit = smallest_visible_fault_k
+    ? ` A fault under ${difference(smallest_visible_fault_k)} could not be seen here.`
+    : "";
   return el(
     "section.stack",
     {},
@@ -39,13 +41,24 @@ export function equipmentPanel() {
   }));
   const confirm = () => correct({ type: "confirm_outlines" });
   return [
-    chosen ? editor(chosen) : el("p.muted", {}, things.length ? "Choose a piece, here or in the image, to correct it." : "No equipment is outlined."),
+    chosen
+      ? editor(chosen)
+      : el(
+          "p.muted",
+          {},
+          things.length ? "Choose a piece, here or in the image, to correct it." : "No equipment is outlined.",
+        ),
     things.length > 0 && el("div", {}, readingsTable("Kind", things)),
-    !error && el(
-      "div.group.wrap",
-      {},
-      button("Add an outline", () => update({ equipmentId: null, tool: "outline" }), { disabled: !state.frame.values }),
-      button("Confirm all", confirm, { title: "The outlines are right and complete, so they can be exported as labels" }),
-    ),
+    !error &&
+      el(
+        "div.group.wrap",
+        {},
+        button("Add an outline", () => update({ equipmentId: null, tool: "outline" }), {
+          disabled: !state.frame.values,
+        }),
+        button("Confirm all", confirm, {
+          title: "The outlines are right and complete, so they can be exported as labels",
+        }),
+      ),
   ];
 }

@@ -9,7 +9,8 @@ import { drawBlocks } from "./blocks.js";
 export function findingPanel() {
   const { review } = findingInHand();
   const { headline, badges, blocks, reference_image } = state.view.findings[state.findingId];
-  const turn = ({ id }, index) => button(index + 1, () => pickFinding(id), { class: "quiet", "aria-pressed": id === state.findingId });
+  const turn = ({ id }, index) =>
+    button(index + 1, () => pickFinding(id), { class: "quiet", "aria-pressed": id === state.findingId });
   return [
     el(
       "header.stack",
@@ -21,7 +22,8 @@ export function findingPanel() {
         {},
         badges.map(({ text, tone }) => badge(text, tone)),
         review && badge(label(review.decision), review.decision === "dismissed" ? "neutral" : "good"),
-        findingsInView().length > 1 && el("div.group.wrap.turns", {}, el("small", {}, "In this image"), findingsInView().map(turn)),
+        findingsInView().length > 1 &&
+          el("div.group.wrap.turns", {}, el("small", {}, "In this image"), findingsInView().map(turn)),
       ),
     ),
     reference_image && button("Show the reference’s image", () => visit(reference_image)),

@@ -8,7 +8,10 @@ import { drawBlocks, section, table, tableRow } from "./blocks.js";
 
 /** A table of things that can be picked, each {name, isPicked, pick} with its highest, mean and lowest temperature. */
 export function readingsTable(title, things) {
-  const columns = [{ title: `${title}, ${state.view.qualifier}${degreeSymbol()}` }, ...["Max", "Mean", "Min"].map((name) => ({ title: name, numeric: true }))];
+  const columns = [
+    { title: `${title}, ${state.view.qualifier}${degreeSymbol()}` },
+    ...["Max", "Mean", "Min"].map((name) => ({ title: name, numeric: true })),
+  ];
   const row = ({ name, isPicked, pick, max_c, mean_c, min_c }) =>
     tableRow(columns, [name, ...[max_c, mean_c, min_c].map(degrees)], {
       class: "pick",
@@ -35,8 +38,18 @@ export function imagePanel() {
   const { name, place, blocks, inspection } = state.view;
   const { text, tone } = standing({ ...inspection, severity: inspection.findings[0]?.severity });
   return [
-    el("header.stack", {}, el("h2", {}, place || name), place && el("p.muted", {}, name), el("div", {}, badge(text, tone))),
-    el("div.group.wrap", {}, ["assign", "emissivity"].map((command) => commandButton(command, { showKey: true }))),
+    el(
+      "header.stack",
+      {},
+      el("h2", {}, place || name),
+      place && el("p.muted", {}, name),
+      el("div", {}, badge(text, tone)),
+    ),
+    el(
+      "div.group.wrap",
+      {},
+      ["assign", "emissivity"].map((command) => commandButton(command, { showKey: true })),
+    ),
     marks(),
     drawBlocks(blocks),
   ];

@@ -11,7 +11,11 @@ export function logPanel() {
     const when = new Date(made).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
     const where = images.length > 1 ? counted(images.length, "image") : files.get(images[0]);
     const action = button(undone ? "Redo" : "Undo", () => reverse(undone ? "redo" : "undo", id), { class: "quiet" });
-    return el(undone ? "div.card.undone" : "div.card", {}, el("div", {}, el("span", {}, words, el("small", {}, listed(where, when))), action));
+    return el(
+      undone ? "div.card.undone" : "div.card",
+      {},
+      el("div", {}, el("span", {}, words, el("small", {}, listed(where, when))), action),
+    );
   };
   return state.log.length ? el("div", {}, state.log.map(entry)) : el("p.muted", {}, "Nothing has been corrected yet.");
 }

@@ -17,7 +17,12 @@ function draw() {
   if (!state.view) return;
   const names = Object.keys(PANELS).filter((name) => name !== "finding" || findingInHand());
   const shown = names.includes(state.tab) ? state.tab : names[0];
-  fillTabs(byId("side-tabs"), names.map((name) => [name, label(name)]), shown, (tab) => update({ tab }));
+  fillTabs(
+    byId("side-tabs"),
+    names.map((name) => [name, label(name)]),
+    shown,
+    (tab) => update({ tab }),
+  );
   fill(byId("panel"), PANELS[shown]());
   byId("decision").hidden = !findingInHand();
   const subject = `${shown} ${state.view.id} ${state.findingId}`;

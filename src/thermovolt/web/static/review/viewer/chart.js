@@ -8,6 +8,7 @@ import { valueAt } from "./frames.js";
 import { between, distance, pixelOf, shareAlong } from "./geometry.js";
 
 const MARGIN = { left: 48, right: 16, top: 30, bottom: 22 };
+const END_LABEL_PX = 65;
 const LEAST_SPAN = 1.5;
 const INKS = ["#fff", "#5fe0ff", "#55c996", "#b39dff"];
 
@@ -15,7 +16,9 @@ function lineChart() {
   const mark = state.view.inspection.marks[state.markIndex];
   if (mark?.shape !== "line" || !state.frame.values || !state.frame.isCelsius) return null;
   const steps = Math.max(Math.ceil(distance(...mark.points)), 1);
-  const celsius = Array.from({ length: steps + 1 }, (_, step) => valueAt(state.frame, pixelOf(between(...mark.points, step / steps))));
+  const celsius = Array.from({ length: steps + 1 }, (_, step) =>
+    valueAt(state.frame, pixelOf(between(...mark.points, step / steps))),
+  );
   return { title: "Along the line", ends: ["start", "end"], series: [{ name: `M${state.markIndex + 1}`, celsius }] };
 }
 
@@ -24,7 +27,8 @@ function columnChart() {
   const own = equipmentById(state.equipmentId ?? finding?.equipment);
   if (!own?.profile) return null;
   const reference = finding?.reference.file ? null : finding?.reference.equipment;
-  const likeUnits = finding?.twins ?? state.view.inspection.equipment.filter(({ kind }) => kind === own.kind).map(({ id }) => id);
+  const likeUnits =
+    finding?.twins ?? state.view.inspection.equipment.filter(({ kind }) => kind === own.kind).map(({ id }) => id);
   const units = [...new Set([own.id, reference, ...likeUnits])].map(equipmentById).filter((item) => item?.profile);
   const nameOf = ({ id }) => (id === own.id ? "This unit" : id === reference ? "Reference unit" : `Unit ${id}`);
   return {
@@ -42,24 +46,34 @@ function chartInHand() {
 
 function draw(canvas, { title, ends, marker, series }) {
   const { pen, width, height } = begin(canvas);
-  const known = series.flatMap(({ celsius }) => celsius).filter(Number.isFinite).map(fromCelsius);
+  const known = series
+    .flatMap(({ celsius }) => celsius)
+    .filter(Number.isFinite)
+    .map(fromCelsius);
   const [least, most] = [Math.min(...known), Math.max(...known)];
   const half = 0.55 * Math.max(most - least, LEAST_SPAN);
   const [low, high] = [(least + most) / 2 - half, (least + most) / 2 + half];
   const across = (share) => MARGIN.left + share * (width - MARGIN.left - MARGIN.right);
   const down = (value) => MARGIN.top + ((high - value) / (high - low)) * (height - MARGIN.top - MARGIN.bottom);
-  const write = (text, x, y, textAlign, fillStyle = colour("muted")) => Object.assign(pen, { textAlign, fillStyle }).fillText(text, x, y);
+  const write = (text, x, y, textAlign, fillStyle = colour("muted")) =>
+    Object.assign(pen, { textAlign, fillStyle }).fillText(text, x, y);
 
   for (const value of ticks(low, high, 5)) {
-    Object.assign(pen, { fillStyle: colour("rule") }).fillRect(across(0), Math.round(down(value)), across(1) - across(0), 1);
+    Object.assign(pen, { fillStyle: colour("rule") }).fillRect(
+      across(0),
+      Math.round(down(value)),
+      across(1) - across(0),
+      1,
+    );
     write(signed(value), MARGIN.left - 8, down(value), "right");
   }
   write(`${title}, ${state.view.qualifier}${degreeSymbol()}`, 12, 15, "left");
-  write(ends[0], across(0), height - 10, "left");
-  write(ends[1], across(1), height - 10, "right");
+  const isClear = (end) => !Number.isFinite(marker) || Math.abs(across(marker) - across(end)) > END_LABEL_PX;
+  if (isClear(0)) write(ends[0], across(0), height - 10, "left");
+  if (isClear(1)) write(ends[1], across(1), height - 10, "right");
   if (Number.isFinite(marker)) {
     pen.fillRect(Math.round(across(marker)), MARGIN.top, 1, down(low) - MARGIN.top);
-    write("T1", across(marker) + 5, MARGIN.top + 4, "left");
+    write("T1", across(marker), height - 10, "center");
   }
   let keyEnd = across(1);
   for (const [index, { name, celsius }] of [...series.entries()].reverse()) {
@@ -67,7 +81,10 @@ function draw(canvas, { title, ends, marker, series }) {
     keyEnd -= pen.measureText(`— ${name}`).width + 14;
     Object.assign(pen, { strokeStyle: INKS[index], lineWidth: index ? 1.2 : 1.8, lineCap: "round" });
     // A canvas passes over a point that is not a number, which leaves a gap where nothing was measured.
-    const points = celsius.map((value, step) => [across((step + 0.5) / celsius.length), down(fromCelsius(value ?? NaN))]);
+    const points = celsius.map((value, step) => [
+      across((step + 0.5) / celsius.length),
+      down(fromCelsius(value ?? NaN)),
+    ]);
     for (let step = 1; step < points.length; step++) {
       trace(pen, points.slice(step - 1, step + 1));
       pen.stroke();

@@ -22,7 +22,7 @@ export async function loadFrame(view) {
 }
 
 async function fetchFrame({ id, inspection: { width, height, error, source }, range_c }) {
-  if (error) return { width: 1, height: 1, range: [0, 1], problem: error };
+  if (error) return { width: 1, height: 1, range: [0, 1], problem: "This file could not be read." };
   const frame = { width, height, isCelsius: source !== "relative" };
   try {
     const values = new Float32Array(await (await request(`images/${id}/pixels`)).arrayBuffer());

@@ -6,7 +6,12 @@ export const between = ([x1, y1], [x2, y2], share) => [x1 + share * (x2 - x1), y
 
 export const pixelOf = (point) => point.map((coordinate) => Math.round(coordinate) + 0);
 
-export const cornersOf = ([x1, y1], [x2, y2]) => [[x1, y1], [x2, y1], [x2, y2], [x1, y2]];
+export const cornersOf = ([x1, y1], [x2, y2]) => [
+  [x1, y1],
+  [x2, y1],
+  [x2, y2],
+  [x1, y2],
+];
 
 /** The top left and bottom right corners of the box round some points. */
 export const boundsOf = (points) =>
@@ -30,7 +35,8 @@ export function shareAlong(start, end, [x, y]) {
   return Math.min(Math.max(projected / (distance(start, end) ** 2 || 1), 0), 1);
 }
 
-export const distanceToLine = (start, end, point) => distance(point, between(start, end, shareAlong(start, end, point)));
+export const distanceToLine = (start, end, point) =>
+  distance(point, between(start, end, shareAlong(start, end, point)));
 
 /** The index of the item whose `measure` is least, if that is within `reach`; otherwise -1. */
 export function nearest(items, measure, reach) {

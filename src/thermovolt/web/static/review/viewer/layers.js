@@ -5,8 +5,9 @@ import { state, update, watch } from "../state.js";
 import { bitmapOf } from "./frames.js";
 
 const UNMEASURED_GREY = 96;
-const HEATING_RGB = [60, 255, 210];
+const HEATING_RGB = [40, 255, 90];
 const FAINTEST_HEATING = 26;
+const HEATING_KEY = "The greener, the likelier voltage heating.";
 const ALIGNMENT_NOTICES = {
   guessed: "The photo’s alignment is a guess.",
   none: "The photo is too dark to align, so all of it is shown.",
@@ -25,7 +26,9 @@ const packed = (red, green, blue, alpha = 255) => (alpha << 24) | (blue << 16) |
 
 export function colourise(frame, [low, high], paletteName) {
   const rgb = state.catalogue.palettes[paletteName];
-  const colours = Uint32Array.from({ length: rgb.length / 3 }, (_, level) => packed(...rgb.slice(3 * level, 3 * level + 3)));
+  const colours = Uint32Array.from({ length: rgb.length / 3 }, (_, level) =>
+    packed(...rgb.slice(3 * level, 3 * level + 3)),
+  );
   const [top, grey] = [colours.length - 1, packed(UNMEASURED_GREY, UNMEASURED_GREY, UNMEASURED_GREY)];
   const [gain, { values }] = [top / (high - low), frame];
   return painted(frame, (pixels) => {
@@ -38,9 +41,14 @@ export function colourise(frame, [low, high], paletteName) {
 
 async function fetchHeating(view, frame) {
   const levels = new Uint8Array(await (await request(`images/${view.id}/heating`)).arrayBuffer());
-  const picture = painted(frame, (pixels) => levels.forEach((level, index) => (pixels[index] = packed(...HEATING_RGB, level))));
+  const picture = painted(frame, (pixels) =>
+    levels.forEach((level, index) => (pixels[index] = packed(...HEATING_RGB, level))),
+  );
   const isBlank = levels.every((level) => level < FAINTEST_HEATING);
-  return { picture, notice: isBlank ? "The heating map is blank: no column that could be judged shows a fault." : null };
+  return {
+    picture,
+    notice: isBlank ? "The heating map is blank: no column that could be judged shows a fault." : HEATING_KEY,
+  };
 }
 
 async function fetchPhoto(view) {
@@ -65,6 +73,16 @@ function keepLayer(name, subject, isWanted, fetchLayer) {
 }
 
 export function mountLayers() {
-  keepLayer("heating", () => state.view, () => state.showHeating, fetchHeating);
-  keepLayer("photo", () => state.view?.id, () => state.blend > 0, fetchPhoto);
+  keepLayer(
+    "heating",
+    () => state.view,
+    () => state.showHeating,
+    fetchHeating,
+  );
+  keepLayer(
+    "photo",
+    () => state.view?.id,
+    () => state.blend > 0,
+    fetchPhoto,
+  );
 }

@@ -28,20 +28,32 @@ export function drawOverlay(pen, size, toScreen) {
     const ink = index === state.markIndex ? colour("accent") : WHITE;
     drawShape(pen, mark.shape, points, ink);
     const reading = mark.max_c === null ? "" : `${mark.shape === "spot" ? "" : "max "}${temperature(mark.max_c)}`;
-    tag(`M${index + 1}  ${reading}`, mark.shape === "line" ? points.at(-1) : topRight(cornersOf(points[0], points.at(-1))), ink);
+    tag(
+      `M${index + 1}  ${reading}`,
+      mark.shape === "line" ? points.at(-1) : topRight(cornersOf(points[0], points.at(-1))),
+      ink,
+    );
   });
   drawChosenEquipment(pen, toScreen, tag);
   if (state.sketch) drawShape(pen, state.sketch.shape, state.sketch.points.map(toScreen), colour("accent"));
   const inHand = [finding?.equipment, state.equipmentId].map(equipmentById).filter(Boolean);
   const pins = findingsInView().map(({ x, y }) => [[x, y]]);
-  drawTags(pen, size, tags, [...inHand.map(({ outline }) => outline), ...pins].map((shape) => shape.map(toScreen)));
+  drawTags(
+    pen,
+    size,
+    tags,
+    [...inHand.map(({ outline }) => outline), ...pins].map((shape) => shape.map(toScreen)),
+  );
 }
 
 const topRight = (points) => points.reduce((best, point) => (point[0] - point[1] > best[0] - best[1] ? point : best));
 
 /** Stroke the current path over a dark edge, so that it shows on any palette. */
 function stroke(pen, ink, width = 1.5, edge = "#00000080") {
-  for (const [strokeStyle, lineWidth] of [[edge, width + 1.5], [ink, width]]) {
+  for (const [strokeStyle, lineWidth] of [
+    [edge, width + 1.5],
+    [ink, width],
+  ]) {
     Object.assign(pen, { strokeStyle, lineWidth, lineJoin: "round" }).stroke();
   }
 }
@@ -60,7 +72,11 @@ function drawChosenEquipment(pen, toScreen, tag) {
   if (!item || state.sketch?.shape === "polygon") return;
   const points = item.outline.map(toScreen);
   drawShape(pen, "polygon", points, colour("accent"));
-  tag(listed(label(item.kind), item.max_c !== null && `max ${temperature(item.max_c)}`), topRight(points), colour("accent"));
+  tag(
+    listed(label(item.kind), item.max_c !== null && `max ${temperature(item.max_c)}`),
+    topRight(points),
+    colour("accent"),
+  );
 }
 
 function drawFinding(pen, toScreen, finding, tag) {
@@ -84,7 +100,12 @@ function drawRing(pen, [x, y], radius, ink) {
 /** Cross hairs that leave the measured pixel bare. */
 function drawSight(pen, [x, y], ink) {
   pen.beginPath();
-  for (const [across, down] of [[1, 0], [-1, 0], [0, 1], [0, -1]]) {
+  for (const [across, down] of [
+    [1, 0],
+    [-1, 0],
+    [0, 1],
+    [0, -1],
+  ]) {
     pen.moveTo(x + 4 * across, y + 4 * down);
     pen.lineTo(x + 12 * across, y + 12 * down);
   }
@@ -96,7 +117,14 @@ function drawShape(pen, shape, points, ink) {
   if (shape === "spot") return drawSight(pen, start, ink);
   if (shape === "ellipse") {
     pen.beginPath();
-    pen.ellipse(...between(start, end, 0.5), Math.abs(end[0] - start[0]) / 2, Math.abs(end[1] - start[1]) / 2, 0, 0, 2 * Math.PI);
+    pen.ellipse(
+      ...between(start, end, 0.5),
+      Math.abs(end[0] - start[0]) / 2,
+      Math.abs(end[1] - start[1]) / 2,
+      0,
+      0,
+      2 * Math.PI,
+    );
   } else trace(pen, shape === "box" ? cornersOf(start, end) : points, shape !== "line");
   stroke(pen, ink);
   if (shape === "box" || shape === "ellipse") return;
@@ -108,4 +136,3 @@ function drawShape(pen, shape, points, ink) {
     handled = point;
   }
 }
-

@@ -50,7 +50,10 @@ function showEnds() {
   const { values, isCelsius } = state.frame;
   ENDS.forEach((end, index) => {
     const word = values ? ["colder", "warmer"][index] : "";
-    Object.assign(byId(end), { value: isCelsius ? degrees(state.range[index]) : word, disabled: !(values && isCelsius) });
+    Object.assign(byId(end), {
+      value: isCelsius ? degrees(state.range[index]) : word,
+      disabled: !(values && isCelsius),
+    });
   });
 }
 
@@ -66,7 +69,10 @@ export function mountScale() {
     });
   });
   bar.addEventListener("pointerdown", (event) => state.frame?.values && bar.setPointerCapture(event.pointerId));
-  bar.addEventListener("pointermove", (event) => bar.hasPointerCapture(event.pointerId) && shiftLevel(event.movementY / bar.clientHeight));
+  bar.addEventListener(
+    "pointermove",
+    (event) => bar.hasPointerCapture(event.pointerId) && shiftLevel(event.movementY / bar.clientHeight),
+  );
   bar.addEventListener("wheel", (event) => {
     event.preventDefault();
     if (state.frame?.values) scaleSpan(Math.exp(event.deltaY * SPAN_PER_WHEEL_UNIT));

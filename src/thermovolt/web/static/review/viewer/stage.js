@@ -18,8 +18,20 @@ import { TOOLS } from "./tools.js";
 /** From this many screen pixels to one of the image's, each is shown as the square that it is. */
 const BLOCKY_RATIO = 7;
 const DRAWN_FROM = [
-  "view", "frame", "range", "palette", "camera", "sketch", "findingId", "equipmentId", "markIndex",
-  "showOutlines", "showHeating", "heating", "blend", "photo",
+  "view",
+  "frame",
+  "range",
+  "palette",
+  "camera",
+  "sketch",
+  "findingId",
+  "equipmentId",
+  "markIndex",
+  "showOutlines",
+  "showHeating",
+  "heating",
+  "blend",
+  "photo",
 ];
 
 let thermogram = null;
@@ -46,14 +58,21 @@ function showCursor(point = pointerAt) {
   pointerAt = point;
   const pixel = point && pixelOf(point);
   const value = pixel ? valueAt(state.frame, pixel) : undefined;
-  const reading = !state.frame.isCelsius ? "no temperatures" : Number.isNaN(value) ? "not measured" : temperature(value);
+  const reading = !state.frame.isCelsius
+    ? "no temperatures"
+    : Number.isNaN(value)
+      ? "not measured"
+      : temperature(value);
   fill(byId("cursor"), value !== undefined && listed(pixel.join(", "), reading));
 }
 
 function showStatus() {
   const [low, high] = state.range;
   fill(byId("image-name"), state.view.name);
-  fill(byId("range"), state.frame.isCelsius && `Level ${degrees((low + high) / 2)} ${degreeSymbol()} · span ${difference(high - low)}`);
+  fill(
+    byId("range"),
+    state.frame.isCelsius && `Level ${degrees((low + high) / 2)} ${degreeSymbol()} · span ${difference(high - low)}`,
+  );
   showCursor();
 }
 
@@ -62,15 +81,31 @@ function showText(id, text) {
 }
 
 function showNotice() {
-  const notices = [state.frame?.problem, state.blend > 0 && state.photo?.notice, state.showHeating && state.heating?.notice];
+  const notices = [
+    state.frame?.problem,
+    state.blend > 0 && state.photo?.notice,
+    state.showHeating && state.heating?.notice,
+  ];
   showText("notice", notices.filter(Boolean).join(" "));
 }
 
 function mountToolbar() {
   const [palette, blend] = [byId("palette"), byId("blend")];
-  fill(byId("tools"), [...Object.keys(TOOLS), "fit"].map((name) => commandButton(name)));
-  fill(byId("layers"), ["outlines", "heating", "photo"].map((name) => commandButton(name)));
-  fill(palette, options(Object.keys(state.catalogue.palettes).map((name) => [name, label(name)]), state.palette));
+  fill(
+    byId("tools"),
+    [...Object.keys(TOOLS), "fit"].map((name) => commandButton(name)),
+  );
+  fill(
+    byId("layers"),
+    ["outlines", "heating", "photo"].map((name) => commandButton(name)),
+  );
+  fill(
+    palette,
+    options(
+      Object.keys(state.catalogue.palettes).map((name) => [name, label(name)]),
+      state.palette,
+    ),
+  );
   blend.value = state.blend;
   palette.addEventListener("change", () => update({ palette: palette.value }));
   blend.addEventListener("input", () => update({ blend: blend.valueAsNumber }));

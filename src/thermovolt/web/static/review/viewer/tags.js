@@ -6,7 +6,12 @@ import { between, boundsOf, distance } from "./geometry.js";
 const [HEIGHT_PX, PADDING_PX] = [19, 6];
 const CLEAR_PX = 10;
 const REACHES_PX = [18, 34, 54];
-const DIRECTIONS = [[1, -1], [-1, -1], [1, 1], [-1, 1]];
+const DIRECTIONS = [
+  [1, -1],
+  [-1, -1],
+  [1, 1],
+  [-1, 1],
+];
 
 /** A box is [[left, top], [right, bottom]]. */
 const sharedArea = (first, second) =>

@@ -1,5 +1,5 @@
 // What the pointer does with each tool.
-// A tool may have `click(point)`, and `drag(start)`, which returns {move, end} if it takes the drag; else the view pans.
+// A tool may have `click(point)`, and `drag(start)`, which returns {move, end} unless the view should pan.
 
 import { correct } from "../corrections.js";
 import { askEmissivity } from "../dialogs/emissivity.js";
@@ -8,7 +8,17 @@ import { pickFinding } from "../navigation.js";
 import { equipmentById, findingInHand, findingsInView, state, update } from "../state.js";
 import { projection } from "./camera.js";
 import { valueAt, withinFrame } from "./frames.js";
-import { areaOf, contains, cornersOf, distance, distanceToLine, nearest, nearestEdge, pixelOf, pulled } from "./geometry.js";
+import {
+  areaOf,
+  contains,
+  cornersOf,
+  distance,
+  distanceToLine,
+  nearest,
+  nearestEdge,
+  pixelOf,
+  pulled,
+} from "./geometry.js";
 
 const REACH_PX = 8;
 /** The segmenter's corners lie too close to be moved one by one, so those this near follow the one held. */
@@ -39,7 +49,8 @@ async function addMark(shape, points) {
   update({ markIndex: state.view.inspection.marks.length - 1, equipmentId: null });
 }
 
-const moveReference = (point) => finish(() => correct({ type: "move_reference", finding: state.findingId, to: pixel(point) }));
+const moveReference = (point) =>
+  finish(() => correct({ type: "move_reference", finding: state.findingId, to: pixel(point) }));
 
 const redraw = (outline) =>
   finish(() => correct({ type: "edit_equipment", equipment: state.equipmentId, outline: outline.map(inFrame) }));
@@ -84,7 +95,10 @@ function peakNear(at, reference) {
   const radius = Math.floor(reach() / 2);
   const offsets = Array.from({ length: 2 * radius + 1 }, (_, index) => index - radius);
   const near = offsets.flatMap((down) => offsets.map((across) => [at[0] + across, at[1] + down]));
-  return near.reduce((best, each) => (sign * valueAt(state.frame, each) > sign * valueAt(state.frame, best) ? each : best), at);
+  return near.reduce(
+    (best, each) => (sign * valueAt(state.frame, each) > sign * valueAt(state.frame, best) ? each : best),
+    at,
+  );
 }
 
 function placeFinding(point) {
@@ -114,7 +128,7 @@ export const TOOLS = {
     click: placeFinding,
   },
   outline: {
-    hint: () => `${state.equipmentId === null ? "New outline" : "Redraw the chosen outline"}: click each corner, then the first again`,
+    hint: () => `${state.equipmentId === null ? "New outline" : "Redraw it"}: click each corner, then the first again`,
     click: placeCorner,
   },
   region: {

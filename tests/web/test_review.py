@@ -1,0 +1,120 @@
+import io
+import json
+
+import numpy as np
+import openpyxl
+import pytest
+from PIL import Image
+
+from tests.formats import build
+from tests.survey.cards import save, survey
+from tests.web.servers import HOT, HOTTER, MARKUP, SOUND, client_for
+from thermovolt import read
+from thermovolt.survey.context import ContextBook, ContextRow
+
+RECOMPUTED = {"type": "set_scene", "scene": {"emissivity": 0.6}}
+
+
+def correct(client, images, **correction):
+    return client.post("/review/steps", json={"correction": correction, "images": images})
+
+
+def pixels(client, image):
+    return np.frombuffer(client.get(f"/review/images/{image}/pixels").content, "<f4").reshape(144, 192)
+
+
+def document(client, name):
+    client.post(f"/review/documents/{name}").raise_for_status()
+    return client.get(f"/review/documents/{name}").content
+
+
+def test_findings_are_listed_worst_first(client):
+    findings = client.get("/review/survey").json()["findings"]
+    assert [(found["image"], found["severity"]) for found in findings] == [(HOTTER, "critical"), (HOT, "serious")]
+
+
+def test_pixels_follow_a_change_of_emissivity_and_its_undoing(client, card):
+    assert np.array_equal(pixels(client, HOT), read(card / "a_hot.jpg").celsius)
+    assert correct(client, [HOT, SOUND], **RECOMPUTED).json()["words"] == "Set emissivity 0.6 for the image"
+    assert np.array_equal(pixels(client, SOUND), read(card / "c_sound.jpg", emissivity=0.6).celsius)
+    assert client.post("/review/undo", json={}).json()["undone"]
+    assert np.array_equal(pixels(client, SOUND), read(card / "c_sound.jpg").celsius)
+
+
+@pytest.mark.parametrize(
+    ("images", "correction", "cause"),
+    [
+        ([99], RECOMPUTED, "no image 99"),
+        ([HOT], {"type": "set_scene", "scene": {"emissivity": 7}}, "emissivity: Input should be less than or equal"),
+        ([HOT], {"type": "assign_context", "context": {}}, "give an asset"),
+        ([HOT], {"type": "decide", "finding": "gone", "decision": "accepted"}, "no finding gone"),
+    ],
+)
+def test_a_wrong_correction_changes_nothing(client, images, correction, cause):
+    answer = correct(client, images, **correction)
+    assert answer.status_code == 422
+    assert cause in answer.json()["detail"]
+    assert client.get("/review/steps").json() == []
+
+
+def test_documents_carry_the_details_the_unit_and_the_decision(client):
+    choices = {"details": {"site": MARKUP, "thermographer": "Ana"}, "fahrenheit": True, "paper": "letter"}
+    client.put("/review/presentation", json=choices).raise_for_status()
+    binary = {"Content-Type": "application/octet-stream"}
+    assert "not a whole PNG" in client.put("/review/logo", content=b"logo", headers=binary).json()["detail"]
+    client.put("/review/logo", content=build.photo(), headers=binary).raise_for_status()
+    listing = client.get("/review/survey").json()
+    correct(
+        client, [HOTTER], type="decide", finding=listing["findings"][0]["finding"], decision="accepted", note="=1+1"
+    )
+
+    assert listing["findings"][0]["difference"].endswith("°F")
+    page = document(client, "report.html").decode()
+    assert "&lt;img src=x" in page
+    assert "data:image/png" in page
+    workbook = openpyxl.load_workbook(io.BytesIO(document(client, "report.xlsx")))
+    notes = [cell for sheet in workbook for row in sheet.iter_rows() for cell in row if cell.value == "=1+1"]
+    assert {cell.data_type for cell in notes} == {"s"}
+    client.put("/review/logo", content=b"", headers=binary).raise_for_status()
+    assert not client.get("/review/presentation").json()["has_logo"]
+
+
+def test_labels_hold_the_reviewed_outlines(client):
+    assert client.post("/review/documents/labels.json").status_code == 422
+    correct(client, [SOUND], type="add_equipment", kind="fuse", outline=[[5, 5], [30, 5], [30, 30]])
+    labels = json.loads(document(client, "labels.json"))
+    assert [note["bbox"] for note in labels["annotations"] if not note["iscrowd"]] == [[5.5, 5.5, 25, 25]]
+
+
+def test_a_missing_camera_file_leaves_the_stored_picture_and_decisions(tmp_path):
+    survey([save(tmp_path / "hot.jpg", fault_k=45)], tmp_path / "out")
+    (tmp_path / "hot.jpg").unlink()
+    client = client_for(tmp_path / "out")
+    assert "is missing" in client.get("/review/images/1/pixels").json()["detail"]
+    assert Image.open(io.BytesIO(client.get("/review/images/1/pictures/thermal").content)).size == (192, 144)
+    (finding,) = client.get("/review/images/1").json()["findings"]
+    assert correct(client, [1], type="decide", finding=finding, decision="dismissed").status_code == 200
+
+
+def test_history_is_marked_once_an_asset_is_assigned(card, tmp_path):
+    book = ContextBook(rows=(ContextRow(file="*", context={"asset": "Q1"}),))
+    survey([card / "a_hot.jpg"], tmp_path / "may", context=book)
+    survey([card / "b_hotter.jpg"], tmp_path / "june", previous=[tmp_path / "may"])
+    client = client_for(tmp_path / "june")
+    correct(client, [1], type="assign_context", context={"asset": "q1"})
+
+    assert client.get("/review/survey").json()["findings"][0]["change"] == "worse"
+    history = client.get("/review/images/1").json()["blocks"][-1]
+    assert history["title"] == "History of this asset · Worse"
+    assert [row[1]["text"] for row in history["rows"]] == ["Serious", "Critical"]
+    assert client.get("/review/overview").json()[0]["rows"][0][1]["text"] == "Worse"
+
+
+def test_a_context_sheet_can_be_imported(client):
+    sheet = "File;Asset;Ambient\na_hot.jpg;Q1;12,5\n;Q2;\n"
+    assert "2 assets" in client.put("/review/context", params={"name": "bays.csv"}, content=sheet).json()
+    refused = client.put("/review/context", params={"name": "bays.csv"}, content="no headings")
+    assert refused.json()["detail"].startswith("bays.csv: found no row of headings")
+    assert client.get(f"/review/images/{HOT}").json()["inspection"]["ambient"]["celsius"] == 12.5
+    (missed,) = client.get("/review/overview").json()
+    assert (missed["title"], missed["rows"][0][0]["text"]) == ("Not inspected", "Q2")
