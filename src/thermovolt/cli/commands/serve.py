@@ -1,5 +1,6 @@
 """`thermovolt serve`: the review page and the HTTP API."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -67,4 +68,5 @@ def serve(
         typer.echo(f"API docs:    {address}/docs{key}\nPress Ctrl-C to stop.")
         if folder and browser and access.token is None and sys.stdout.isatty():
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        server_for(application).run([listener])
+        with suppress(KeyboardInterrupt):
+            server_for(application).run([listener])

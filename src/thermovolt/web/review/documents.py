@@ -11,7 +11,6 @@ from thermovolt.report.options import Paper, ReportOptions, SurveyDetails, remem
 from thermovolt.report.wording import counted
 from thermovolt.report.writing import write_reports
 from thermovolt.survey.coco import export_labels
-from thermovolt.survey.runner import locked
 from thermovolt.web.review.requests import Posted
 from thermovolt.web.review.workspace import OpenStore, TheWorkspace
 
@@ -65,10 +64,8 @@ def write(name: Document, store: OpenStore, workspace: TheWorkspace) -> list[str
     if name == "labels.json":
         images, outlines = export_labels(store, store.folder / name)
         return [f"{name} holds {counted(outlines, 'outline')} of {counted(images, 'image')}."]
-    if workspace.intake.running:
-        raise HTTPException(HTTPStatus.CONFLICT, "files are still being inspected; wait until they are done")
     options = ReportOptions(pdf=name == "report.pdf", xlsx=name == "report.xlsx", docx=name == "report.docx")
-    with locked(store.folder):
+    with workspace.locked():
         notices = write_reports(store, options).notices
     # The page writes each document afresh when it is asked for, so the age of the others is no news.
     return [notice for notice in notices if "is from an earlier run" not in notice]

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -61,9 +62,15 @@ class Workspace:
         with Store(self.folder) as store:
             return SurveyPlan.of(store)
 
+    def locked(self) -> AbstractContextManager[None]:
+        """Keep runs out of the folder, or say why that cannot be done now."""
+        if self.intake.running:
+            raise InputError("files are still being inspected; wait until they are done")
+        return locked(self.folder)
+
     def use_context(self, book: ContextBook) -> None:
         """Take another context sheet, keeping the figures that were given for the whole survey."""
-        with locked(self.folder), Store(self.folder) as store, store.database.transaction():
+        with self.locked(), Store(self.folder) as store, store.database.transaction():
             plan = SurveyPlan.of(store)
             replace(plan, context=book.model_copy(update={"defaults": plan.context.defaults})).keep(store)
             Regrader(store).catch_up()
