@@ -43,24 +43,24 @@ def _blocks(survey: Survey, entry: Entry) -> Iterator[Block]:
     finding, image, units = entry.finding, entry.image, survey.units
     yield from picture_rows(survey, entry)
     if finding.max_c is not None:
-        yield _tiles(finding, Readings.of(finding, image, units))
+        yield tiles_of(finding, Readings.of(finding, image, units))
     if finding.action:
         yield Callout("Action", [units.prose(sentences(finding.action))], finding.severity)
-    if limits := _limits(finding, image, units):
+    if limits := limits_of(finding, image, units):
         yield Callout("Limits", limits, "neutral")
     yield from profile_rows(survey, entry)
-    yield SideBySide([_evidence(finding, image, units), _conditions(image, units)])
+    yield SideBySide([evidence_of(finding, image, units), conditions_of(image, units)])
     if finding.grades:
-        yield _grades(finding, units)
+        yield grades_of(finding, units)
     if finding.projections:
-        yield _projections(finding, units)
+        yield projections_of(finding, units)
     if image.marks:
         yield _marks(image, units)
     if (history := survey.history(image.context)) and len(history.observations) > 1:
         yield observation_table(history, units)
 
 
-def _tiles(finding: Finding, readings: Readings) -> Tiles:
+def tiles_of(finding: Finding, readings: Readings) -> Tiles:
     tiles = [
         Tile("Suspect, T1", readings.suspect),
         Tile("Reference, T2", readings.reference),
@@ -71,13 +71,13 @@ def _tiles(finding: Finding, readings: Readings) -> Tiles:
     return Tiles([*tiles, Tile("Relative difference, δ", readings.delta)] if finding.heating == "current" else tiles)
 
 
-def _limits(finding: Finding, image: Inspection, units: Units) -> list[str]:
+def limits_of(finding: Finding, image: Inspection, units: Units) -> list[str]:
     span = finding.severity_range and f"the uncertainty allows any grade from {wording.levels(*finding.severity_range)}"
     remarks = (span, *finding.notes, *image.doubts, None if finding.retake == finding.action else finding.retake)
     return list(dict.fromkeys(units.prose(sentences(remark)) for remark in remarks if remark))
 
 
-def _evidence(finding: Finding, image: Inspection, units: Units) -> FactList:
+def evidence_of(finding: Finding, image: Inspection, units: Units) -> FactList:
     diagnosis, reference = finding.diagnosis, finding.reference
     elsewhere = f" ({wording.image_name(reference.file, reference.frame)})" if reference.file else ""
     cause = f"{sentences(diagnosis.cause).removesuffix('.')} ({diagnosis.trust})" if diagnosis else None
@@ -99,7 +99,7 @@ def _evidence(finding: Finding, image: Inspection, units: Units) -> FactList:
     )
 
 
-def _conditions(image: Inspection, units: Units) -> FactList:
+def conditions_of(image: Inspection, units: Units) -> FactList:
     capture, context = image.capture or Capture(), image.context
     scene, position = capture.scene, capture.position
 
@@ -138,7 +138,7 @@ def _level_tone(level: Level) -> Tone:
     return "neutral" if level == "none" else level
 
 
-def _grades(finding: Finding, units: Units) -> Table:
+def grades_of(finding: Finding, units: Units) -> Table:
     columns = [
         Column("Standard", 3.5),
         Column("Grade", 2.0),
@@ -161,7 +161,7 @@ def _grades(finding: Finding, units: Units) -> Table:
     return Table("Grading", columns, rows)
 
 
-def _projections(finding: Finding, units: Units) -> Table:
+def projections_of(finding: Finding, units: Units) -> Table:
     columns = [Column("Condition", 5), Column("Rise", 2.2, True), Column("T1", 2.4, True), Column("Would be", 2.4)]
     rows = [
         [

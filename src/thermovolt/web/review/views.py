@@ -90,17 +90,17 @@ def _finding_blocks(
     finding: Finding, image: Inspection, units: Units, history: list[PanelBlock]
 ) -> Iterator[PanelBlock]:
     if finding.max_c is not None:
-        yield page._tiles(finding, Readings.of(finding, image, units))
+        yield page.tiles_of(finding, Readings.of(finding, image, units))
     if finding.action:
         yield Callout("Action", [units.prose(wording.sentences(finding.action))], finding.severity)
-    if limits := page._limits(finding, image, units):
+    if limits := page.limits_of(finding, image, units):
         yield Callout("Limits", limits, "neutral")
-    yield page._evidence(finding, image, units)
+    yield page.evidence_of(finding, image, units)
     yield from history
     if finding.grades:
-        yield page._grades(finding, units)
+        yield page.grades_of(finding, units)
     if finding.projections:
-        yield page._projections(finding, units)
+        yield page.projections_of(finding, units)
 
 
 def _image_blocks(image: Inspection, units: Units) -> Iterator[PanelBlock]:
@@ -116,4 +116,4 @@ def _image_blocks(image: Inspection, units: Units) -> Iterator[PanelBlock]:
         ambient = f"{about}{units.temperature(image.ambient.celsius)}, {units.prose(image.ambient.why)}"
     taken = wording.moment(image.capture.taken) if image.capture else None
     yield FactList.known("Image", {"Taken": taken, "Size": f"{image.width} × {image.height}", "Ambient": ambient})
-    yield page._conditions(image, units)
+    yield page.conditions_of(image, units)
