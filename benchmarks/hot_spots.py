@@ -1,6 +1,6 @@
 """How many boxed hot spots are found, at how many false alarms, and how fast.
 
-    python -m benchmarks.hot_spots            (about 90 s of one core)
+    python -m benchmarks.hot_spots            (about a minute of one core)
 
 A `train` frame is judged by a ranker fitted without its survey day, and a `val` frame by one fitted on all of `train`.
 Findings are counted after grading, as a report would show them.

@@ -24,7 +24,6 @@ _SUN_RADIUS_CELLS = 8
 _SUN_SKY_K = 8.0
 _SUN_ROUNDNESS = 0.6
 _FAINTEST_WIRE_K = 2.0
-_LOG_ODDS_PER_SCORE = 4.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +36,8 @@ class HotSpot:
 
 
 def score_of(margin: float) -> float:
-    return round((1 + math.tanh(margin / _LOG_ODDS_PER_SCORE)) / 2, 4)
+    """The logistic function, written so that it cannot overflow."""
+    return round((1 + math.tanh(margin / 2)) / 2, 4)
 
 
 def weigh(peaks: Sequence[Peak], scene: Scene, layout: Layout, ranker: Ranker) -> list[HotSpot]:

@@ -29,7 +29,7 @@ from thermovolt.records.thermogram import Thermogram
 
 Table = NDArray[np.float64]
 
-FLAGGED_SHARE = 0.1
+FLAGGED_SHARE = 0.08
 """Of unboxed frames, which sets the threshold. Many of those flagged hold a hot spot that nobody boxed."""
 _BOX_SLACK_PX = 3
 _WRONG_LABEL_SHARE = 0.01
