@@ -49,7 +49,9 @@ class Identifier:
     A model that was trained on images as they were, from class folders, gets every image as it is.
     """
 
-    def __init__(self, classifier: Classifier | None = None, segmenter: Path | None = None, device: Device = "cpu") -> None:
+    def __init__(
+        self, classifier: Classifier | None = None, segmenter: Path | None = None, device: Device = "cpu"
+    ) -> None:
         self.classifier = classifier or Classifier(device=device)
         self._segmenter_folder, self._device = segmenter, device
 
