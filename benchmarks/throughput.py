@@ -79,9 +79,9 @@ def main() -> None:
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])
     print_table(["", "Wall, s", "Processor, s"], [(name, cost.wall_s, cost.cpu_s) for name, cost in start_up()])
 
-    few = costs(SETS["Substations"], FEW_FILES)
     rows = []
     for name, fill in SETS.items():
+        few = costs(fill, FEW_FILES)
         ours, peer = many = costs(fill, files)
         row: list[object] = [name]
         for clock in ("wall_s", "cpu_s"):

@@ -2,7 +2,7 @@
 
     python -m benchmarks.throughput_peer FOLDER PROCESSES
 
-It has one thread in each process and is given plain grey levels, which is the quickest way we found to run it.
+It has one thread in each process, as ours has, and is given plain grey levels, which cost least to make.
 """
 
 import multiprocessing

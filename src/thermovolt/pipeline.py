@@ -23,6 +23,7 @@ from thermovolt.grading.image import grade_image
 from thermovolt.grading.rules import Rulebook
 from thermovolt.heating.columns.examiner import ColumnExaminer
 from thermovolt.heating.examine import examine
+from thermovolt.heating.ranker import RANKER_FILE
 from thermovolt.networks import DESCRIPTION_FILE, NETWORK_FILE, Device, shipped_folder
 from thermovolt.reading import FileSource, read
 from thermovolt.records.base import FloatArray, Record
@@ -52,7 +53,7 @@ class MeasureSettings(Record):
         if self.segmenter == "network":
             folders.append(self.segmenter_model or shipped_folder("segmenter"))
         paths = (folder / name for folder in folders for name in (DESCRIPTION_FILE, NETWORK_FILE))
-        return [path for path in paths if path.is_file()]
+        return [path for path in (*paths, Path(str(RANKER_FILE))) if path.is_file()]
 
     def fingerprint(self) -> str:
         """Changes with the settings, the content of the models and the release, but not with where they run."""

@@ -1,6 +1,8 @@
 """Small memory cards of simulated camera files, and inspecting them."""
 
 import json
+import os
+import signal
 from functools import cache
 
 from tests.formats import build
@@ -30,6 +32,13 @@ def save(path, fault_k=0, second=0):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(build.flir_jpeg(flir_frame(fault_k, second), piece_bytes=60_000))
     return path
+
+
+def render_or_die(thermogram, measurement):
+    """Kills the worker on an image with a fault."""
+    if measurement.suspects:
+        os.kill(os.getpid(), signal.SIGKILL)
+    return render_pictures(thermogram, measurement)
 
 
 def survey(paths, out, *, measuring=OTSU, context=None, **options):

@@ -13,7 +13,7 @@ from distributed import LocalCluster
 
 from tests.command import run_command
 from tests.formats import build
-from tests.survey.cards import OTSU, flir_frame, results, save, stored, survey
+from tests.survey.cards import OTSU, flir_frame, render_or_die, results, save, stored, survey
 from thermovolt.pipeline import MeasureSettings
 from thermovolt.records.errors import InputError
 from thermovolt.report.pictures import PHOTO, render_pictures
@@ -32,9 +32,14 @@ def start_cluster(workers):
 
 
 @pytest.fixture(scope="module")
-def address():
+def scheduler():
     with start_cluster(2) as running:
-        yield running.scheduler_address
+        yield running.scheduler
+
+
+@pytest.fixture
+def address(scheduler):
+    return scheduler.address
 
 
 @pytest.fixture
@@ -88,6 +93,15 @@ def test_a_killed_worker_loses_nothing(address, card, out, tmp_path):
     on_cluster(address, card, out, render=partial(render_but_die_once, tmp_path / "died"))
     assert (tmp_path / "died").exists()
     assert everything(out) == everything(tmp_path / "local")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX signals")
+def test_a_file_that_keeps_killing_workers_fails_alone(scheduler, tmp_path, out, monkeypatch):
+    monkeypatch.setattr(scheduler, "allowed_failures", 0)
+    for number in range(3):
+        save(tmp_path / "few" / f"{number}.jpg", fault_k=45 * (number == 1), second=number)
+    on_cluster(scheduler.address, tmp_path / "few", out, render=render_or_die)
+    assert ["worker died" in (image.error or "") for image in stored(out).values()] == [False, True, False]
 
 
 def test_workers_with_other_models_are_refused(address, card, out, monkeypatch):

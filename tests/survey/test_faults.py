@@ -11,9 +11,8 @@ from contextlib import suppress
 import pytest
 
 from tests.command import run_command
-from tests.survey.cards import results, save, stored, survey
+from tests.survey.cards import render_or_die, results, save, stored, survey
 from thermovolt.records.errors import InputError
-from thermovolt.report.pictures import render_pictures
 from thermovolt.survey import runner
 from thermovolt.survey.store import Store
 
@@ -87,12 +86,6 @@ def test_ctrl_c_keeps_the_work_and_writes_no_report(stalled_run, large_card, out
     )
     assert [path.name for path in out.iterdir() if path.name != ".survey.lock"] == ["survey.db"]
     assert survey([large_card], out).measured == 5
-
-
-def render_or_die(thermogram, measurement):
-    if measurement.suspects:
-        os.kill(os.getpid(), signal.SIGKILL)
-    return render_pictures(thermogram, measurement)
 
 
 def test_a_file_that_kills_its_worker_fails_alone(large_card, out, tmp_path):

@@ -7,10 +7,9 @@ import sys
 import pytest
 
 from tests.command import run_command
-from tests.survey.cards import results, stored
+from tests.survey.cards import render_or_die, results, stored
 from tests.survey.watch.site import SERIOUS_K, shot, view
 from thermovolt.records.errors import InputError
-from thermovolt.report.pictures import render_pictures
 from thermovolt.survey.runner import SurveyPlan
 from thermovolt.survey.store import Store
 from thermovolt.survey.watch.alarms import Alarms
@@ -114,12 +113,6 @@ def test_a_missing_folder_is_refused_and_one_that_goes_is_waited_for(site, monke
     site.folder = away
     with pytest.raises(InputError, match="no folder"):
         site.run()
-
-
-def render_or_die(thermogram, measurement):
-    if measurement.suspects:
-        os.kill(os.getpid(), signal.SIGKILL)
-    return render_pictures(thermogram, measurement)
 
 
 @posix_only
