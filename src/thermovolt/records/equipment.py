@@ -1,5 +1,6 @@
 """One outlined piece of equipment."""
 
+import math
 from typing import Literal
 
 from thermovolt.records.base import Point, Record
@@ -36,6 +37,10 @@ class Profile(Record):
     """How much the temperature varies within a step, from sheds, sun, noise and background."""
     uncertainty_k: float = 0.0
     """Of the temperatures themselves, as where they were recovered from a picture's colours."""
+
+    @property
+    def length_px(self) -> float:
+        return math.dist(self.start, self.end)
 
     def point(self, along: float) -> Point:
         """The point on the axis that lies a share `along` of the way from start to end."""

@@ -1,5 +1,6 @@
 """One column of an image, and readings taken on it as a thermographer takes them: the extreme of a small box."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,14 +8,18 @@ import numpy as np
 
 from thermovolt.equipment.regions import Region
 from thermovolt.heating.columns.patches import Patch, middle_value
-from thermovolt.heating.columns.profiles import profile_of
+from thermovolt.heating.columns.patterns import Sighting
+from thermovolt.heating.columns.profiles import CAP_SHARE, profile_of, steps_within, temperatures
 from thermovolt.records.base import FloatArray
 from thermovolt.records.equipment import Equipment, Profile
+from thermovolt.records.measurement import Suspect
 from thermovolt.records.thermogram import Thermogram
 
-_BOX_CORNERS = np.array([(-1, -1), (-1, 1), (1, 1), (1, -1)])
-_BOX_REACH = (0.05, 0.2)
+_READING_REACH = (0.05, 0.2)
 """Half a reading's box, as shares of the column's length and width."""
+_FITTING_REACH = (0.15, 0.7)
+"""Half the box at a column's end that holds its cap and whatever is fixed to it."""
+_WARMER_FITTING_SHARE = 0.05
 
 
 @dataclass(frozen=True)
@@ -35,9 +40,12 @@ class Column:
 
     @cached_property
     def profile(self) -> Profile:
-        return profile_of(
-            self.patch, middle_value(self._uncertainty_k[self.patch.region.window][self.patch.region.core])
-        )
+        region = self.patch.region
+        return profile_of(self.patch, middle_value(self._uncertainty_k[region.window][region.core]))
+
+    @cached_property
+    def profile_c(self) -> FloatArray:
+        return temperatures(self.profile)
 
     @property
     def clipped_share(self) -> float:
@@ -46,22 +54,34 @@ class Column:
 
     def read(self, along: float, across: float, warmest: bool) -> Reading | None:
         """The warmest or coldest pixel of the column in a small box, or None if none was measured there."""
-        own, box = self.patch.region, self.box(along, across, _BOX_REACH)
-        inside = np.zeros(self.celsius.shape, np.bool_)
-        inside[own.window] = own.core
-        pixels_c = np.where(inside[box.window] & box.mask, self.celsius[box.window], np.nan)
+        own = self.patch.region
+        corner = own.window[1].start, own.window[0].start
+        box = Region.inside(self._box(along, across, _READING_REACH) - corner, own.mask.shape)
+        pixels_c = np.where(box.mask & own.core[box.window], self.celsius[own.window][box.window], np.nan)
         if np.isnan(pixels_c).all():
             return None
         row, column = divmod(int(np.nanargmax(pixels_c if warmest else -pixels_c)), pixels_c.shape[1])
-        y, x = row + box.window[0].start, column + box.window[1].start
+        x, y = corner[0] + box.window[1].start + column, corner[1] + box.window[0].start + row
         clipped = self.thermogram.clipping is not None and self.thermogram.clipping[y, x] != 0
         uncertainty_k = float(self._uncertainty_k[y, x])
         return Reading(x, y, round(float(self.celsius[y, x]), 2), round(uncertainty_k, 2), bool(clipped))
 
-    def box(self, along: float, across: float, reach: tuple[float, float]) -> Region:
-        """The image's pixels within `reach` (along, across) of a place, which may lie beyond the column's ends."""
-        corners = [self.patch.axis.point(*corner) for corner in _BOX_CORNERS * reach + (along, across)]
-        return Region.inside(corners, self.celsius.shape)
+    def is_conducted(self, sighting: Sighting, hot_spots: Sequence[Suspect] = ()) -> bool:
+        """Whether warmth came in at an end: it reaches the cap, and a hot spot or something warmer is fixed there."""
+        end = round(sighting.along)
+        if not sighting.is_warm or abs(sighting.extent[end] - end) > CAP_SHARE:
+            return False
+        fitting = Region.inside(self._box(end, 0.5, _FITTING_REACH), self.celsius.shape)
+        rows, columns = fitting.window
+        if any(rows.start <= spot.y < rows.stop and columns.start <= spot.x < columns.stop for spot in hot_spots):
+            return True
+        fault_c = np.fmax.reduce(self.profile_c[steps_within(sighting.extent)], initial=-np.inf)
+        warmer = self.celsius[fitting.window][fitting.mask] > fault_c + sighting.difference_k / 4
+        return bool(warmer.sum() > _WARMER_FITTING_SHARE * warmer.size)
+
+    def _box(self, along: float, across: float, reach: tuple[float, float]) -> FloatArray:
+        box = self.patch.axis.part((along - reach[0], along + reach[0]), (across - reach[1], across + reach[1]))
+        return np.array(box.corners(), np.float32)
 
     @cached_property
     def _uncertainty_k(self) -> FloatArray:

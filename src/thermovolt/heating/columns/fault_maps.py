@@ -41,11 +41,19 @@ class FaultMap:
         evidence[:cap] = evidence[-cap:] = -np.inf
         return evidence
 
-    def sighting(self, threshold: float) -> Sighting | None:
-        """The fault around the strongest evidence, however weak; None if only the caps were measured."""
+    def evidence_at(self, along: float) -> float:
+        return float(self.evidence[int(along * len(self.evidence))].max())
+
+    def expected_c(self, along: float) -> float:
+        """The temperature that a place on the axis would have without a fault."""
+        row = int(along * len(self.healthy_c))
+        return float(np.median(self.healthy_c[row][self.patch.mask[row]]))
+
+    def sighting(self, least_evidence: float) -> Sighting | None:
+        """The fault around the strongest evidence, unless even that is too weak."""
         mask, probability = self.patch.mask, self.probability
         peak = np.unravel_index(self.evidence.argmax(), mask.shape)
-        if np.isinf(self.evidence[peak]):
+        if self.evidence[peak] < least_evidence:
             return None
         _, labels = cv2.connectedComponents((probability >= probability[peak] / 2).view(np.uint8))
         fault = (labels == labels[peak]) & mask
@@ -58,7 +66,7 @@ class FaultMap:
             across=(float(np.nonzero(fault)[1].mean()) + 0.5) / width,
             extent=(int(rows[0]) / length, (int(rows[-1]) + 1) / length),
             width_share=float(fault[rows].sum() / mask[rows].sum()),
-            margin=float(self.evidence[peak]) - threshold,
+            evidence=float(self.evidence[peak]),
         )
 
 
@@ -66,7 +74,7 @@ def map_faults(network: Network, patches: Sequence[Patch]) -> list[FaultMap]:
     maps: list[FaultMap] = []
     while waiting := patches[len(maps) :]:
         batch = waiting[: max(_CELLS_PER_BATCH // waiting[0].mask.size, 1)]
-        inputs = np.stack([encode(patch.celsius, patch.mask, patch.level_c) for patch in batch])
+        inputs = np.stack([encode(patch.celsius, patch.mask, patch.flanks_c, patch.level_c) for patch in batch])
         for patch, healthy, log_odds in zip(batch, *network(patches=inputs), strict=True):
             maps.append(FaultMap(patch, decode(healthy, patch.level_c), log_odds))
     return maps

@@ -8,13 +8,14 @@ from functools import cached_property
 import numpy as np
 
 from thermovolt.heating.columns.patches import middle_value
-from thermovolt.heating.columns.patterns import SMALLEST_FAULT_K, Sighting, name_pattern
+from thermovolt.heating.columns.patterns import SMALLEST_FAULT_K, Sighting, name_pattern, score_of
 from thermovolt.heating.columns.profiles import (
     ALONG,
     INSULATION,
     neighbourhoods,
     run_around,
     step_at,
+    steps_within,
     temperatures,
 )
 from thermovolt.records.base import FloatArray
@@ -23,13 +24,16 @@ from thermovolt.records.measurement import Measurement, Reference, Suspect
 
 _SLIP_STEPS = 1
 """Outlines of twins do not start at quite the same place, so a point is compared with its match's neighbours too."""
-_UNEVENNESS_FACTOR = 4.0
-_DISAGREEMENT_FACTOR = 4.0
-_LONE_TWIN_FACTOR = 2.0
+_UNEVENNESS_FACTOR = 3.0
+_DISAGREEMENT_FACTOR = 5.0
+_RESOLVED_PX = 64
+"""On a shorter column the pixels mix with the background, which differs between units."""
+_LONE_TWIN_FACTOR = 3.0
 """With one twin, nothing shows how far healthy units differ in this scene."""
-_DRIFT_K = 0.5
+_DRIFT_K = 0.4
 """A camera's reading of one surface wanders by about this between shots."""
-_MARGIN_PER_DOUBLING = 4.0
+_EVIDENCE_PER_DOUBLING = 4.0
+_WARM_CAP_FACTOR = 1.5
 _FEWEST_MATCHED_STEPS = 12
 
 
@@ -74,16 +78,22 @@ class Comparison:
         disagreement_k = _DISAGREEMENT_FACTOR * float(np.ptp(self.twins_c[:, matched], axis=0).mean())
         scatter_k = math.hypot(unevenness_k, disagreement_k, self.drift_k)
         scatter_k *= _LONE_TWIN_FACTOR if len(self.twins) == 1 else 1
-        return max(scatter_k, SMALLEST_FAULT_K, *(profile.uncertainty_k for profile in profiles))
+        shortness = max(_RESOLVED_PX / max(self.own.length_px, 1), 1)
+        return max(max(scatter_k, SMALLEST_FAULT_K) * shortness**2, *(profile.uncertainty_k for profile in profiles))
 
     def sighting(self) -> Sighting | None:
-        """Where the column is warmest against its twins, if it is warmer anywhere."""
+        """Where the column is warmest against its twins, unless that is only the skirt of a warm cap. The evidence is
+        0 at the resolution.
+        """
         step = int(np.where(INSULATION, self.departure_k, 0).argmax())
         excess_k = float(self.departure_k[step])
         if not INSULATION[step] or excess_k <= 0 or math.isinf(self.resolution_k):
             return None
-        margin = _MARGIN_PER_DOUBLING * math.log2(excess_k / self.resolution_k)
-        return Sighting(excess_k, float(ALONG[step]), run_around(self.departure_k > excess_k / 2, step), margin)
+        top, bottom = run_around(self.departure_k > excess_k / 2, step)
+        if self.departure_k[(top < ALONG) & (bottom > ALONG)].max() > _WARM_CAP_FACTOR * excess_k:
+            return None
+        evidence = _EVIDENCE_PER_DOUBLING * math.log2(excess_k / self.resolution_k)
+        return Sighting(excess_k, float(ALONG[step]), (top, bottom), evidence)
 
     def closest_twin(self, along: float) -> int | None:
         """The twin that differs least at a place, which overstates a fault least; None if none shows that place."""
@@ -93,7 +103,7 @@ class Comparison:
 
     def offset_k(self, index: int, extent: tuple[float, float]) -> float:
         """How much warmer than a twin the column is away from a fault; infinite if too little else shows."""
-        gaps_k = (self.own_c - self.twins_c[index])[INSULATION & ((extent[0] > ALONG) | (extent[1] < ALONG))]
+        gaps_k = (self.own_c - self.twins_c[index])[INSULATION & ~steps_within(extent)]
         gaps_k = gaps_k[np.isfinite(gaps_k)]
         return middle_value(gaps_k) if gaps_k.size else math.inf
 
@@ -121,7 +131,7 @@ def suspects_across_frames(measurement: Measurement, others: Sequence[Measuremen
         return ()
     comparison = Comparison(subject.profile, [profile for _, _, profile in twins], _DRIFT_K)
     sighting = comparison.sighting()
-    if sighting is None or sighting.margin < 0 or (index := comparison.closest_twin(sighting.along)) is None:
+    if sighting is None or sighting.evidence < 0 or (index := comparison.closest_twin(sighting.along)) is None:
         return ()
     other, twin, profile = twins[index]
     step = step_at(sighting.along)
@@ -146,14 +156,14 @@ def suspects_across_frames(measurement: Measurement, others: Sequence[Measuremen
         y=round(y),
         max_c=round(float(comparison.own_c[step]), 2),
         reference=reference,
-        score=sighting.score,
+        score=score_of(sighting.evidence),
         uncertainty_k=max(subject.profile.uncertainty_k, profile.uncertainty_k),
     )
     return (suspect,)
 
 
 def _subject(measurement: Measurement) -> Equipment | None:
-    lengths = {math.dist(item.profile.start, item.profile.end): item for item in measurement.equipment if item.profile}
+    lengths = {item.profile.length_px: item for item in measurement.equipment if item.profile}
     return lengths[max(lengths)] if lengths else None
 
 

@@ -4,25 +4,29 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from thermovolt.heating.columns.like_units import Comparison
 from thermovolt.heating.columns.patches import Axis
-from thermovolt.heating.columns.suspects import Case
-from thermovolt.records.equipment import Equipment
+from thermovolt.records.equipment import Equipment, Profile
 from thermovolt.records.measurement import Doubt
 
 _SHORTEST_PX = 28
 _THINNEST_PX = 7
 _STUBBIEST = 1.2
 """Length over width below which a column is seen end on, and has no axis to follow."""
+LEAST_MEASURED_SHARE = 0.15
+"""Of the rectangle around the column."""
 MOST_CLIPPED_SHARE = 0.6
 _LARGEST_LIMIT_K = 4.0
 """No kind of column is allowed a larger difference than this."""
 
 TOO_SMALL = Doubt(reason="covers too few pixels", retake="Move closer or use a longer lens.")
 END_ON = Doubt(reason="is seen end on or mostly hidden", retake="Take it from the side, with its whole length in view.")
-UNMEASURED = Doubt(reason="has no temperatures", retake="Keep it clear of labels, and export the radiometric file.")
+UNMEASURED = Doubt(
+    reason="has next to no temperatures", retake="Keep it clear of labels, and export the radiometric file."
+)
 SATURATED = Doubt(reason="lies beyond the temperature scale", retake="Choose a range or span that includes it.")
 UNEVEN = Doubt(
-    reason="is too unevenly warm for a fault of a few kelvin to show",
+    reason="cannot show a fault of a few kelvin, being too unevenly warm or too coarsely measured",
     retake="Take it at night or under cloud, in focus, and close enough to resolve the sheds.",
 )
 
@@ -33,10 +37,9 @@ def shape_obstacle(axis: Axis) -> Doubt | None:
     return END_ON if axis.length_px < _STUBBIEST * axis.width_px else None
 
 
-def smallest_visible_fault_k(case: Case) -> float:
-    profile = case.column.profile
+def smallest_visible_fault_k(profile: Profile, comparison: Comparison | None) -> float:
     alone_k = max(1.5 + 2 * profile.unevenness_k, profile.uncertainty_k)
-    return round(float(np.fmin(alone_k, case.comparison.resolution_k if case.comparison else np.nan)), 1)
+    return round(float(np.fmin(alone_k, comparison.resolution_k if comparison else np.nan)), 1)
 
 
 def column_doubts(equipment: Sequence[Equipment], obstacles: dict[int, Doubt]) -> tuple[Doubt, ...]:
@@ -54,7 +57,7 @@ def column_doubts(equipment: Sequence[Equipment], obstacles: dict[int, Doubt]) -
     doubts = []
     for cause in dict.fromkeys(obstacles.values()):
         ids = [number for number, obstacle in obstacles.items() if obstacle is cause]
-        who = f"Column {ids[0]}" if len(ids) == 1 else f"Each of columns {', '.join(map(str, ids))}"
+        who = f"The main {subject.kind.replace('_', ' ')}" if subject.id in ids else "A lesser column in view"
         doubts.append(
             Doubt(
                 reason=f"{who} {cause.reason}, so voltage heating cannot be ruled out there.",

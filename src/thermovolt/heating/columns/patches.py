@@ -52,6 +52,14 @@ class Axis:
         x, y = self.to_image @ (across, along, 1)
         return float(x), float(y)
 
+    def corners(self) -> list[Point]:
+        return [self.point(along, across) for along, across in ((0, 0), (0, 1), (1, 1), (1, 0))]
+
+    def part(self, along: tuple[float, float], across: tuple[float, float]) -> "Axis":
+        """The rectangle between two places along and two across, which may lie outside this one."""
+        extents = across[1] - across[0], along[1] - along[0]
+        return Axis(np.column_stack([self.to_image[:, :2] * extents, self.point(along[0], across[0])]))
+
     def cells_to_window(self, shape: PatchShape, window: tuple[slice, slice]) -> NDArray[np.float64]:
         """The affine map from a patch's cells to the pixels of a window of the image."""
         steps = self.to_image[:, :2] / shape[::-1]
@@ -73,6 +81,8 @@ class Patch:
     celsius: FloatArray
     """Meaningless outside `mask`."""
     mask: Mask
+    flanks_c: FloatArray
+    """What lies to the left of each row, then what lies to its right. A wire or girder that crosses shows here too."""
     axis: Axis
     region: Region
 
@@ -107,12 +117,21 @@ def cut_patch(celsius: FloatArray, outline: Sequence[Point] | FloatArray, shape:
     if not mask.any():
         return None
     cells_k = axis.resample(pixels_k, region.window, shape) / np.maximum(cover, _SMALLEST_COVER)
-    return Patch(cells_k + level_c, mask, axis, region)
+    return Patch(cells_k + level_c, mask, _cut_flanks(celsius, axis, shape, level_c - _COLDEST_K), axis, region)
 
 
-def encode(celsius: FloatArray, mask: Mask, level_c: float) -> FloatArray:
-    """The network's input, (2, along, across): differences from the level on one fixed scale, and the mask."""
-    return np.array([np.arcsinh((celsius - level_c) / LINEAR_RANGE_K) * mask, mask], dtype=np.float32)
+def _cut_flanks(celsius: FloatArray, axis: Axis, shape: PatchShape, sky_c: float) -> FloatArray:
+    """Half a width on either side. What is unmeasured or beyond the image counts as sky."""
+    wide = axis.part((0, 1), (-0.5, 1.5))
+    window = Region.inside(wide.corners(), celsius.shape).window
+    cells_k = wide.resample(np.fmax(celsius[window] - sky_c, 0), window, (shape[0], 2 * shape[1]))
+    return np.hstack([cells_k[:, : shape[1] // 2], cells_k[:, -shape[1] // 2 :]]) + sky_c
+
+
+def encode(celsius: FloatArray, mask: Mask, flanks_c: FloatArray, level_c: float) -> FloatArray:
+    """The network's input, (3, along, across): the column, its mask and its flanks, on one scale in every image."""
+    column, flanks = (np.arcsinh((cells_c - level_c) / LINEAR_RANGE_K) for cells_c in (celsius, flanks_c))
+    return np.array([column * mask, mask, flanks], dtype=np.float32)
 
 
 def decode(encoded: FloatArray, level_c: float) -> FloatArray:

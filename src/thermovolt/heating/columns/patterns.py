@@ -12,6 +12,7 @@ from thermovolt.records.measurement import Pattern
 SMALLEST_FAULT_K = 0.4
 """A little under the half kelvin at which an arrester is suspect. Grading applies each kind's own limit."""
 
+_SCORE_SPAN = 8.0
 _OIL_FILLED = frozenset({"bushing", "current_transformer", "voltage_transformer"})
 _WHOLE_UNIT_SHARE = 0.55
 _SPOT_WIDTH_SHARE = 0.75
@@ -28,8 +29,8 @@ class Sighting:
     """Negative for a cold fault."""
     along: float
     extent: tuple[float, float]
-    margin: float
-    """How far the evidence lies above what is just enough to report, in log odds."""
+    evidence: float
+    """In log odds."""
     across: float = 0.5
     width_share: float = 1.0
 
@@ -50,8 +51,13 @@ class Sighting:
         return self.length_share >= _WHOLE_UNIT_SHARE
 
     @property
-    def score(self) -> float:
-        return round((1 + math.tanh(self.margin / 8)) / 2, 4)
+    def is_sunlit_side(self) -> bool:
+        return self.is_one_sided and self.covers_unit
+
+
+def score_of(margin: float) -> float:
+    """A suspect's score, from how far its evidence lies above what is just enough to report."""
+    return round((1 + math.tanh(margin / _SCORE_SPAN)) / 2, 4)
 
 
 def name_pattern(sighting: Sighting, kind: str, profile_c: FloatArray) -> Pattern:

@@ -18,7 +18,8 @@ def profile_of(patch: Patch, uncertainty_k: float = 0.0) -> Profile:
     """The median of each step, over the middle half of the column's width, where it faces the camera."""
     margin = patch.mask.shape[1] // 4
     cells = np.where(patch.mask, patch.celsius, np.nan)[:, margin:-margin].reshape(STEPS, -1)
-    lower, median, upper = row_quantiles(cells, (0.15, 0.5, 0.85))
+    lower, below, above, upper = _row_quantiles(cells, (0.15, 0.4, 0.6, 0.85))
+    median = (below + above) / 2
     spread = (upper - lower)[INSULATION & np.isfinite(median)]
     (start_x, start_y), (end_x, end_y) = patch.axis.point(0), patch.axis.point(1)
     return Profile(
@@ -30,7 +31,7 @@ def profile_of(patch: Patch, uncertainty_k: float = 0.0) -> Profile:
     )
 
 
-def row_quantiles(rows: FloatArray, shares: tuple[float, ...]) -> FloatArray:
+def _row_quantiles(rows: FloatArray, shares: tuple[float, ...]) -> FloatArray:
     """(shares, rows), passing over NaN. `np.nanquantile` would cost more than the network does."""
     last = np.isfinite(rows).sum(axis=1) - 1
     picks = np.rint(np.outer(shares, last)).astype(int)
@@ -51,6 +52,12 @@ def neighbourhoods(values: FloatArray, reach: int) -> FloatArray:
 
 def step_at(along: float) -> int:
     return min(max(int(along * STEPS), 0), STEPS - 1)
+
+
+def steps_within(extent: tuple[float, float], margin: float = 0.0) -> Mask:
+    """The steps of insulation between two places, or within `margin` of them."""
+    within: Mask = INSULATION & (extent[0] - margin < ALONG) & (extent[1] + margin > ALONG)
+    return within
 
 
 def run_around(selected: Mask, index: int) -> tuple[float, float]:

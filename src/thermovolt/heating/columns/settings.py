@@ -1,17 +1,19 @@
 """What a heating model's `model.json` says."""
 
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import Field, PositiveInt, ValidationError
+from pydantic import Field, PositiveInt
 
-from thermovolt.networks import DESCRIPTION_FILE, describe
+from thermovolt.networks import describe
 from thermovolt.records.base import Record
-from thermovolt.records.errors import InputError
 
 
 class Architecture(Record):
-    patch_shape: tuple[PositiveInt, PositiveInt]
-    """Cells along the axis and across it; multiples of 16."""
+    patch_shape: tuple[
+        Annotated[int, Field(gt=0, le=1024, multiple_of=32)], Annotated[int, Field(gt=0, le=1024, multiple_of=16)]
+    ]
+    """Cells along the axis and across it."""
     reconstructor_widths: tuple[PositiveInt, ...]
     """Channels of the five encoding stages, which the four decoding stages mirror."""
     res2_scales: int = Field(ge=2)
@@ -21,13 +23,10 @@ class Architecture(Record):
 class HeatingSettings(Record):
     architecture: Architecture
     threshold: float = 0.0
-    """The network's evidence, in log odds, from which a column is reported."""
+    """The evidence, in log odds, from which a column is reported."""
     false_alarm_rate: float | None = None
-    """The share of healthy images that the threshold was set to flag."""
+    """The share of healthy images that the threshold is expected to flag."""
 
 
 def read_settings(folder: Path) -> HeatingSettings:
-    try:
-        return HeatingSettings.model_validate(describe(folder, "heating").settings)
-    except ValidationError as error:
-        raise InputError(f"{folder / DESCRIPTION_FILE} is damaged, or from a newer thermovolt: {error}") from error
+    return describe(folder, "heating").settings_as(HeatingSettings)

@@ -1,5 +1,6 @@
 """From what the network and the twins show on a column to at most one suspect, with its reference."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,17 +10,52 @@ import numpy as np
 from thermovolt.heating.columns.column import Column, Reading
 from thermovolt.heating.columns.fault_maps import FaultMap
 from thermovolt.heating.columns.like_units import Comparison
-from thermovolt.heating.columns.patterns import SMALLEST_FAULT_K, Sighting, name_pattern
-from thermovolt.heating.columns.profiles import ALONG, CAP_SHARE, INSULATION, step_at, temperatures
+from thermovolt.heating.columns.patterns import SMALLEST_FAULT_K, Sighting, name_pattern, score_of
+from thermovolt.heating.columns.profiles import ALONG, INSULATION, step_at, steps_within
 from thermovolt.records.measurement import Reference, Suspect
 
-_FITTING_REACH = (0.15, 0.5)
-"""Half the box at a column's end that holds whatever it is fixed to, as shares of its length and width."""
-_NEAR_END_SHARE = 2 * CAP_SHARE
+_LEAST_EVIDENCE = -1.2
+"""Log odds below which the network has seen nothing, however favourable the circumstances."""
+_SUPPORTING_EVIDENCE = 0.0
+_PRECISE_K = 0.6
+"""Twins that resolve this finely need no support from the network."""
 _SHARED_PATTERN_SHARE = 0.5
-_TWIN_OFFSET_SHARE = 0.25
+_TWIN_AGREEMENT_SHARE = 0.25
 _CLEARANCE_SHARE = 0.08
 """Of the length: the skirts of a fault, which are no place for a reference."""
+
+
+@dataclass(frozen=True)
+class _Circumstance:
+    """Something that the network cannot see in its patch, or that makes a fault matter more."""
+
+    log_odds_per_doubling: float
+    usual: float
+    limits: tuple[float, float]
+
+    def log_odds(self, value: float) -> float:
+        return self.log_odds_per_doubling * math.log2(min(max(value, self.limits[0]), self.limits[1]) / self.usual)
+
+
+# Rounded from a logistic regression on segmented training frames with simulated faults.
+_LENGTH_PX = _Circumstance(0.7, 64, (28, 200))
+_DIFFERENCE_K = _Circumstance(0.4, 2, (0.5, 4))
+_UNEVENNESS_K = _Circumstance(-0.2, 0.3, (0.1, 3))
+
+
+@dataclass(frozen=True)
+class _Measured:
+    """A sighting with its readings."""
+
+    sighting: Sighting
+    point: Reading
+    healthy: Reading
+    healthy_unit: Column
+
+    @property
+    def size_k(self) -> float:
+        """The difference, negative if the readings contradict the sighting."""
+        return (self.point.celsius - self.healthy.celsius) * (1 if self.sighting.is_warm else -1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,122 +63,113 @@ class Case:
     """A column with all that bears on it."""
 
     column: Column
-    fault_map: FaultMap
     twins: Sequence[Column]
+    comparison: Comparison | None
+    fault_map: FaultMap
     hot_spots: Sequence[Suspect]
 
-    @cached_property
-    def comparison(self) -> Comparison | None:
-        return Comparison(self.column.profile, [twin.profile for twin in self.twins]) if self.twins else None
-
     def suspect(self, threshold: float) -> Suspect | None:
-        """The stronger of the network's and the twins' sightings that is not explained otherwise."""
-        by_network = self.fault_map.sighting(threshold)
-        by_twins = self.comparison.sighting() if self.comparison else None
-        suspects = []
-        if by_network and by_network.margin >= 0 and not self.is_explained(by_network):
-            suspects.append(self._measured(by_network, against_twin=self._twin_agrees(by_network)))
-        if by_twins and by_twins.margin >= 0 and not self._is_conducted(by_twins):
-            suspects.append(self._measured(by_twins, against_twin=True))
-        return max(filter(None, suspects), key=lambda suspect: suspect.score, default=None)
+        """What the twins or the network show, if either is enough to report."""
+        by_network = self._by_network if self.evidence >= threshold else None
+        by_twins = self._by_twins
+        margin = max(self.evidence - threshold if by_network else 0, by_twins.sighting.evidence if by_twins else 0)
+        # The twins alone see that a whole unit is warm; the network places a local fault better.
+        measured = by_twins if by_twins and by_twins.sighting.covers_unit else by_network or by_twins
+        return self._recorded(measured, margin) if measured else None
 
-    def is_explained(self, sighting: Sighting) -> bool:
-        """Whether a sighting of the network is a sunlit side, conducted heat, or just how such units are built."""
-        is_sunlit = sighting.is_one_sided and sighting.covers_unit
-        return is_sunlit or self._is_conducted(sighting) or self._twins_share(sighting)
-
-    def _is_conducted(self, sighting: Sighting) -> bool:
-        """Heat flows from warm to cool: it came from outside if the column's end leads to something warmer."""
-        profile_c = temperatures(self.column.profile)
-        fault_c = np.fmax.reduce(
-            profile_c[INSULATION & (sighting.extent[0] < ALONG) & (sighting.extent[1] > ALONG)], initial=-np.inf
+    @property
+    def evidence(self) -> float:
+        """The network's log odds of a fault, weighed by the circumstances; minus infinity if it has none to show."""
+        if self._by_network is None:
+            return -math.inf
+        return (
+            self._by_network.sighting.evidence
+            + _LENGTH_PX.log_odds(self.column.patch.axis.length_px)
+            + _DIFFERENCE_K.log_odds(self._by_network.size_k)
+            + _UNEVENNESS_K.log_odds(self.column.profile.unevenness_k)
         )
-        for end, gap in ((0, sighting.extent[0]), (1, 1 - sighting.extent[1])):
-            if sighting.is_warm and gap <= _NEAR_END_SHARE and abs(sighting.along - end) < 0.5:
-                fitting = self.column.box(end, 0.5, _FITTING_REACH)
-                rows, columns = fitting.window
-                if any(
-                    rows.start <= spot.y < rows.stop and columns.start <= spot.x < columns.stop
-                    for spot in self.hot_spots
-                ):
-                    return True
-                pixels_c = self.column.celsius[fitting.window][fitting.mask]
-                if np.mean(pixels_c > fault_c + sighting.difference_k / 2) > 0.1:
-                    return True
-        return False
+
+    @cached_property
+    def _by_network(self) -> _Measured | None:
+        sighting = self.fault_map.sighting(_LEAST_EVIDENCE)
+        if sighting is None or sighting.is_sunlit_side or self.column.is_conducted(sighting, self.hot_spots):
+            return None
+        if self._twins_share(sighting):
+            return None
+        on_itself = self._measure(sighting, self._on_same_unit(sighting))
+        on_twin = self._measure(sighting, self._on_twin(sighting))
+        # A twin is the better reference, unless a shiny fitting or another load sets it apart.
+        if on_itself and on_twin and abs(on_twin.size_k / on_itself.size_k - 1) <= _TWIN_AGREEMENT_SHARE:
+            return on_twin
+        return on_itself
+
+    @cached_property
+    def _by_twins(self) -> _Measured | None:
+        if self.comparison is None or (sighting := self.comparison.sighting()) is None or sighting.evidence < 0:
+            return None
+        # A wire in front or a slipped outline also makes a local difference, and the network knows those.
+        is_precise = len(self.twins) > 1 and self.comparison.resolution_k <= _PRECISE_K
+        is_supported = self.fault_map.evidence_at(sighting.along) >= _SUPPORTING_EVIDENCE
+        if not (sighting.covers_unit or is_precise or is_supported) or self.column.is_conducted(
+            sighting, self.hot_spots
+        ):
+            return None
+        return self._measure(sighting, self._on_twin(sighting))
 
     def _twins_share(self, sighting: Sighting) -> bool:
+        """What most like units show at the same place is how they are built."""
         if self.comparison is None or sighting.is_one_sided:
             return False
         step = step_at(sighting.along)
         gaps_k = self.comparison.own_c[step] - self.comparison.twins_c[:, step]
         gaps_k -= [self.comparison.offset_k(index, sighting.extent) for index in range(len(self.twins))]
-        shares = gaps_k[np.isfinite(gaps_k)] / sighting.difference_k
-        return bool(shares.size and np.median(shares) < _SHARED_PATTERN_SHARE)
+        gaps_k = gaps_k[np.isfinite(gaps_k)] * np.sign(sighting.difference_k)
+        return bool(gaps_k.size and np.median(gaps_k) < _SHARED_PATTERN_SHARE * abs(sighting.difference_k))
 
-    def _twin_agrees(self, sighting: Sighting) -> bool:
-        """A twin makes a fair reference if the two are equally warm away from the fault."""
-        index = self.comparison.closest_twin(sighting.along) if self.comparison else None
-        if self.comparison is None or index is None:
-            return False
-        return abs(self.comparison.offset_k(index, sighting.extent)) <= _TWIN_OFFSET_SHARE * abs(sighting.difference_k)
+    def _on_twin(self, sighting: Sighting) -> tuple[Column, float, float] | None:
+        if self.comparison is None or (index := self.comparison.closest_twin(sighting.along)) is None:
+            return None
+        along, across = (self.comparison.along_twin(index, place) for place in (sighting.along, sighting.across))
+        return self.twins[index], along, across
 
-    def _measured(self, sighting: Sighting, against_twin: bool) -> Suspect | None:
+    def _on_same_unit(self, sighting: Sighting) -> tuple[Column, float, float] | None:
+        """The place clear of the fault that is as warm as the network expects the faulty place to be."""
+        clear = INSULATION & ~steps_within(sighting.extent, _CLEARANCE_SHARE)
+        expected_c = self.fault_map.expected_c(sighting.along)
+        misfit_k = np.where(clear if clear.any() else INSULATION, np.abs(self.column.profile_c - expected_c), np.nan)
+        if np.isnan(misfit_k).all():
+            return None
+        return self.column, float(ALONG[np.nanargmin(misfit_k)]), sighting.across
+
+    def _measure(self, sighting: Sighting, healthy_place: tuple[Column, float, float] | None) -> _Measured | None:
+        if healthy_place is None:
+            return None
+        unit, along, across = healthy_place
         point = self.column.read(sighting.along, sighting.across, sighting.is_warm)
-        found = (self._on_twin(sighting) if against_twin else None) or self._on_same_unit(sighting)
-        if point is None or found is None:
-            return None
-        healthy, reference = found
-        if (point.celsius - healthy.celsius) * np.sign(sighting.difference_k) < SMALLEST_FAULT_K:
-            return None
+        healthy = unit.read(along, across, sighting.is_warm)
+        measured = _Measured(sighting, point, healthy, unit) if point and healthy else None
+        return measured if measured and measured.size_k >= SMALLEST_FAULT_K else None
+
+    def _recorded(self, measured: _Measured, margin: float) -> Suspect:
+        point, healthy, is_own = measured.point, measured.healthy, measured.healthy_unit is self.column
         return Suspect(
             equipment=self.column.equipment.id,
             heating="voltage",
             part="insulation",
-            pattern=name_pattern(sighting, self.column.equipment.kind, temperatures(self.column.profile)),
+            pattern=name_pattern(measured.sighting, self.column.equipment.kind, self.column.profile_c),
             x=point.x,
             y=point.y,
             max_c=point.celsius,
-            reference=reference,
-            score=sighting.score,
+            reference=Reference(
+                celsius=healthy.celsius,
+                x=healthy.x,
+                y=healthy.y,
+                basis="same_unit" if is_own else "twin",
+                why="a healthy part of the same unit" if is_own else "the same place on a like unit",
+                equipment=measured.healthy_unit.equipment.id,
+            ),
+            score=score_of(margin),
             uncertainty_k=max(point.uncertainty_k, healthy.uncertainty_k),
             clipped=point.clipped,
             twins=tuple(twin.equipment.id for twin in self.twins),
-        )
-
-    def _on_twin(self, sighting: Sighting) -> tuple[Reading, Reference] | None:
-        if self.comparison is None or (index := self.comparison.closest_twin(sighting.along)) is None:
-            return None
-        along, across = (self.comparison.along_twin(index, place) for place in (sighting.along, sighting.across))
-        return self._reference(self.twins[index], along, across, sighting)
-
-    def _on_same_unit(self, sighting: Sighting) -> tuple[Reading, Reference] | None:
-        """The place clear of the fault that is as warm as the network expects the faulty place to be."""
-        patch, (top, bottom) = self.column.patch, sighting.extent
-        row = int(sighting.along * len(patch.mask))
-        expected_c = (
-            np.median(self.fault_map.healthy_c[row][patch.mask[row]]) if patch.mask[row].any() else patch.level_c
-        )
-        clear = INSULATION & ((top - _CLEARANCE_SHARE > ALONG) | (bottom + _CLEARANCE_SHARE < ALONG))
-        if not clear.any():
-            clear = INSULATION
-        misfit_k = np.where(clear, np.abs(temperatures(self.column.profile) - expected_c), np.nan)
-        if np.isnan(misfit_k).all():
-            return None
-        return self._reference(self.column, float(ALONG[np.nanargmin(misfit_k)]), sighting.across, sighting)
-
-    def _reference(
-        self, column: Column, along: float, across: float, sighting: Sighting
-    ) -> tuple[Reading, Reference] | None:
-        reading = column.read(along, across, sighting.is_warm)
-        if reading is None:
-            return None
-        is_own = column is self.column
-        return reading, Reference(
-            celsius=reading.celsius,
-            x=reading.x,
-            y=reading.y,
-            basis="same_unit" if is_own else "twin",
-            why="a healthy part of the same unit" if is_own else "the same place on a like unit",
-            equipment=column.equipment.id,
         )

@@ -15,7 +15,7 @@ FAULT_EDGE = 0.5
 
 _FIRST_PEAKS_K = (3.0, 14.0)
 _LAST_PEAKS_K = (0.7, 8.0)
-_SHRINKING_SHARE = 0.4
+_SHRINKING_SHARE = 0.25
 """Of the training, over which the rise shrinks from the first range to the last."""
 _PERLIN_CUT = 0.4
 _SMALLEST_SHARE, _LARGEST_SHARE = 0.01, 0.65
@@ -55,7 +55,7 @@ def _perlin_region(random: Generator, shape: PatchShape, elongation: float) -> F
 def _slanted_along(random: Generator, shape: PatchShape, elongation: float) -> FloatArray:
     """The place along the axis as perspective shows it: a ring round the column looks tilted and bowed."""
     along, across = cell_centres(shape)
-    tilt, bow = random.normal(0, 0.1, 2).tolist()
+    tilt, bow = random.normal(0, (0.1, 0.3)).tolist()
     slanted: FloatArray = along + (tilt * (across - 0.5) + bow * (across - 0.5) ** 2) / elongation
     return slanted
 
@@ -67,7 +67,7 @@ def _bell(distance: FloatArray, flatness: float = 2.0) -> FloatArray:
 
 def _band(random: Generator, shape: PatchShape, elongation: float, widest: float = 0.25) -> FloatArray:
     distance = _slanted_along(random, shape, elongation) - random.uniform(0.12, 0.88)
-    return _bell(distance / log_uniform(random, 0.03, widest), random.choice([2.0, 2.0, 3.0, 5.0]).item())
+    return _bell(distance / log_uniform(random, 0.02, widest), random.choice([2.0, 2.0, 3.0, 5.0]).item())
 
 
 def _cold_disc(random: Generator, shape: PatchShape, elongation: float) -> FloatArray:

@@ -15,6 +15,8 @@ _SSIM_CONSTANTS = (0.01**2, 0.03**2)
 _ENCODED_SPAN = 6.0
 """Encoded patches lie within half of this either side of 0; SSIM expects values from 0 to 1."""
 _FOCAL_GAMMA = 2
+_VERDICT_WEIGHT = 0.2
+_FALSE_ALARM_COST = 2.0
 _BACKGROUND_WEIGHT = 0.2
 """Cells beside the column are taught too, so that the map holds up to the very edge of the outline."""
 
@@ -42,7 +44,7 @@ class HeatingObjective(Objective):
         self.network, self.samples = network, samples
 
     def losses(self, batch: Sequence[Tensor], progress: float) -> dict[str, Tensor]:
-        self.samples.progress = progress
+        self.samples.progress = max(self.samples.progress, progress)
         patches, healthy, fault = batch
         redrawn, logits = (out.float() for out in self.network(patches.contiguous(memory_format=torch.channels_last)))
         mask = patches[:, 1]
@@ -57,4 +59,15 @@ class HeatingObjective(Objective):
             "level": (redrawn - healthy).abs().sum() / mask.sum(),
             "focal": ((logits.sigmoid() - fault) ** _FOCAL_GAMMA * cross_entropy * weights).sum(),
             "cross_entropy": (cross_entropy * weights).sum(),
+            "verdict": _VERDICT_WEIGHT * _verdict_loss(logits, mask, fault),
         }
+
+
+def _verdict_loss(logits: Tensor, mask: Tensor, fault: Tensor) -> Tensor:
+    """Cross-entropy of each patch's strongest evidence, which decides a finding however small the fault is."""
+    is_faulty = (fault * mask).amax(dim=(1, 2))
+    counted = mask * torch.where(is_faulty[:, None, None] > 0, fault, 1)
+    evidence = functional.avg_pool2d(logits, 3, stride=1, padding=1, count_include_pad=False)
+    strongest = evidence.masked_fill(counted == 0, -torch.inf).amax(dim=(1, 2))
+    weights = torch.where(is_faulty > 0, 1, _FALSE_ALARM_COST)
+    return functional.binary_cross_entropy_with_logits(strongest, is_faulty, weights)

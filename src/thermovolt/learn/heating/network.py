@@ -9,6 +9,7 @@ from torch.nn import functional
 
 from thermovolt.heating.columns.settings import Architecture
 
+INPUT_CHANNELS = 3
 _FAULT_PRIOR_LOGIT = -2.5
 
 
@@ -48,7 +49,7 @@ class Reconstructor(nn.Module):
 
     def __init__(self, widths: Sequence[int], scales: int) -> None:
         super().__init__()
-        self.encoder = nn.ModuleList(Res2Block(a, b, scales) for a, b in pairwise([2, *widths]))
+        self.encoder = nn.ModuleList(Res2Block(a, b, scales) for a, b in pairwise([INPUT_CHANNELS, *widths]))
         self.decoder = nn.ModuleList(Res2Block(a, b, scales) for a, b in pairwise(widths[::-1]))
         self.head = nn.Conv2d(widths[0], 1, 3, padding=1)
 
@@ -90,10 +91,10 @@ class HeatingNetwork(nn.Module):
     def __init__(self, architecture: Architecture) -> None:
         super().__init__()
         self.reconstructor = Reconstructor(architecture.reconstructor_widths, architecture.res2_scales)
-        self.discriminator = Discriminator(3, architecture.discriminator_widths)
+        self.discriminator = Discriminator(INPUT_CHANNELS + 1, architecture.discriminator_widths)
 
     def forward(self, patches: Tensor) -> tuple[Tensor, Tensor]:
-        """From (batch, 2, along, across), the healthy reconstruction and each cell's log odds of a fault."""
-        healthy = self.reconstructor(patches) * patches[:, 1:]
+        """From (batch, 3, along, across), the healthy reconstruction and each cell's log odds of a fault."""
+        healthy = self.reconstructor(patches) * patches[:, 1:2]
         logits = self.discriminator(torch.cat([patches, healthy], dim=1))
         return healthy[:, 0], logits[:, 0]

@@ -19,16 +19,18 @@ _CHANCE = {
     "loose outline": 0.7,
     "hull": 0.25,
     "part": 0.3,
-    "blend": 0.35,
+    "blend": 0.3,
     "upside down": 0.35,
     "sun": 0.25,
     "slope": 0.3,
     "conducted heat": 0.1,
     "noise": 0.4,
     "blur": 0.15,
-    "gap": 0.1,
+    "printed label": 0.1,
+    "crossed": 0.1,
+    "mirrored": 0.5,
 }
-_MARGIN_SHARE = 0.25
+_MARGIN_SHARE = 0.7
 _FEWEST_CELLS_SHARE = 0.15
 
 
@@ -40,11 +42,15 @@ class HealthyColumn:
     outline: FloatArray
 
     @classmethod
-    def cut(cls, celsius: FloatArray, outline: Sequence[Point] | FloatArray) -> "HealthyColumn":
-        points = np.asarray(outline, dtype=np.float32)
-        margin = _MARGIN_SHARE * Axis.of(points).width_px + 2
-        window = Region.inside(np.array([points.min(0) - margin, points.max(0) + margin]), celsius.shape).window
-        return cls(celsius[window].copy(), points - np.array([window[1].start, window[0].start], dtype=np.float32))
+    def cut(cls, celsius: FloatArray, outline: Sequence[Point]) -> "HealthyColumn":
+        window = window_around(outline, celsius.shape)
+        return cls(celsius[window].copy(), np.subtract(outline, (window[1].start, window[0].start), dtype=np.float32))
+
+
+def window_around(outline: Sequence[Point], shape: tuple[int, ...]) -> tuple[slice, slice]:
+    """The part of an image that holds a column and its flanks."""
+    margin = _MARGIN_SHARE * Axis.of(outline).width_px
+    return Region.inside(np.array([np.min(outline, 0) - margin, np.max(outline, 0) + margin]), shape).window
 
 
 def _happens(random: Generator, what: str) -> bool:
@@ -66,42 +72,89 @@ def _loosened(random: Generator, outline: FloatArray) -> FloatArray:
     return np.asarray(places @ to_image[:, :2].T + centre, dtype=np.float32)
 
 
-def _in_other_weather(random: Generator, healthy_k: FloatArray) -> FloatArray:
+@dataclass(frozen=True, eq=False)
+class _View:
+    """A patch in kelvin above its level, as it is altered."""
+
+    column_k: FloatArray
+    mask: Mask
+    flanks_k: FloatArray
+
+    @classmethod
+    def of(cls, patch: Patch) -> "_View":
+        return cls(patch.celsius - patch.level_c, patch.mask, patch.flanks_c - patch.level_c)
+
+    def encoded(self, level_k: float) -> FloatArray:
+        return encode(self.column_k, self.mask, self.flanks_k, level_k)
+
+
+def _blended(random: Generator, view: _View, other: _View) -> _View:
+    """A blend of two columns is a new one, which keeps a small set from being learnt by heart."""
+    mask, share = view.mask & other.mask, random.uniform(0.2, 0.5)
+    if mask.mean() < _FEWEST_CELLS_SHARE:
+        return view
+    column_k = (1 - share / 2) * view.column_k + share * other.column_k
+    return _View(column_k, mask, (1 - share) * view.flanks_k + share * other.flanks_k)
+
+
+def _in_other_weather(random: Generator, view: _View) -> _View:
     """Add warmth that is no fault: a sunlit side, a gentle slope, and heat conducted in from a joint."""
-    along, across = cell_centres(healthy_k.shape)
-    healthy_k = healthy_k * log_uniform(random, 0.5, 1.5)
+    along, across = cell_centres(view.mask.shape)
+    contrast = log_uniform(random, 0.5, 1.5)
+    column_k = view.column_k * contrast
     if _happens(random, "sun"):
-        healthy_k += random.normal(0, 1.2) * np.tanh((across - random.uniform(0.3, 0.7)) * random.uniform(2, 6))
+        column_k += random.normal(0, 1.2) * np.tanh((across - random.uniform(0.3, 0.7)) * random.uniform(2, 6))
     if _happens(random, "slope"):
-        healthy_k += random.normal(0, 1.2) * along
+        column_k += random.normal(0, 1.2) * (along - 0.5)
     if _happens(random, "conducted heat"):
-        healthy_k += log_uniform(random, 1, 15) * np.exp(-along / random.uniform(0.03, 0.15))
-    return healthy_k
+        column_k += log_uniform(random, 1, 15) * np.exp(-along / random.uniform(0.03, 0.15))
+    return _View(column_k, view.mask, view.flanks_k * contrast * log_uniform(random, 0.7, 1.4))
 
 
-def _through_another_camera(random: Generator, healthy_k: FloatArray, mask: Mask) -> FloatArray:
+def _crossed(random: Generator, view: _View, elongation: float) -> _View:
+    """Put a wire or a girder in front, which carries on through the flanks."""
+    rows, columns = view.mask.shape
+    along, across = cell_centres((rows, 2 * columns))
+    distance = along - random.uniform(0.1, 0.9) - (across - 0.5) * random.normal(0, 1.2) / elongation
+    cover = np.clip((log_uniform(random, 0.01, 0.08) - abs(distance)) * rows / random.uniform(1, 3) + 0.5, 0, 1)
+    whole_k = np.hstack([view.flanks_k[:, : columns // 2], view.column_k, view.flanks_k[:, columns // 2 :]])
+    whole_k += cover * (random.normal(0, 3) - whole_k)
+    left_k, column_k, right_k = np.hsplit(whole_k, [columns // 2, columns + columns // 2])
+    return _View(column_k, view.mask, np.hstack([left_k, right_k]))
+
+
+def _through_another_camera(random: Generator, view: _View) -> _View:
+    column_k, mask, flanks_k = view.column_k, view.mask, view.flanks_k
     if _happens(random, "blur"):
         sigma, cover = random.uniform(0.5, 1.2), mask.astype(np.float32)
-        blurred, weight = (cv2.GaussianBlur(cells, (0, 0), sigma) for cells in (healthy_k * cover, cover))
-        healthy_k = (blurred / np.maximum(weight, 1e-3)).astype(np.float32)
+        blurred, weight = (cv2.GaussianBlur(cells, (0, 0), sigma) for cells in (column_k * cover, cover))
+        column_k = (blurred / np.maximum(weight, 1e-3)).astype(np.float32)
     if _happens(random, "noise"):
-        healthy_k = healthy_k + log_uniform(random, 0.02, 0.3) * random.standard_normal(mask.shape, np.float32)
-    return healthy_k
+        noise_k = log_uniform(random, 0.02, 0.3) * random.standard_normal((2, *mask.shape), np.float32)
+        column_k, flanks_k = column_k + noise_k[0], flanks_k + noise_k[1]
+    if _happens(random, "printed label"):
+        along, across = cell_centres(mask.shape)
+        label = (abs(along - random.random()) < random.uniform(0.01, 0.06)) & (abs(across - random.random()) < 0.6)
+        mask = mask & ~label if (mask & ~label).any() else mask
+    turn = np.s_[:: -1 if _happens(random, "upside down") else 1, :: -1 if _happens(random, "mirrored") else 1]
+    return _View(column_k[turn], mask[turn], flanks_k[turn])
 
 
-def _with_gap(random: Generator, mask: Mask) -> Mask:
-    """The mask less a block, as where a label printed on the picture hides the column."""
-    along, across = cell_centres(mask.shape)
-    gap = (abs(along - random.random()) < random.uniform(0.01, 0.06)) & (abs(across - random.random()) < 0.6)
-    return mask & ~gap if (mask & ~gap).any() else mask
+def _heated(random: Generator, view: _View, rise_k: FloatArray) -> _View:
+    """Add a fault. Some of it shows beside the outline, through blur or because the outline is too thin."""
+    _, across = cell_centres(view.mask.shape)
+    spill = np.exp(-abs(across - 0.5) / log_uniform(random, 0.01, 0.1))
+    edge_k = np.where(across < 0.5, rise_k[:, :1], rise_k[:, -1:])
+    return _View(view.column_k + rise_k, view.mask, view.flanks_k + spill * edge_k)
 
 
 class Samples(Dataset[tuple[FloatArray, FloatArray, FloatArray]]):
     """Draws the network's input, the healthy patch that it should redraw, and where the fault is."""
 
-    def __init__(self, columns: Sequence[HealthyColumn], shape: PatchShape, count: int) -> None:
+    def __init__(self, columns: Sequence[HealthyColumn], shape: PatchShape, count: int, progress: float = 0.0) -> None:
         self.columns, self.shape, self.count = columns, shape, count
-        self.progress = 0.0
+        self.progress = progress
+        """From 0 to 1; the faults shrink as it grows."""
 
     def __len__(self) -> int:
         return self.count
@@ -109,26 +162,19 @@ class Samples(Dataset[tuple[FloatArray, FloatArray, FloatArray]]):
     def __getitem__(self, index: int) -> tuple[FloatArray, FloatArray, FloatArray]:
         random = sample_generator()
         patch = self._draw_patch(random)
-        healthy_k, mask = patch.celsius - patch.level_c, patch.mask
+        healthy, elongation = _View.of(patch), patch.axis.length_px / patch.axis.width_px
         if _happens(random, "blend"):
-            # A blend of two columns is a new one, which keeps a small set from being learnt by heart.
-            other, share = self._draw_patch(random), random.uniform(0.2, 0.5)
-            if (mask & other.mask).mean() > _FEWEST_CELLS_SHARE:
-                healthy_k = (1 - share / 2) * healthy_k + share * (other.celsius - other.level_c)
-                mask = mask & other.mask
-        if _happens(random, "gap"):
-            mask = _with_gap(random, mask)
-        healthy_k = _through_another_camera(random, _in_other_weather(random, healthy_k), mask)
-        turn = np.s_[:: -1 if _happens(random, "upside down") else 1, :: -1 if random.random() < 0.5 else 1]
-        healthy_k, mask = healthy_k[turn], mask[turn]
+            healthy = _blended(random, healthy, _View.of(self._draw_patch(random)))
+        if _happens(random, "crossed"):
+            healthy = _crossed(random, healthy, elongation)
+        healthy = _through_another_camera(random, _in_other_weather(random, healthy))
 
-        fault = np.zeros_like(healthy_k)
+        fault = np.zeros(self.shape, np.float32)
         if _happens(random, "fault"):
-            fault = draw_fault(random, mask, patch.axis.length_px / patch.axis.width_px)
-        faulty_k = healthy_k + fault * draw_peak_k(random, self.progress)
-        level_k = middle_value(faulty_k[mask])
-        where = (np.abs(fault) > FAULT_EDGE).astype(np.float32)
-        return encode(faulty_k, mask, level_k), encode(healthy_k, mask, level_k)[0], where
+            fault = draw_fault(random, healthy.mask, elongation)
+        faulty = _heated(random, healthy, fault * draw_peak_k(random, self.progress))
+        level_k = middle_value(faulty.column_k[faulty.mask])
+        return faulty.encoded(level_k), healthy.encoded(level_k)[0], (abs(fault) > FAULT_EDGE).astype(np.float32)
 
     def _draw_patch(self, random: Generator) -> Patch:
         while True:
