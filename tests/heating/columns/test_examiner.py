@@ -33,6 +33,17 @@ def test_a_fault_on_a_lone_column_is_placed_named_and_measured(examiner, rise_k,
     assert suspect.max_c - suspect.reference.celsius == pytest.approx(difference_k, abs=0.3)
 
 
+def test_sky_between_the_sheds_does_not_spoil_the_readings_of_a_cold_disc(examiner):
+    celsius, equipment = draw()
+    heat(celsius, 40, band(120, -4, sigma=6))
+    celsius[TOP : TOP + LENGTH : 8, 40:52] = 0
+
+    (suspect,) = examined(examiner, celsius, equipment).suspects
+
+    assert suspect.reference.celsius == pytest.approx(BODY_C, abs=0.3)
+    assert suspect.max_c == pytest.approx(BODY_C - 4, abs=0.5)
+
+
 def test_a_sharp_step_is_an_oil_level_only_on_oil_filled_kinds(examiner):
     patterns = []
     for kind in ("bushing", "post_insulator"):

@@ -15,8 +15,10 @@ from thermovolt.records.equipment import Equipment, Profile
 from thermovolt.records.measurement import Suspect
 from thermovolt.records.thermogram import Thermogram
 
-_READING_REACH = (0.05, 0.2)
+_WARM_REACH, _COLD_REACH = (0.05, 0.2), (0.025, 0.2)
 """Half a reading's box, as shares of the column's length and width."""
+_COLD_QUANTILE = 0.25
+"""The very coldest pixels of a box are sky between the sheds, or shiny metal."""
 _FITTING_REACH = (0.15, 0.7)
 """Half the box at a column's end that holds its cap and whatever is fixed to it."""
 _WARMER_FITTING_SHARE = 0.05
@@ -53,23 +55,25 @@ class Column:
         return 0.0 if clipping is None else float(np.mean(clipping[region.window][region.core] != 0))
 
     def read(self, along: float, across: float, warmest: bool) -> Reading | None:
-        """The warmest or coldest pixel of the column in a small box, or None if none was measured there."""
+        """The column's warmest pixel in a small box, or one of its coldest; None if none was measured there."""
         own = self.patch.region
         corner = own.window[1].start, own.window[0].start
-        box = Region.inside(self._box(along, across, _READING_REACH) - corner, own.mask.shape)
+        box = Region.inside(self._box(along, across, _WARM_REACH if warmest else _COLD_REACH) - corner, own.mask.shape)
         pixels_c = np.where(box.mask & own.core[box.window], self.celsius[own.window][box.window], np.nan)
-        if np.isnan(pixels_c).all():
+        count = int(np.isfinite(pixels_c).sum())
+        if not count:
             return None
-        row, column = divmod(int(np.nanargmax(pixels_c if warmest else -pixels_c)), pixels_c.shape[1])
+        rank = count - 1 if warmest else int(_COLD_QUANTILE * count)
+        row, column = divmod(int(np.argpartition(pixels_c.ravel(), rank)[rank]), pixels_c.shape[1])
         x, y = corner[0] + box.window[1].start + column, corner[1] + box.window[0].start + row
         clipped = self.thermogram.clipping is not None and self.thermogram.clipping[y, x] != 0
         uncertainty_k = float(self._uncertainty_k[y, x])
         return Reading(x, y, round(float(self.celsius[y, x]), 2), round(uncertainty_k, 2), bool(clipped))
 
     def is_conducted(self, sighting: Sighting, hot_spots: Sequence[Suspect] = ()) -> bool:
-        """Whether warmth came in at an end: it reaches the cap, and a hot spot or something warmer is fixed there."""
+        """Whether warmth came in at an end: it fades from a cap that bears a hot spot or something warmer."""
         end = round(sighting.along)
-        if not sighting.is_warm or abs(sighting.extent[end] - end) > CAP_SHARE:
+        if not sighting.is_warm or sighting.covers_unit or abs(sighting.extent[end] - end) > CAP_SHARE:
             return False
         fitting = Region.inside(self._box(end, 0.5, _FITTING_REACH), self.celsius.shape)
         rows, columns = fitting.window

@@ -34,6 +34,7 @@ _DRIFT_K = 0.4
 """A camera's reading of one surface wanders by about this between shots."""
 _EVIDENCE_PER_DOUBLING = 4.0
 _WARM_CAP_FACTOR = 1.5
+_PRECISE_K = 0.6
 _FEWEST_MATCHED_STEPS = 12
 
 
@@ -94,6 +95,16 @@ class Comparison:
             return None
         evidence = _EVIDENCE_PER_DOUBLING * math.log2(excess_k / self.resolution_k)
         return Sighting(excess_k, float(ALONG[step]), (top, bottom), evidence)
+
+    @property
+    def is_precise(self) -> bool:
+        """The scene is so even that the twins alone show a local fault."""
+        return len(self.twins) > 1 and self.resolution_k <= _PRECISE_K
+
+    def suffices_for(self, sighting: Sighting) -> bool:
+        """Whether a sighting stands with no other evidence."""
+        is_fair = len(self.twins) > 1 or self.resolution_k <= _PRECISE_K * _LONE_TWIN_FACTOR
+        return self.is_precise or (is_fair and sighting.covers_unit)
 
     def closest_twin(self, along: float) -> int | None:
         """The twin that differs least at a place, which overstates a fault least; None if none shows that place."""

@@ -1,8 +1,7 @@
 """What an image can show of each column, and why some cannot be judged."""
 
+import math
 from collections.abc import Sequence
-
-import numpy as np
 
 from thermovolt.heating.columns.like_units import Comparison
 from thermovolt.heating.columns.patches import Axis
@@ -16,8 +15,12 @@ _STUBBIEST = 1.2
 LEAST_MEASURED_SHARE = 0.15
 """Of the rectangle around the column."""
 MOST_CLIPPED_SHARE = 0.6
-_LARGEST_LIMIT_K = 4.0
-"""No kind of column is allowed a larger difference than this."""
+# Fitted to simulated faults on segmented training frames.
+_VISIBLE_AT_UNIT_UNEVENNESS_K = 5.3
+_AMPLE_PX = 80
+_FINEST_K = 1.0
+_LARGEST_USEFUL_K = 5.0
+"""A column that could hide a larger fault than this has not been judged."""
 
 TOO_SMALL = Doubt(reason="covers too few pixels", retake="Move closer or use a longer lens.")
 END_ON = Doubt(reason="is seen end on or mostly hidden", retake="Take it from the side, with its whole length in view.")
@@ -38,8 +41,12 @@ def shape_obstacle(axis: Axis) -> Doubt | None:
 
 
 def smallest_visible_fault_k(profile: Profile, comparison: Comparison | None) -> float:
-    alone_k = max(1.5 + 2 * profile.unevenness_k, profile.uncertainty_k)
-    return round(float(np.fmin(alone_k, comparison.resolution_k if comparison else np.nan)), 1)
+    """The size of fault that is found about half the time on a column like this."""
+    if comparison and comparison.is_precise:
+        return round(comparison.resolution_k, 1)
+    shortness = math.sqrt(max(_AMPLE_PX / profile.length_px, 1))
+    visible_k = _VISIBLE_AT_UNIT_UNEVENNESS_K * math.sqrt(profile.unevenness_k) * shortness
+    return round(max(visible_k, _FINEST_K, profile.uncertainty_k), 1)
 
 
 def column_doubts(equipment: Sequence[Equipment], obstacles: dict[int, Doubt]) -> tuple[Doubt, ...]:
@@ -49,7 +56,7 @@ def column_doubts(equipment: Sequence[Equipment], obstacles: dict[int, Doubt]) -
     and the image is blocked only if it shows nothing else that could be judged.
     """
     obstacles = obstacles | {
-        item.id: UNEVEN for item in equipment if (item.smallest_visible_fault_k or 0) > _LARGEST_LIMIT_K
+        item.id: UNEVEN for item in equipment if (item.smallest_visible_fault_k or 0) > _LARGEST_USEFUL_K
     }
     if not obstacles:
         return ()

@@ -117,7 +117,8 @@ def cut_patch(celsius: FloatArray, outline: Sequence[Point] | FloatArray, shape:
     if not mask.any():
         return None
     cells_k = axis.resample(pixels_k, region.window, shape) / np.maximum(cover, _SMALLEST_COVER)
-    return Patch(cells_k + level_c, mask, _cut_flanks(celsius, axis, shape, level_c - _COLDEST_K), axis, region)
+    flanks_c = _cut_flanks(celsius, axis, shape, level_c - _COLDEST_K)
+    return Patch(np.asarray(cells_k + level_c, dtype=np.float32), mask, flanks_c, axis, region)
 
 
 def _cut_flanks(celsius: FloatArray, axis: Axis, shape: PatchShape, sky_c: float) -> FloatArray:

@@ -42,7 +42,7 @@ def _row_quantiles(rows: FloatArray, shares: tuple[float, ...]) -> FloatArray:
 def temperatures(profile: Profile) -> FloatArray:
     """A stored profile as `STEPS` values, NaN where nothing was measured."""
     values = np.array(profile.celsius, dtype=np.float32)
-    return values[(ALONG * len(values)).astype(int)]
+    return values.take((ALONG * len(values)).astype(np.intp))
 
 
 def neighbourhoods(values: FloatArray, reach: int) -> FloatArray:

@@ -17,8 +17,6 @@ from thermovolt.records.measurement import Reference, Suspect
 _LEAST_EVIDENCE = -1.2
 """Log odds below which the network has seen nothing, however favourable the circumstances."""
 _SUPPORTING_EVIDENCE = 0.0
-_PRECISE_K = 0.6
-"""Twins that resolve this finely need no support from the network."""
 _SHARED_PATTERN_SHARE = 0.5
 _TWIN_AGREEMENT_SHARE = 0.25
 _CLEARANCE_SHARE = 0.08
@@ -107,12 +105,11 @@ class Case:
     def _by_twins(self) -> _Measured | None:
         if self.comparison is None or (sighting := self.comparison.sighting()) is None or sighting.evidence < 0:
             return None
-        # A wire in front or a slipped outline also makes a local difference, and the network knows those.
-        is_precise = len(self.twins) > 1 and self.comparison.resolution_k <= _PRECISE_K
+        # A wire in front or a slipped outline also makes a difference, and the network knows those.
         is_supported = self.fault_map.evidence_at(sighting.along) >= _SUPPORTING_EVIDENCE
-        if not (sighting.covers_unit or is_precise or is_supported) or self.column.is_conducted(
-            sighting, self.hot_spots
-        ):
+        if not (is_supported or self.comparison.suffices_for(sighting)):
+            return None
+        if self.column.is_conducted(sighting, self.hot_spots):
             return None
         return self._measure(sighting, self._on_twin(sighting))
 

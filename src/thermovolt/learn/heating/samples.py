@@ -178,6 +178,6 @@ class Samples(Dataset[tuple[FloatArray, FloatArray, FloatArray]]):
 
     def _draw_patch(self, random: Generator) -> Patch:
         while True:
-            column = self.columns[random.integers(len(self.columns))]
+            column = self.columns[int(random.integers(len(self.columns)))]
             if patch := cut_patch(column.celsius, _loosened(random, column.outline), self.shape):
                 return patch

@@ -72,7 +72,7 @@ def train_heating(
         # A trained network is past needing large faults.
         samples = Samples(columns, shape, draws, progress=1.0 if isinstance(start, Path) else 0.0)
         batches = DataLoader(samples, batch_size, num_workers=_LOADERS_PER_GPU if schedule.gpus else 0)
-        objective = HeatingObjective(network, samples).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        objective = HeatingObjective(network, samples).to(memory_format=torch.channels_last)
         if not fit(objective, batches, schedule, folder):
             return None
     save_network(network, settings, folder)

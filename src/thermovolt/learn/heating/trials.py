@@ -108,9 +108,8 @@ def labelled_trials(images: Iterable[OutlinedImage], shape: PatchShape) -> Itera
             region, column = member.column.patch.region, np.zeros_like(faults)
             column[region.window] = region.mask
             window = window_around(member.column.equipment.outline, faults.shape)
-            arrays = (member.column.celsius, column, faults & column)
-            celsius, column, fault = (array[window].copy() for array in arrays)
-            yield Trial(celsius, column, fault, member.column.equipment.kind)
+            celsius, inside = member.column.celsius[window].copy(), column[window].copy()
+            yield Trial(celsius, inside, faults[window] & inside, member.column.equipment.kind)
 
 
 def with_simulated_faults(healthy: Iterable[Trial], shape: PatchShape, seed: int = 0) -> Iterator[Trial]:
