@@ -42,11 +42,11 @@ def without_gaps(warmth: FloatArray) -> FloatArray:
         return np.zeros_like(warmth)
     values, weights = np.where(known, warmth, np.float32(0)), known.astype(np.float32)
     filled = warmth.copy()
-    for window in (5, 21):
+    for window in (5, 21, max(warmth.shape) // 4 * 2 + 1):
         support = cv2.blur(weights, (window, window))
         reached = ~np.isfinite(filled) & (support > 0.1)
         filled[reached] = cv2.blur(values, (window, window))[reached] / support[reached]
-    # Wide gaps are mostly sky below the camera's range, or a picture's margin.
+    # Still wider gaps are sky below the camera's range, or a picture's margin.
     filled[~np.isfinite(filled)] = warmth[known].min()
     return filled
 
@@ -78,4 +78,4 @@ def thermal_channels(warmth: FloatArray) -> FloatArray:
 
 def photo_channels(photo: ByteArray) -> FloatArray:
     """An aligned RGB photo as (rows, columns, 3), centred like the backbones' first training images."""
-    return (photo.astype(np.float32) - 115) / 58
+    return np.asarray((photo.astype(np.float32) - 115) / 58, np.float32)

@@ -19,8 +19,8 @@ DEFAULT_MIN_SCORE = 0.35
 SIZE_MULTIPLE = 32
 _SAME_OUTLINE_OVERLAP = 0.5
 _PART_OF_OUTLINE_SHARE = 0.8
-_PART_SCORE_SHARE = 0.5
-_CANDIDATE_SHARE_OF_MIN_SCORE = 0.6
+_PART_SCORE_SHARE = 0.7
+_CANDIDATE_SHARE_OF_MIN_SCORE = 0.85
 
 
 def read_settings(folder: Path) -> tuple[SegmenterSettings, tuple[str, ...]]:
@@ -80,7 +80,7 @@ def _smoothed(contours: FloatArray) -> FloatArray:
     """Remove the point-to-point zigzag of contours (k, points, 2) without shrinking them (Taubin's filter)."""
 
     def averaged(points: FloatArray) -> FloatArray:
-        return (2 * points + np.roll(points, 1, axis=1) + np.roll(points, -1, axis=1)) / 4
+        return (2 * points + np.roll(points, 1, axis=1) + np.roll(points, -1, axis=1)) * np.float32(0.25)
 
     once = averaged(contours)
     return 2 * once - averaged(once)

@@ -95,7 +95,7 @@ def count_multiply_adds(network: nn.Module, *inputs: Tensor) -> int:
     """Multiply-adds of the convolutions, matrix products and attention in one forward pass."""
     with torch.no_grad(), FlopCounterMode(display=False) as counter:
         network.eval()(*inputs)
-    return counter.get_total_flops() // 2
+    return int(counter.get_total_flops()) // 2
 
 
 def claim_folder(folder: Path, description: ModelDescription) -> None:

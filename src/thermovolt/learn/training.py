@@ -145,6 +145,8 @@ def fit(objective: Objective, batches: DataLoader[Any], schedule: Schedule, fold
         enable_model_summary=False,
         enable_progress_bar=schedule.show_progress,
     )
+    # A loader draws a seed as it starts, which in a resumed run comes before the epoch is seeded.
+    batches.generator = torch.Generator().manual_seed(schedule.seed)
     checkpoint = folder / CHECKPOINT_FILE
     run = _Run(objective.train(), schedule, folder)
     with warnings.catch_warnings():

@@ -97,7 +97,8 @@ def _retoned(tone: FloatArray, outlines: list[Outline], random: Generator) -> Fl
     if random.random() < 0.25:  # Cloud, trees or walls in place of a cold sky.
         clutter = _smooth_noise(random, tone.shape, random.integers(3, 8).item())
         clutter += random.uniform(0, 0.6) * _smooth_noise(random, tone.shape, random.integers(12, 70).item())
-        tone = tone + np.clip(1 - 1.6 * tone, 0, 1) * (random.uniform(0, 0.6) + clutter * random.uniform(0.02, 0.12))
+        backdrop = random.uniform(0, 0.6) + clutter * random.uniform(0.02, 0.12)
+        tone = np.asarray(tone + np.clip(1 - 1.6 * tone, 0, 1) * backdrop, np.float32)
     if outlines and random.random() < 0.25:  # Something overheats.
         points = outlines[random.integers(len(outlines))].points
         rows, columns = (np.arange(side, dtype=np.float32) for side in tone.shape)
@@ -105,9 +106,9 @@ def _retoned(tone: FloatArray, outlines: list[Outline], random: Generator) -> Fl
         glow = np.outer(np.exp(-(((rows - y) / spread) ** 2)), np.exp(-(((columns - x) / spread) ** 2)))
         tone = tone + glow * _filled([points], tone.shape) * _log_uniform(random, 0.1, 3)
     if random.random() < 0.5:
-        tone = np.sign(tone) * np.abs(tone) ** _log_uniform(random, 0.6, 1.7)
+        tone = np.asarray(np.sign(tone) * np.abs(tone) ** _log_uniform(random, 0.6, 1.7), np.float32)
     if random.random() < 0.3:
-        tone = tone + _smooth_noise(random, tone.shape, 3) * random.uniform(0, 0.12)
+        tone = tone + _smooth_noise(random, tone.shape, 3) * np.float32(random.uniform(0, 0.12))
     if random.random() < 0.3:  # Other optics: softer, or sharpened by the camera.
         soft = cv2.GaussianBlur(tone, (0, 0), random.uniform(0.6, 1.4))
         tone = tone + (soft - tone) * random.uniform(-1.2, 1)

@@ -34,7 +34,7 @@ class _Stream(nn.Module):
         )
         stages = self.backbone.feature_info
         assert isinstance(stages, timm.models.FeatureInfo)
-        if tuple(stages.reduction()) != BACKBONE_STRIDES:  # type: ignore[arg-type]
+        if tuple(stages.reduction()) != BACKBONE_STRIDES:
             raise InputError(f"the backbone {settings.backbone} has no features at strides {BACKBONE_STRIDES}")
         width = settings.pyramid_channels
         self.laterals = nn.ModuleList(

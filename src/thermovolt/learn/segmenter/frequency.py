@@ -41,7 +41,7 @@ class FrequencyFeatures(nn.Module):
         spectrum = self.balance(functional.conv2d(thermal, self.kernels, stride=_BLOCK, groups=3))
         # A band's embedding is its map, so the maps are brought to one size whatever the image's.
         maps = functional.interpolate(spectrum, (_GRID, _GRID), mode="bilinear").reshape(-1, 3, _BANDS, _GRID * _GRID)
-        low, high = (half.flatten(1, 2) for half in maps.split(_BANDS // 2, dim=2))
+        low, high = (half.flatten(1, 2) for half in maps.chunk(2, dim=2))
         bands = self.bands(torch.cat([self.low(low), self.high(high)], dim=1))
         enhanced = self.patches(bands.transpose(1, 2)).transpose(1, 2).reshape(-1, FREQUENCY_CHANNELS, _GRID, _GRID)
         return functional.interpolate(enhanced, spectrum.shape[2:], mode="bilinear")

@@ -112,7 +112,7 @@ class SegmenterObjective(Objective):
     @torch.no_grad()
     def _assign(self, detections: Detections, batch: Batch, owners: Tensor) -> tuple[Tensor, Tensor]:
         objects, quality = torch.zeros_like(owners), torch.zeros_like(detections.quality_logits)
-        for image in batch.images.unique().tolist():
+        for image in set(batch.images.tolist()):
             members = (batch.images == image).nonzero()[:, 0]
             if self.network.settings.assignment == "centre":
                 own, quality[image] = assign_by_centre(detections, batch.boxes[members])

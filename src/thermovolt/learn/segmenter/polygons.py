@@ -31,7 +31,7 @@ def evenly_spaced(polygon: FloatArray, count: int) -> FloatArray:
     closed = np.concatenate([polygon, polygon[:1]]).view(np.complex64)[:, 0]
     distance = np.concatenate([[0], np.abs(closed[1:] - closed[:-1]).cumsum()])
     points = np.interp(np.arange(count) * (distance[-1] / count), distance, closed)
-    return points.astype(np.complex64).view(np.float32).reshape(-1, 2)
+    return np.asarray(points, np.complex64).view(np.float32).reshape(-1, 2)
 
 
 def direction_aligned(dense: FloatArray, count: int) -> FloatArray:
@@ -45,7 +45,7 @@ def direction_aligned(dense: FloatArray, count: int) -> FloatArray:
     if (offsets[1:] <= offsets[:-1]).any():  # The centre lies outside the shape.
         offsets = np.arange(4) * len(dense) // 4
     steps = np.interp(np.arange(count) * 4 / count, range(5), [*offsets, len(dense)])
-    return dense[(anchors[0] + steps.astype(np.intp)) % len(dense)]
+    return np.asarray(dense[(anchors[0] + steps.astype(np.intp)) % len(dense)], np.float32)
 
 
 def corners(dense: FloatArray, count: int) -> FloatArray:

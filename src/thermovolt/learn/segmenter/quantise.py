@@ -25,7 +25,7 @@ def use_matrix_products(network: nn.Module) -> None:
                 linear = nn.Linear(weights["weight"].shape[1], weights["weight"].shape[0])
                 linear.load_state_dict(weights | {"weight": weights["weight"].flatten(1)})
                 block.mlp.add_module(name, linear)
-            norm = nn.LayerNorm(block.norm.normalized_shape, block.norm.eps)
+            norm = nn.LayerNorm(list(block.norm.normalized_shape), block.norm.eps)
             norm.load_state_dict(block.norm.state_dict())
             block.add_module("norm", norm)
             block.use_conv_mlp = False

@@ -59,6 +59,6 @@ def train_segmenter(
         collate_fn=partial(collate, classes=classes, points=settings.contour_points),
         num_workers=_LOADERS_PER_GPU if schedule.gpus else 0,
     )
-    objective = SegmenterObjective(network).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    objective = SegmenterObjective(network).to(memory_format=torch.channels_last)
     if fit(objective, batches, schedule, folder):
         save_network(network, folder)

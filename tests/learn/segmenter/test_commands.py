@@ -1,0 +1,68 @@
+import json
+
+import pytest
+import tifffile
+import torch
+
+from tests.command import run_command
+from thermovolt.learn import training
+from thermovolt.learn.export import load_weights
+from thermovolt.networks import describe, shipped_folder
+from thermovolt.simulate.scenes import render_scene
+
+
+@pytest.fixture(scope="module")
+def labels(tmp_path_factory):
+    """Two simulated frames in LabelMe's format, whose joints have a class that the shipped model lacks."""
+    folder = tmp_path_factory.mktemp("labels")
+    for seed in (1, 2):
+        scene = render_scene(seed, kind="arrester", weather="night")
+        tifffile.imwrite(folder / f"{seed}.tiff", scene.thermogram.celsius)
+        shapes = [
+            {"label": o.kind.replace("joint", "clamp"), "points": (o.points + 0.5).tolist()} for o in scene.outlines
+        ]
+        image = {"imagePath": f"{seed}.tiff", "imageWidth": 384, "imageHeight": 288, "shapes": shapes}
+        (folder / f"{seed}.json").write_text(json.dumps(image))
+    return folder
+
+
+def train(labels, out):
+    return run_command(
+        "train", "segmenter", labels, "--out", out, "--epochs", 2, "--batch-size", 2, "--learning-rate", 1e-5
+    )
+
+
+def test_fine_tuning_resumes_exactly_and_gives_a_model_that_inspect_uses(labels, tmp_path, monkeypatch):
+    start_epoch = training._Run.on_train_epoch_start
+
+    def fail_in_the_second_epoch(run):
+        if run.current_epoch == 1:
+            raise OSError("power cut")
+        start_epoch(run)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(training._Run, "on_train_epoch_start", fail_in_the_second_epoch)
+        assert "power cut" in train(labels, tmp_path / "resumed").output
+    assert train(labels, tmp_path / "resumed").exit_code == 0
+    assert train(labels, tmp_path / "unbroken").exit_code == 0
+
+    torch.testing.assert_close(load_weights(tmp_path / "resumed"), load_weights(tmp_path / "unbroken"), rtol=0, atol=0)
+    assert len((tmp_path / "resumed/curves.csv").read_text().splitlines()) == 3
+    assert describe(tmp_path / "resumed").classes == (*describe(shipped_folder("segmenter")).classes, "clamp")
+
+    model = tmp_path / "model"
+    assert run_command("export", tmp_path / "resumed", "--out", model).exit_code == 0
+    assert sorted(path.name for path in model.iterdir()) == ["model.json", "model.onnx", "weights.safetensors"]
+    assert "already holds a model" in train(labels, model).output
+    assert run_command("inspect", labels / "1.tiff", "--model", model, "--out", tmp_path / "out").exit_code == 0
+    [image] = json.loads((tmp_path / "out/results.json").read_text())["images"]
+    assert [piece["kind"] for piece in image["equipment"]].count("arrester") == 3
+
+
+def test_evaluate_gives_the_table_and_draws_the_rounds(labels, tmp_path):
+    figures = json.loads(run_command("evaluate", "segmenter", labels, "--json", "--draw", tmp_path).stdout)
+    # Of the two classes, the shipped model finds every arrester and knows no clamp.
+    assert figures["precision"]["mask by kind"]["AP50"] == pytest.approx(0.5, abs=0.02)
+    assert figures["precision"]["box by kind"]["AP50"] == pytest.approx(0.5, abs=0.02)
+    assert 1e9 < figures["flops"] < 2e10
+    assert len(list(tmp_path.glob("*.jpg"))) == 2
