@@ -1,0 +1,51 @@
+"""What a release has stored must open in every later one. Add a folder for a new format; never remake an old one."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.command import run_command
+from thermovolt.equipment.segmenter import read_settings
+from thermovolt.records.inspection import Inspection
+from thermovolt.report.pictures import render_pictures
+from thermovolt.survey.review import Reviewer
+from thermovolt.survey.store import Store
+
+FORMAT_1 = Path(__file__).parent / "format-1"
+
+
+@pytest.fixture
+def survey(tmp_path):
+    """A reviewed survey of one simulated frame and one broken file, neither of which exists any more."""
+    shutil.copy(FORMAT_1 / "survey.db", tmp_path)
+    return tmp_path
+
+
+def images(results):
+    return [Inspection.model_validate(image) for image in json.loads(results.read_bytes())["images"]]
+
+
+def test_a_store_gives_the_results_that_it_gave_then(survey):
+    assert run_command("report", survey).exit_code == 0
+    broken, reviewed = images(survey / "results.json")
+    assert [broken, reviewed] == images(FORMAT_1 / "results.json")
+    assert (broken.status, reviewed.context.asset, reviewed.findings[0].review.note) == (
+        "failed",
+        "LA-1",
+        "Arcing heard",
+    )
+
+
+def test_its_corrections_can_still_be_redone_and_regraded(survey):
+    with Store(survey) as store:
+        Reviewer(store, render_pictures).redo()
+        [row] = store.findings()
+        assert (row.finding.severity, row.finding.review.software_severity) == ("critical", "serious")
+
+
+def test_a_segmenters_description_still_loads(tmp_path):
+    shutil.copy(FORMAT_1 / "segmenter.json", tmp_path / "model.json")
+    settings, classes = read_settings(tmp_path)
+    assert (settings.contour_points, settings.fusion, len(classes)) == (48, "none", 15)
