@@ -18,7 +18,7 @@ _LAST_PEAKS_K = (0.7, 8.0)
 _SHRINKING_SHARE = 0.25
 """Of the training, over which the rise shrinks from the first range to the last."""
 _PERLIN_CUT = 0.4
-_SMALLEST_SHARE, _LARGEST_SHARE = 0.01, 0.65
+_SMALLEST_SHARE, _LARGEST_SHARE = 0.01, 0.8
 
 
 def log_uniform(random: Generator, low: float, high: float) -> float:
@@ -91,12 +91,19 @@ def _section(random: Generator, shape: PatchShape, elongation: float) -> FloatAr
     return np.asarray((1 + np.tanh(inside / log_uniform(random, 0.012, 0.1))) / 2, dtype=np.float32)
 
 
+def _whole_unit(random: Generator, shape: PatchShape, elongation: float) -> FloatArray:
+    """Loss throughout the insulation: a broad dome, since the fittings draw heat from both ends."""
+    distance = _slanted_along(random, shape, elongation) - random.uniform(0.35, 0.6)
+    return _bell(distance / random.uniform(0.22, 0.38), random.uniform(2, 4))
+
+
 _PATTERNS: tuple[Callable[[Generator, PatchShape, float], FloatArray], ...] = (
     _perlin_region,
     _band,
     _cold_disc,
     _spot,
     _section,
+    _whole_unit,
 )
 
 
