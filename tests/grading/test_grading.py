@@ -112,6 +112,27 @@ def test_uncertainty_across_no_fault_is_undetermined(difference_k):
     assert "narrower scale" in finding.retake
 
 
+@pytest.mark.parametrize(
+    ("found", "kind"),
+    [
+        (suspect(26, 20, basis="surroundings", uncertainty_k=14), "joint"),
+        (voltage_suspect(1.9, "local_band", uncertainty_k=9), "breaker"),
+        (voltage_suspect(-3, "cold_disc", uncertainty_k=9), "insulator_string"),
+    ],
+)
+def test_heating_within_its_error_bar_is_undetermined(found, kind):
+    finding = graded(found, kind=kind, ambient_c=18)
+    assert (finding.severity, finding.severity_range[0]) == ("undetermined", "none")
+    assert graded(found.model_copy(update={"uncertainty_k": 0.5}), kind=kind, ambient_c=18).severity != "undetermined"
+
+
+def test_a_standard_that_lacks_its_figure_does_not_say_no_fault():
+    def levels(**context):
+        return [grade.level for grade in graded(suspect(120, 30), **context).grades]
+
+    assert (levels(), levels(ambient_c=25)) == (["critical"] * 2, ["critical"] * 3)
+
+
 def test_a_clipped_point_may_be_anything_above():
     finding = graded(suspect(60, 30, clipped=True), ambient_c=25)
     assert (finding.severity, finding.severity_range) == ("serious", ("serious", "critical"))
@@ -120,7 +141,9 @@ def test_a_clipped_point_may_be_anything_above():
 
 
 def test_an_image_without_temperatures_is_never_graded_or_healthy():
-    (finding,) = grade_image(measurement(suspect(None, None), source="relative")).findings
+    image = grade_image(measurement(suspect(None, None), source="relative"))
+    (finding,) = image.findings
+    assert (finding.notes, len(image.retake)) == (image.doubts, 1)
     assert (finding.severity, finding.grades) == ("undetermined", ())
     assert grade_image(measurement(source="relative")).verdict == "not_judged"
 

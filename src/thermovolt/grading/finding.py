@@ -6,6 +6,7 @@ from itertools import product
 from thermovolt.grading.levels import LEVEL_RANK, Ladder, quantities
 from thermovolt.grading.projections import project, why_withheld
 from thermovolt.grading.rules import Quantities, Rulebook
+from thermovolt.heating.doubts import NO_TEMPERATURES
 from thermovolt.records.context import Context
 from thermovolt.records.inspection import Diagnosis, Finding, Level, Severity
 from thermovolt.records.measurement import Ambient, Suspect
@@ -15,11 +16,10 @@ HEALTHY_RISE_K = 15.0
 """With no ambient, the reference is taken to lie between nothing and this much above it."""
 LIKE_UNIT_EXCESS_K = 5.0
 """How much warmer than unpowered surroundings a healthy part is taken to run, at most."""
-_CLEAR_VOLTAGE_HEATING_K = 1.0
+_CLEAR_HEATING_K = 1.0
 _BEYOND_ANY_LIMIT_K = 1000.0
 _SIGNLESS_PATTERNS = ("cold_disc", "oil_level")
 
-_RETAKE_RADIOMETRIC = "Export or retake the image as a radiometric file."
 _RETAKE_UNCLIPPED = "Retake with a scale or range that holds the whole fault."
 _RETAKE_AMBIENT = "Give the ambient temperature."
 _RETAKE_TWIN = "Retake with the same part of another phase in view."
@@ -41,6 +41,9 @@ class _Evidence:
         """Each source of uncertainty: a note, what would remove it, and the figures at its extremes."""
         ambients, uncertainty_k = self._ambients(), self.suspect.uncertainty_k
         hots = [self.hot_c, self.hot_c - uncertainty_k, self.hot_c + uncertainty_k]
+        reference_c = self.suspect.reference.celsius
+        if reference_c is not None and abs(self.hot_c - reference_c) < uncertainty_k:
+            hots.append(reference_c)  # A signless pattern is mildest here, and not at either end.
         if self.ambient is None:
             about_ambient = f"No usable ambient: it was taken to be up to {HEALTHY_RISE_K:g} K below the reference."
         else:
@@ -103,21 +106,21 @@ def grade_suspect(
     )
     ladders = _ladders(suspect, kind, rulebook)
     if suspect.max_c is None or not ladders:
-        note = "The image gives no temperatures." if ladders else "No standard has a rule for this heating."
-        retake = _RETAKE_RADIOMETRIC if ladders else None
+        note = NO_TEMPERATURES.reason if ladders else "No standard has a rule for this heating."
+        retake = NO_TEMPERATURES.retake if ladders else None
         return finding.model_copy(update={"notes": (note,), "retake": retake, "action": retake or ""})
 
     # An ambient above the hot spot was not the air around this part.
     usable = ambient if ambient and (ambient.celsius < suspect.max_c or suspect.heating == "voltage") else None
     evidence = _Evidence(suspect, suspect.max_c, usable)
-    stays = confirmed or _cannot_be_cleared(suspect, evidence.best())
-    judgement = _judge(evidence, ladders[0], floor="minor" if stays else "none")
+    judgement = _judge(evidence, ladders[0], confirmed=confirmed)
     if judgement is None:
         return None
     severity, levels, notes, retake = judgement
 
     measured = quantities(suspect.max_c, suspect.reference.celsius, ambient.celsius if ambient else None)
     beside = evidence.best() if usable else measured
+    others = (ladder.grade(beside) for ladder in ladders[1:] if ladder.can_judge(beside))
     update: dict[str, object] = {
         "severity": severity,
         "severity_range": levels if levels[0] != levels[1] else None,
@@ -125,7 +128,7 @@ def grade_suspect(
         "retake": retake,
         "difference_k": measured["difference_k"],
         "rise_k": measured["rise_k"],
-        "grades": (ladders[0].grade(evidence.best()), *(ladder.grade(beside) for ladder in ladders[1:])),
+        "grades": (ladders[0].grade(evidence.best()), *others),
     }
     if suspect.heating == "current":
         update["delta_pct"] = measured["delta_pct"]
@@ -144,11 +147,18 @@ def action_for(severity: Severity, suspect: Suspect, kind: str | None, rulebook:
 
 
 def _cannot_be_cleared(suspect: Suspect, figures: Quantities) -> bool:
-    if suspect.heating == "voltage":
-        # The limit goes by kind, and a column can be mistaken for another kind with a looser one.
-        return (figures["difference_k"] or 0) >= _CLEAR_VOLTAGE_HEATING_K
-    # The standard's δ needs a like unit.
-    return suspect.reference.basis not in ("twin", "reviewer")
+    """Whether clear heating stays a finding even if the standard passes it.
+
+    The standard's δ needs a like unit. Its limits for voltage heating go by kind, and a column can be mistaken for
+    another kind with a looser one.
+    """
+    hot_c, reference = figures["max_c"], suspect.reference
+    if suspect.heating == "current" and reference.basis in ("twin", "reviewer"):
+        return False
+    if hot_c is None or reference.celsius is None:
+        return suspect.heating == "current"
+    difference_k = quantities(hot_c, reference.celsius, None)["difference_k"] or 0
+    return (abs(difference_k) if suspect.pattern in _SIGNLESS_PATTERNS else difference_k) >= _CLEAR_HEATING_K
 
 
 def _ladders(suspect: Suspect, kind: str | None, rulebook: Rulebook) -> list[Ladder]:
@@ -157,11 +167,14 @@ def _ladders(suspect: Suspect, kind: str | None, rulebook: Rulebook) -> list[Lad
 
 
 def _judge(
-    evidence: _Evidence, ladder: Ladder, floor: Level
+    evidence: _Evidence, ladder: Ladder, *, confirmed: bool
 ) -> tuple[Severity, tuple[Level, Level], list[str], str | None] | None:
     """The severity, the range of levels, the reasons for that range and the remedy; None for no fault at all."""
+    stands_out = _cannot_be_cleared(evidence.suspect, evidence.best())
 
     def level(figures: Quantities) -> Level:
+        stays = confirmed or (stands_out and _cannot_be_cleared(evidence.suspect, figures))
+        floor: Level = "minor" if stays else "none"
         return max(ladder.level(figures), floor, key=LEVEL_RANK.__getitem__)
 
     best = level(evidence.best())

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from thermovolt.grading.finding import action_for, finding_id, grade_suspect
 from thermovolt.grading.rules import Rulebook, default_rulebook, in_words, passes
+from thermovolt.heating.doubts import NO_EQUIPMENT, NO_TEMPERATURES
 from thermovolt.records.context import Context
 from thermovolt.records.corrections import AddFinding, Correction, Decide
 from thermovolt.records.inspection import Finding, Inspection, Review, Severity, Verdict
@@ -125,11 +126,8 @@ def _own_doubts(measurement: Measurement) -> list[Doubt]:
     if any(doubt.blocking for doubt in measurement.doubts):
         return []
     if measurement.source == "relative":
-        retake = "Use the radiometric file, or give the ends of the colour scale."
-        return [Doubt(reason="The image gives no temperatures.", retake=retake, blocking=True)]
-    if not measurement.equipment:
-        return [Doubt(reason="No equipment was found in the image.", blocking=True)]
-    return []
+        return [NO_TEMPERATURES]
+    return [] if measurement.equipment else [NO_EQUIPMENT]
 
 
 def _invalid_conditions(measurement: Measurement, context: Context, rulebook: Rulebook) -> list[Doubt]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from thermovolt.grading.rules import GradeName, Quantities, Rule, Standard, in_words, passes
+from thermovolt.grading.rules import GradeName, Quantities, Rule, Standard, in_words, is_testable, passes
 from thermovolt.records.inspection import Grade, Level
 from thermovolt.records.measurement import Suspect
 
@@ -36,6 +36,10 @@ class Ladder:
 
     def level(self, figures: Quantities) -> Level:
         return next((grade.severity for rule, grade in self.rungs if passes(rule.when, figures)), "none")
+
+    def can_judge(self, figures: Quantities) -> bool:
+        """False if every rule tests a figure that is unknown, which must not read as no fault."""
+        return any(is_testable(rule.when, figures) for rule, _ in self.rungs)
 
     def grade(self, figures: Quantities) -> Grade:
         for rule, grade in self.rungs:

@@ -67,6 +67,10 @@ def passes(tests: Sequence[str], quantities: Quantities) -> bool:
     )
 
 
+def is_testable(tests: Sequence[str], quantities: Quantities) -> bool:
+    return all(quantities[name] is not None for name, _, _ in map(_parsed, tests))
+
+
 def in_words(tests: Sequence[str]) -> str:
     words = _FINDING_WORDS | _SURVEY_WORDS
     return " and ".join(
