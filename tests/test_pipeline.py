@@ -26,6 +26,12 @@ def test_a_path_a_thermogram_an_array_and_a_survey_agree(tmp_path):
     assert thermovolt.inspect(thermogram.celsius, settings=OTSU).findings[0].max_c == by_path.findings[0].max_c
 
 
+@pytest.mark.parametrize("counts_per_k", [1, 100])
+def test_an_array_of_kelvin_or_counts_is_refused(counts_per_k):
+    with pytest.raises(thermovolt.ReadError, match="kelvin or counts"):
+        thermovolt.inspect((scene().thermogram.celsius + 273.15) * counts_per_k)
+
+
 def test_a_bad_file_raises_its_cause(tmp_path):
     (tmp_path / "empty.jpg").touch()
     with pytest.raises(thermovolt.ReadError, match="empty"):

@@ -19,6 +19,7 @@ from pydantic import Field
 from thermovolt.equipment.otsu import outline_by_otsu
 from thermovolt.equipment.regions import Region
 from thermovolt.equipment.segmenter import DEFAULT_MIN_SCORE, Segmenter
+from thermovolt.formats.bare_numbers import checked_as_celsius
 from thermovolt.grading.image import grade_image
 from thermovolt.grading.rules import Rulebook
 from thermovolt.heating.columns.examiner import ColumnExaminer
@@ -121,12 +122,12 @@ def inspect(
 ) -> Inspection:
     """Inspect a thermogram, a file (of a sequence, its first frame) or an array of Celsius temperatures.
 
-    Raises ReadError for a file that cannot be read.
+    Raises ReadError for a file that cannot be read, or an array that cannot be Celsius.
     """
     settings = settings or MeasureSettings()
     known = Context.model_validate(context or {})
     if isinstance(image, np.ndarray):
-        thermogram = Thermogram.from_celsius(image)
+        thermogram = checked_as_celsius(Thermogram.from_celsius(image))
     else:
         thermogram = image if isinstance(image, Thermogram) else read(image, settings.reading)
     inspection = grade_image(instruments_for(settings).measure(thermogram), known, rulebook)

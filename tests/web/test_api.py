@@ -64,12 +64,13 @@ def test_reading_options_and_frames_are_heeded(api):
         ('{"celsius": []}', "rows of one length"),
         ('{"celsius": [[1, "warm"]]}', "celsius.0.1"),
         ('{"celsius": [[null, null]]}', "no pixel"),
+        ('{"celsius": [[293.2, 295.1]]}', "kelvin or counts"),
         ('{"celsius": [[1]], "context": {"ambient": 3}}', "context.ambient"),
         ('{"celsius": [[1]], "context": {"load_a": NaN}}', "context.load_a"),
         ("[" * 10_000, "Invalid JSON"),
         ('{"celsius": [[' + "1," * 2 * jobs.MAX_ARRAY_VALUES + "1]]}", "may hold 4,194,304 values"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_bad_array_is_refused_with_its_cause(api, body, cause):
     answer = api.post(ARRAY_PATH, content=body)

@@ -41,6 +41,13 @@ def interpret(
     return measured(celsius_from(values.astype(np.float32, copy=False), unit or "C"), capture, source=source)
 
 
+def checked_as_celsius(thermogram: Thermogram) -> Thermogram:
+    """Refuse an array of kelvin or counts that was given as Celsius: every part would be a critical fault."""
+    if 2 * np.count_nonzero(thermogram.warmth >= _KELVIN_FROM) > thermogram.warmth.size:
+        raise ReadError(f"most values are over {_KELVIN_FROM}, so they look like kelvin or counts; give Celsius")
+    return thermogram
+
+
 def _typical(values: NDArray[Any]) -> tuple[float, bool]:
     """The median of the pixels that hold something, and whether they are whole numbers."""
     rows, columns = values.shape

@@ -7,6 +7,7 @@ from typing import TypeVar
 import numpy as np
 from pydantic import ConfigDict, Field, ValidationError
 
+from thermovolt.formats.bare_numbers import checked_as_celsius
 from thermovolt.formats.pictures import lazy_photo
 from thermovolt.formats.temperatures import measured
 from thermovolt.grading.rules import Rulebook
@@ -73,7 +74,9 @@ class Inspector:
             raise InputError("celsius must be one or more rows of one length, and not empty")
         with np.errstate(over="ignore"):  # An impossible temperature becomes unmeasured.
             thermogram = measured(np.array(posted.celsius, np.float32), Capture())
-        inspection = inspect(thermogram, posted.context, settings=self.settings, rulebook=self.rulebook)
+        inspection = inspect(
+            checked_as_celsius(thermogram), posted.context, settings=self.settings, rulebook=self.rulebook
+        )
         return inspection.model_copy(update={"file": posted.name})
 
 
