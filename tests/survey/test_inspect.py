@@ -10,6 +10,7 @@ import pytest
 
 from tests.command import run_command
 from tests.formats import build
+from tests.report.readers import html_text, squeezed
 from tests.survey.cards import flir_frame, results, save, scene, survey
 from thermovolt.survey import jobs
 from thermovolt.survey.store import Store
@@ -79,6 +80,8 @@ def test_photos_and_other_files_are_not_thermograms(card, out):
         (["--wind", "nan"], "--wind cannot be nan"),
         (["--min-score", "2"], "from 0 to 1"),
         (["--emissivity", "2"], "emissivity cannot be 2"),
+        (["--scale", "60", "20"], "--scale must be LOW then HIGH"),
+        (["--palette", "irn"], "no palette 'irn'"),
         (["--model", "nowhere"], "not a model folder"),
         (["--context", "nowhere.csv"], "nowhere.csv: cannot read"),
         (["--previous", "nowhere"], "holds no survey.db"),
@@ -94,6 +97,19 @@ def test_an_option_that_a_file_cannot_take_is_mentioned(tmp_path, out):
     (tmp_path / "a.tiff").write_bytes(build.tiff(scene().thermogram.celsius))
     run = inspect(tmp_path / "a.tiff", "--out", out, "--emissivity", 0.8)
     assert "emissivity could not be applied" in run.output
+
+
+def test_a_rerun_on_other_paths_says_what_it_left_out(card, out):
+    assert "of the last run" not in inspect(card, "--out", out).output
+    assert "1 file of the last run" in inspect(card / "bay2", "--out", out).output
+    assert "of the last run" not in inspect(card, "--out", out).output
+
+
+def test_the_summary_marks_an_ambient_from_the_scene_as_an_estimate(card, out):
+    inspect(card, "--out", out)
+    assert squeezed("Ambient ≈") in squeezed(html_text(out)).partition("Findings,worstfirst")[0]
+    inspect(card, "--out", out, "--ambient", 18)
+    assert squeezed("Ambient 18.0 °C") in squeezed(html_text(out))
 
 
 def test_wildcards_that_the_shell_left_are_expanded(card, out):

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from thermovolt.records.errors import InputError
+
 if TYPE_CHECKING:
     from thermovolt.records.read_options import ReadOptions
 
@@ -69,6 +71,7 @@ def build_read_options(
     """Raises InputError for a value that cannot be."""
     from thermovolt.records.read_options import ReadOptions
 
+    _check_picture_options(scale, palette)
     return ReadOptions().updated(
         emissivity=emissivity,
         distance_m=distance,
@@ -82,3 +85,13 @@ def build_read_options(
         palette=palette,
         grey_method=grey and grey.value,
     )
+
+
+def _check_picture_options(scale: tuple[float, float] | None, palette: str | None) -> None:
+    """A slip is refused at once, not blamed on each picture of a survey."""
+    if scale and not scale[0] < scale[1]:
+        raise InputError("--scale must be LOW then HIGH")
+    if palette is not None:
+        from thermovolt.colourbar import palettes
+
+        palettes.palette(palette)

@@ -64,6 +64,8 @@ def show_survey(store: Store, summary: runner.RunSummary, book: ContextBook, wri
     say_some("Context for no image", [f"row {row.line}, {row.file or row.folder}" for row in unused])
     if changes := Counter(asset.change.replace("_", " ") for asset in overview.history if asset.change):
         say("Assets since the last survey: " + ", ".join(f"{count} {change}" for change, count in changes.items()))
+    if summary.left_out:
+        say(f"The report no longer shows {wording.counted(summary.left_out, 'file')} of the last run into this folder.")
     if summary.reviewed_but_absent:
         say(f"Corrections are kept for {wording.counted(summary.reviewed_but_absent, 'image')} not in this run.")
     if summary.unchanged:
@@ -86,11 +88,12 @@ def _findings_table(store: Store, rows: Sequence[FindingRow], console: Console) 
     )
     for row in rows:
         image, finding = store.inspection(row.image.id), row.finding
+        qualifier = wording.qualifier(finding, image)
         cells = (
             wording.listed(*wording.where(image)),
             wording.headline(finding),
-            wording.qualifier(finding, image) + units.temperature(finding.max_c),
-            units.difference(finding.difference_k, signed=True),
+            qualifier + units.temperature(finding.max_c),
+            qualifier + units.difference(finding.difference_k, signed=True),
         )
         table.add_row(Text(finding.severity, _STYLES[finding.severity]), *(_plain(cell, console) for cell in cells))
     return table

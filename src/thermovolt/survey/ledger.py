@@ -63,6 +63,9 @@ class Ledger:
             files = unmatched
         return [jobs[path] for path in order if path in jobs]
 
+    def present_files(self) -> set[int]:
+        return set(self.store.database.column("SELECT id FROM files WHERE present"))
+
     def keep(self, outcome: Outcome) -> list[int]:
         """Store an outcome, and return the ids of its images, which are yet to be graded."""
         database, file_id = self.store.database, outcome.job.file_id

@@ -65,6 +65,8 @@ class RunSummary:
     """Files."""
     unchanged: int
     """Files whose stored results still held."""
+    left_out: int
+    """Files that the survey showed before this run, and no longer does."""
     reviewed_but_absent: int
     """Images with corrections whose files were not in this run. Their corrections are kept."""
 
@@ -118,7 +120,9 @@ def run_survey(
         with store.database.transaction():
             plan.keep(store)
             _keep_history(store, earlier)
+            shown_before = set() if add else ledger.present_files()
             jobs = ledger.plan(found, add=add)
+            left_out = len(shown_before - ledger.present_files()) if shown_before else 0
             if not add:  # An image may have lost the twin that it was compared with.
                 store.database.run("UPDATE images SET stale = 1 WHERE bay_key NOT NULL")
         regrader = Regrader(store)
@@ -131,7 +135,9 @@ def run_survey(
             " WHERE NOT undone AND NOT EXISTS (SELECT 1 FROM shown WHERE id = image_id)"
         )
         unchanged = {file.path for file in found} - {job.path for job in jobs}
-        summary = RunSummary(measured=len(jobs), unchanged=len(unchanged), reviewed_but_absent=absent)
+        summary = RunSummary(
+            measured=len(jobs), unchanged=len(unchanged), left_out=left_out, reviewed_but_absent=absent
+        )
         finish(store, summary)
     return summary
 

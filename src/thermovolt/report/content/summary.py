@@ -69,14 +69,14 @@ def particulars(survey: Survey) -> list[FactList]:
     if len(scope.cameras) > _MOST_CAMERAS:
         cameras.append(f"and {len(scope.cameras) - _MOST_CAMERAS} more")
     winds = dict.fromkeys(f"{pick(scope.winds_m_s):g}" for pick in (min, max) if scope.winds_m_s)
-    ambients_c = scope.ambients_c
+    ambients_c, about = scope.ambients_c, wording.ABOUT if scope.has_estimated_ambient else ""
     occasion = {
         "Client": details.client,
         "Site": details.site,
         "Job": details.job,
         "Images taken": " to ".join(times) or "The files give no date",
         "Weather": details.weather,
-        "Ambient": survey.units.temperature_range(min(ambients_c), max(ambients_c)) if ambients_c else None,
+        "Ambient": about + survey.units.temperature_range(min(ambients_c), max(ambients_c)) if ambients_c else None,
         "Wind": f"{' to '.join(winds)} m/s" if winds else None,
     }
     method = {

@@ -38,6 +38,7 @@ class Scope:
     times: set[datetime] = field(default_factory=set)
     cameras: Counter[str] = field(default_factory=Counter)
     ambients_c: set[float] = field(default_factory=set)
+    has_estimated_ambient: bool = False
     winds_m_s: set[float] = field(default_factory=set)
     doubts: Counter[str] = field(default_factory=Counter)
     """Of the images that were judged."""
@@ -51,6 +52,7 @@ class Scope:
             self.cameras[camera] += 1
         if image.ambient:
             self.ambients_c.add(round(image.ambient.celsius, 1))
+            self.has_estimated_ambient |= image.ambient.origin == "scene"
         if image.context.wind_m_s is not None:
             self.winds_m_s.add(image.context.wind_m_s)
         if image.verdict != "not_judged":
