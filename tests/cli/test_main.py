@@ -1,5 +1,8 @@
 import subprocess
 import sys
+from importlib.metadata import version
+
+from tests.command import run_command
 
 
 def test_the_command_tree_loads_no_heavy_library():
@@ -8,3 +11,21 @@ def test_the_command_tree_loads_no_heavy_library():
     modules = set(subprocess.run([sys.executable, "-c", listing], capture_output=True, text=True).stdout.split())
     assert "thermovolt.cli.commands.inspect" in modules
     assert not modules & heavy
+
+
+def test_help_lists_the_commands_in_their_order_of_use_with_whole_summaries():
+    listing = run_command("--help").output.partition("Commands:")[2]
+    assert [line.split()[0] for line in listing.strip().splitlines()[:3]] == ["demo", "inspect", "serve"]
+    assert "..." not in listing
+
+
+def test_version():
+    run = run_command("--version")
+    assert (run.exit_code, run.output) == (0, f"thermovolt {version('thermovolt')}\n")
+
+
+def test_a_damaged_tiff_gets_one_plain_line(tmp_path):
+    (tmp_path / "a.tiff").write_bytes(b"II*\0\xff\xff\0\0" + bytes(16))
+    command = [sys.executable, "-m", "thermovolt", "info", tmp_path / "a.tiff"]
+    (line,) = subprocess.run(command, capture_output=True, text=True).stderr.splitlines()
+    assert "damaged or cut off (it holds no image)" in line

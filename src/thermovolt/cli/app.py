@@ -1,6 +1,6 @@
 """The command tree that the modules of `commands` register with."""
 
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
@@ -10,9 +10,18 @@ from thermovolt.records.errors import InputError
 EXIT_SOME_FAILED = 1
 EXIT_WRONG_CALL = 2
 
+_ORDER_OF_USE = (
+    *("demo", "inspect", "serve", "report", "context", "watch"),
+    *("info", "temperature", "identify", "stats"),
+    *("labels", "train", "evaluate", "export", "schema"),
+)
 
-class _PlainErrors(TyperGroup):
-    """Reports what the user can put right in one line, without a traceback."""
+
+class _Commands(TyperGroup):
+    """Lists commands in their order of use, and reports what the user can put right without a traceback."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return sorted(self.commands, key=_ORDER_OF_USE.index)
 
     def invoke(self, ctx: Any) -> Any:
         try:
@@ -31,7 +40,7 @@ class _PlainErrors(TyperGroup):
 
 
 app = typer.Typer(
-    cls=_PlainErrors,
+    cls=_Commands,
     help="Thermal inspection of high-voltage equipment.",
     no_args_is_help=True,
     add_completion=False,
@@ -42,3 +51,20 @@ train = typer.Typer(help="Train a model on your own images.", no_args_is_help=Tr
 evaluate = typer.Typer(help="Measure a model against labelled images.", no_args_is_help=True)
 app.add_typer(train, name="train")
 app.add_typer(evaluate, name="evaluate")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"thermovolt {version('thermovolt')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass

@@ -1,6 +1,7 @@
 """TIFF, NumPy and 16-bit PNG files: grids of numbers that rarely state what they mean."""
 
 import io
+import logging
 import math
 
 import numpy as np
@@ -19,6 +20,9 @@ TIFF_NAME, NPY_NAME, PNG_NAME = "TIFF", "NPY", "16-bit PNG"
 _PNG_16_BIT_GREY = b"\x10\0"
 _COLOUR_CHANNELS = (3, 4)
 
+# With no handler, its complaints about each damaged tag would reach stderr; the ReadError says enough.
+logging.getLogger("tifffile").addHandler(logging.NullHandler())
+
 
 def recognises_tiff(content: Content) -> bool:
     return content.data.startswith((b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"))
@@ -28,6 +32,8 @@ def read_tiff(content: Content, options: ReadOptions) -> Stack | pictures.Pictur
     import tifffile  # Slow to import, and most surveys hold no TIFF.
 
     tiff = tifffile.TiffFile(io.BytesIO(content.data))
+    if not tiff.pages:
+        raise ValueError("it holds no image")
     first = tiff.pages.first
     if first.bitspersample <= 8 or first.samplesperpixel in _COLOUR_CHANNELS:
         return pictures.read(content, options)
@@ -40,9 +46,8 @@ def read_tiff(content: Content, options: ReadOptions) -> Stack | pictures.Pictur
 
     def decode(index: int) -> Thermogram:
         page = pages[index]
-        if any(
-            start + size > len(content.data) for start, size in zip(page.dataoffsets, page.databytecounts, strict=True)
-        ):
+        ends = [start + size for start, size in zip(page.dataoffsets, page.databytecounts, strict=False)]
+        if not ends or len(page.dataoffsets) != len(page.databytecounts) or max(ends) > len(content.data):
             raise ValueError("it ends before its pixels do")
         values = page.asarray(maxworkers=1)
         # A second sample is a mosaic's transparency.

@@ -98,7 +98,10 @@ def evaluate_classifier(
     min_area: Annotated[int, typer.Option(min=0, metavar="PIXELS", help="Leave out smaller outlines.")] = 400,
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
 ) -> None:
-    """Accuracy, recall by class, what other thresholds would give, size, and a confusion matrix."""
+    """Measure a classifier on images sorted by class.
+
+    Gives accuracy, recall by class, what other thresholds would give, size, and a confusion matrix.
+    """
     from thermovolt.archive.classifier import Classifier
     from thermovolt.learn.classifier.evaluation import evaluate_classifier, summary, write_evaluation
     from thermovolt.learn.classifier.samples import read_samples

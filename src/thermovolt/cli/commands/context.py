@@ -15,7 +15,7 @@ def context(
         list[Path] | None, typer.Argument(metavar="[PATH]...", help="Camera files or folders, to get a row each.")
     ] = None,
 ) -> None:
-    """Write a context sheet to fill in with assets, loads and weather."""
+    """Write a sheet to fill in with assets, loads and weather."""
     from thermovolt.formats.pairing import is_paired_photo
     from thermovolt.survey.discovery import discover
     from thermovolt.survey.sheet.template import write_template

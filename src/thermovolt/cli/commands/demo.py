@@ -14,7 +14,7 @@ from thermovolt.records.errors import InputError
 def demo(
     out: Annotated[Path, typer.Option("--out", metavar="DIR", help="Where the images and reports go.")] = Path("demo"),
 ) -> None:
-    """Render a small simulated survey with planted faults, and inspect it."""
+    """Render and inspect a simulated survey with planted faults."""
     from thermovolt.report.options import ReportOptions, SurveyDetails, remember
     from thermovolt.report.wording import PATTERNS
     from thermovolt.simulate.survey import IMAGES_FOLDER, SHEET_FILE, SHOTS, image_name, write_survey

@@ -16,7 +16,7 @@ def export(
         bool, typer.Option("--full-precision", help="Leave a segmenter unquantised, which suits a GPU.")
     ] = False,
 ) -> None:
-    """Make a model folder to hand on, without the training state.
+    """Make a model folder to hand on, without training state.
 
     A segmenter can be exported while it is still training.
     """

@@ -27,7 +27,7 @@ def identify(
     segmenter: Annotated[Path | None, typer.Option(help="The folder of the model that searches scenes.")] = None,
     device: Annotated[Literal["cpu", "cuda"], typer.Option(help="Where the networks run.")] = "cpu",
 ) -> None:
-    """Name the main equipment in each image or crop, or say `unknown`."""
+    """Name the main equipment in each image, or say `unknown`."""
     import json
 
     from thermovolt.archive.classifier import Classifier

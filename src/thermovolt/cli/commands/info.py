@@ -37,7 +37,7 @@ def info(
     kelvin_per_count: reading.KelvinPerCount = None,
     scale: reading.Scale = None,
 ) -> None:
-    """Show a file's temperatures, camera, settings, photo and marks."""
+    """Show a file's temperatures, camera, settings and marks."""
     import json
 
     from thermovolt.reading import read

@@ -14,7 +14,7 @@ def labels(
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="By default, labels.json in DIR.")] = None,
     unreviewed: Annotated[bool, typer.Option("--unreviewed", help="Also export images that nobody checked.")] = False,
 ) -> None:
-    """Export reviewed outlines as COCO, for `thermovolt train segmenter`."""
+    """Export reviewed outlines as COCO, to train the segmenter."""
     from thermovolt.survey.coco import export_labels
     from thermovolt.survey.store import Store
 

@@ -48,7 +48,7 @@ def report(
     weather: Annotated[str | None, _text("The sky, rain and sun.")] = None,
     remarks: Annotated[str | None, _text("Your own words, for the summary.")] = None,
 ) -> None:
-    """Write a survey's reports again, with the reviewer's decisions and the survey's details.
+    """Write a survey's reports again, with its review and details.
 
     The camera files are not needed. Details and the logo are remembered; an empty text ("") removes one.
     """

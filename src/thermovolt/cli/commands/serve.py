@@ -38,7 +38,7 @@ def serve(
     model: planning.Models = None,
     device: planning.Device = planning.DeviceChoice.CPU,
 ) -> None:
-    """Review a survey in the browser, and inspect images over HTTP.
+    """Review a survey in the browser, or inspect over HTTP.
 
     A survey keeps the rules and models that it was inspected with; those options are for a new one or the API alone.
     """

@@ -29,7 +29,10 @@ def stats(
         bool, typer.Option("--palettes", help="Say in which palettes grey can stand in for temperature.")
     ] = False,
 ) -> None:
-    """Histogram, mean, variance, skewness, kurtosis and contrast, by class and by data set."""
+    """Compare data sets and their classes by image statistics.
+
+    These are the histogram, mean, variance, skewness, kurtosis and contrast.
+    """
     from thermovolt.archive.palette_curves import judge_palette
     from thermovolt.archive.statistics import Comparison, folder_statistics
     from thermovolt.colourbar.palettes import PALETTE_NAMES

@@ -75,7 +75,10 @@ def temperature(
     air: reading.Air = None,
     humidity: reading.Humidity = None,
 ) -> None:
-    """Print the maximum, minimum and mean of an image, a box or a point, and export its temperatures."""
+    """Measure an image, a box or a point; export temperatures.
+
+    Prints the maximum, minimum and mean.
+    """
     from thermovolt.reading import read
 
     options = reading.build_read_options(

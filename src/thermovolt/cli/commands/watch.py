@@ -60,8 +60,9 @@ def watch(
     palette: reading.Palette = None,
     grey: reading.Grey = None,
 ) -> None:
-    """Inspect files as they arrive, and raise alarms as JSON lines and to a webhook.
+    """Inspect files as they arrive, and raise alarms.
 
+    Alarms go out as JSON lines and to a webhook.
     A restart with the same --out goes on where it stopped. `serve` and `report` work on that folder meanwhile.
     """
     planning.keep_to_one_thread()
