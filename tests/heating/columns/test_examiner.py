@@ -33,6 +33,16 @@ def test_a_fault_on_a_lone_column_is_placed_named_and_measured(examiner, rise_k,
     assert suspect.max_c - suspect.reference.celsius == pytest.approx(difference_k, abs=0.3)
 
 
+def test_a_breakers_cold_metal_housing_is_no_fault_but_a_warm_band_on_it_is(examiner):
+    patterns = []
+    for rise_k in (-4, 4):
+        celsius, equipment = draw()
+        heat(celsius, 40, band(120, rise_k, sigma=6))
+        breakers = [item.model_copy(update={"kind": "breaker"}) for item in equipment]
+        patterns.append([suspect.pattern for suspect in examined(examiner, celsius, breakers).suspects])
+    assert patterns == [[], ["local_band"]]
+
+
 def test_sky_between_the_sheds_does_not_spoil_the_readings_of_a_cold_disc(examiner):
     celsius, equipment = draw()
     heat(celsius, 40, band(120, -4, sigma=6))

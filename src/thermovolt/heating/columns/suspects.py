@@ -73,7 +73,13 @@ class Case:
         margin = max(self.evidence - threshold if by_network else 0, by_twins.sighting.evidence if by_twins else 0)
         # The twins alone see that a whole unit is warm; the network places a local fault better.
         measured = by_twins if by_twins and by_twins.sighting.covers_unit else by_network or by_twins
-        return self._recorded(measured, margin) if measured else None
+        if measured is None or self._is_bare_metal(measured.sighting):
+            return None
+        return self._recorded(measured, margin)
+
+    def _is_bare_metal(self, sighting: Sighting) -> bool:
+        """A breaker pole has no discs to puncture, but a housing half-way up that mirrors the cold sky."""
+        return not sighting.is_warm and self.column.equipment.kind == "breaker"
 
     @property
     def evidence(self) -> float:
