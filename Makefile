@@ -19,10 +19,10 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable ".[web]"
+	$(BIN)/python -m pip install -qq --editable ".[web]"
 	touch $@
 
 # Not compiling ahead saves a minute on PyTorch's many modules that are never imported.
 .venv/installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --no-compile --editable ".[web,cluster,train,dev]" torch==2.14.1 torchvision==0.29.1
+	$(BIN)/python -m pip install -qq --no-compile --editable ".[web,cluster,train,dev]" torch==2.14.1 torchvision==0.29.1
 	touch $@ .venv/installed

@@ -43,6 +43,13 @@ def test_joints_are_graded_by_their_twins_and_by_the_limits(joints_c, severities
     assert inspection.verdict == ("findings" if severities else "healthy")
 
 
+@pytest.mark.parametrize(("hot_c", "verdict"), [(23, "not_judged"), (60, "findings")])
+def test_weak_outlines_alone_cannot_make_an_image_healthy_or_hide_a_fault(hot_c, verdict):
+    thermogram, equipment = with_joints(bay((23, hot_c, 23)))
+
+    assert inspect(thermogram, [item.model_copy(update={"score": 0.45}) for item in equipment]).verdict == verdict
+
+
 @pytest.mark.parametrize("y", [88, 130])
 def test_a_hot_spot_on_a_column_is_one_finding_at_its_hottest_point(y):
     thermogram = Thermogram.from_celsius(glow(bay((None,) * 3), PHASE_X[1], y, 25, sigma=6))

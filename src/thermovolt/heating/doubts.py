@@ -28,10 +28,17 @@ _STEEPEST_SHARE = 0.98
 _LONE_PIXEL_K = 15.0
 _FEWEST_CLIPPED_PIXELS = 4
 _MOST_UNMEASURED_SHARE = 0.5
+_SURE_SCORE = 0.6
+"""The segmenter gives weak outlines to all sorts of things; nine real frames in ten have a better one than this."""
 _CLOSER = "Move closer or use a longer lens."
 
 NO_EQUIPMENT = Doubt(
     reason="No equipment was found in the image.", retake="Fill the view with the equipment, in focus.", blocking=True
+)
+UNSURE = Doubt(
+    reason="Nothing in the image is clearly equipment that can be judged.",
+    retake="Fill the view with the equipment, in focus.",
+    blocking=True,
 )
 NO_KINDS = Doubt(reason="The kinds of equipment are not known, so only hot spots were looked for.")
 NO_TEMPERATURES = Doubt(
@@ -75,6 +82,8 @@ def image_doubts(thermogram: Thermogram, scene: Scene, layout: Layout, hot_spots
     else:
         if not layout.has_kinds:
             yield NO_KINDS
+        elif max(placed.equipment.score for placed in layout.placed) < _SURE_SCORE:
+            yield UNSURE
         yield from _about_equipment(thermogram, scene, layout)
     if float(scene.edge_k.max()) < scene.least_contrast_k:
         yield FEATURELESS

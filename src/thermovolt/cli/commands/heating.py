@@ -46,7 +46,10 @@ def train_heating(
     seed: Seed = 0,
     gpus: Gpus = 0,
 ) -> None:
-    """Learn how your site's healthy columns look, with no labels, and set the threshold for a false-alarm rate."""
+    """Learn how your site's healthy columns look.
+
+    No labels are needed. The threshold is set for the false-alarm rate that you state.
+    """
     from thermovolt.learn.heating.threshold import images_needed
     from thermovolt.learn.heating.train import PRESETS, train_heating
     from thermovolt.learn.training import Schedule
@@ -90,7 +93,10 @@ def evaluate_heating(
     split: Split = "val",
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
 ) -> None:
-    """Image and pixel AUROC and AP, by kind. Images with no `heating_fault` outlines get simulated faults."""
+    """Image and pixel AUROC and AP, by kind.
+
+    Images with no `heating_fault` outlines get simulated faults.
+    """
     import dataclasses
     import json
     from functools import partial
