@@ -29,6 +29,7 @@ VARIANTS = {
     "addition": {"fusion": "addition"},
     "concatenation": {"fusion": "concatenation"},
     "thermal only, circular convolution": {"deformation": "circular"},
+    "thermal only, detecting at stride 4 too": {"detection_strides": (4, 8, 16, 32)},
 }
 
 
@@ -61,4 +62,4 @@ def main(folder, epochs):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 30)
+    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 7)
