@@ -36,6 +36,12 @@ def read(source: FileSource, options: ReadOptions | None = None, **fields: Any) 
         return next(frames)
 
 
+def read_frame(source: FileSource, frame: int, options: ReadOptions | None = None) -> Thermogram | None:
+    """One frame, without decoding the others; None if the file ends before it."""
+    with closing(read_frames(source, options, start=frame)) as frames:
+        return next(frames, None)
+
+
 def read_frames(
     source: FileSource, options: ReadOptions | None = None, *, every: int = 1, start: int = 0, **fields: Any
 ) -> Generator[Thermogram, None, None]:

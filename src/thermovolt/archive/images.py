@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from thermovolt.archive.inputs import Channels, Pixels
-from thermovolt.archive.palette_curves import judge_palette, to_grey
+from thermovolt.archive.palette_curves import judge_palette
 from thermovolt.colourbar.colours import sample_colours
+from thermovolt.colourbar.grey import to_grey
 from thermovolt.colourbar.palettes import PALETTE_NAMES, colourise, to_levels
 from thermovolt.colourbar.recognition import named_key
 from thermovolt.equipment.inputs import without_gaps
@@ -18,7 +19,7 @@ from thermovolt.formats.content import Content
 from thermovolt.formats.pairing import is_paired_photo
 from thermovolt.formats.pictures import Picture, decode_rgb
 from thermovolt.formats.registry import PICTURE, identify
-from thermovolt.reading import read_frames
+from thermovolt.reading import read_frame
 from thermovolt.records.base import ByteArray, FloatArray
 from thermovolt.records.errors import NotAThermogramError, ReadError
 from thermovolt.records.read_options import ReadOptions
@@ -89,10 +90,10 @@ def read_pixels(path: Path, channels: Channels, frame: int = 0) -> Pixels:
             return to_grey(rgb) if channels == "grey" else rgb
         if not looks_like_scene(rgb.shape):
             return _warmth_of_crop(rgb)
-    for thermogram in read_frames(path, every=max(frame, 1)):
-        if thermogram.frame == frame:
-            return pixels_of(thermogram, channels)
-    raise ReadError(f"the file has no frame {frame}")
+    thermogram = read_frame(path, frame)
+    if thermogram is None:
+        raise ReadError(f"the file has no frame {frame}")
+    return pixels_of(thermogram, channels)
 
 
 def read_class_folders(folder: Path, channels: Channels) -> Iterator[tuple[str, str, Pixels | ReadError]]:

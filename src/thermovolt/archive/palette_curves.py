@@ -2,11 +2,11 @@
 
 from functools import cache
 
-import cv2
 import numpy as np
 
+from thermovolt.colourbar.grey import to_grey
 from thermovolt.colourbar.palettes import LEVELS, palette
-from thermovolt.records.base import ByteArray, Record
+from thermovolt.records.base import Record
 
 _GREY_NOISE = 2
 """Greys this close together cannot be told apart in a saved picture."""
@@ -23,11 +23,6 @@ class PaletteCurves(Record):
     """Whether hotter is darker."""
     grey_is_valid: bool
     """Whether grey tells temperature to within a tenth of the scale."""
-
-
-def to_grey(rgb: ByteArray) -> ByteArray:
-    """0.299 R + 0.587 G + 0.114 B, rounded."""
-    return np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY))
 
 
 def curves(name: str) -> dict[str, list[int]]:

@@ -15,6 +15,7 @@ import numpy as np
 from thermovolt.archive.images import read_class_folders
 from thermovolt.archive.inputs import Pixels
 from thermovolt.archive.palette_curves import PaletteCurves
+from thermovolt.colourbar.palettes import grey_histogram
 from thermovolt.records.base import Record
 from thermovolt.records.errors import InputError, ReadError
 from thermovolt.survey.names import printable
@@ -63,7 +64,7 @@ class Comparison(Record):
 def image_statistics(grey: Pixels) -> Statistics:
     """Equations 2, 3 and 6 to 10, for bytes of shape (rows, columns)."""
     # The moments come from the 256 counts, so the pixels are passed over once for all of them.
-    shares = cv2.calcHist([grey], [0], None, [256], [0, 256]).ravel().astype(np.float64) / grey.size
+    shares = grey_histogram(np.asarray(grey, np.uint8)) / grey.size
     mean = float(shares @ _GREYS)
     deviations = _GREYS - mean
     variance, third, fourth = np.vander(deviations, 5, increasing=True)[:, 2:].T @ shares

@@ -13,7 +13,7 @@ from pycocotools import mask as run_lengths
 
 from thermovolt.formats import SUFFIXES
 from thermovolt.formats.pairing import is_paired_photo
-from thermovolt.reading import read, read_frames
+from thermovolt.reading import read, read_frame
 from thermovolt.records.base import FloatArray
 from thermovolt.records.errors import InputError, ReadError
 from thermovolt.records.thermogram import Thermogram
@@ -43,7 +43,7 @@ class LabelledImage:
     def thermogram(self) -> Thermogram:
         """Read the image, checking that the outlines were drawn on its grid."""
         try:
-            thermogram = next(read_frames(self.path, start=self.frame), None)
+            thermogram = read_frame(self.path, self.frame)
         except ReadError as error:
             raise ReadError(f"{self.path}: {error}") from error
         if thermogram is None:

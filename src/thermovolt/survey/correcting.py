@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from thermovolt.grading.finding import finding_id
 from thermovolt.grading.image import same_suspect
 from thermovolt.heating.examine import examine
 from thermovolt.pipeline import Instruments, read_camera_marks, read_mark
-from thermovolt.reading import read_frames
+from thermovolt.reading import read_frame
 from thermovolt.records.corrections import (
     AddEquipment,
     AddFinding,
@@ -111,8 +110,7 @@ def describe(correction: Correction) -> str | None:
 
 
 def _read_frame(path: Path, frame: int, options: ReadOptions) -> Thermogram:
-    with closing(read_frames(path, options, start=frame)) as frames:
-        thermogram = next(frames, None)
+    thermogram = read_frame(path, frame, options)
     if thermogram is None:
         raise ReadError(f"{path} has no frame {frame}")
     return thermogram

@@ -1,6 +1,5 @@
 """The work done for one request. Arguments and results are plain data, so a worker process can do it."""
 
-from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -12,7 +11,7 @@ from thermovolt.formats.pictures import lazy_photo
 from thermovolt.formats.temperatures import measured
 from thermovolt.grading.rules import Rulebook
 from thermovolt.pipeline import MeasureSettings, inspect
-from thermovolt.reading import read_frames
+from thermovolt.reading import read_frame
 from thermovolt.records.base import Record
 from thermovolt.records.context import Context
 from thermovolt.records.errors import InputError
@@ -55,8 +54,7 @@ class Inspector:
     def inspect_file(self, posted: PostedFile) -> Inspection:
         context = _parsed(Context, posted.context_json or "{}", "context")
         reading = _parsed(ReadOptions, posted.reading_json, "reading") if posted.reading_json else self.settings.reading
-        with closing(read_frames(posted.content, reading, start=posted.frame)) as frames:
-            thermogram = next(frames, None)
+        thermogram = read_frame(posted.content, posted.frame, reading)
         if thermogram is None:
             raise InputError(f"the file has no frame {posted.frame}")
         if posted.photo:
