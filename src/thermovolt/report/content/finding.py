@@ -42,12 +42,7 @@ def finding_page(survey: Survey, entry: Entry) -> FindingPage:
 def _blocks(survey: Survey, entry: Entry) -> Iterator[Block]:
     finding, image, units = entry.finding, entry.image, survey.units
     yield from picture_rows(survey, entry)
-    if finding.max_c is not None:
-        yield tiles_of(finding, Readings.of(finding, image, units))
-    if finding.action:
-        yield Callout("Action", [units.prose(sentences(finding.action))], finding.severity)
-    if limits := limits_of(finding, image, units):
-        yield Callout("Limits", limits, "neutral")
+    yield from summary_of(finding, image, units)
     yield from profile_rows(survey, entry)
     yield SideBySide([evidence_of(finding, image, units), conditions_of(image, units)])
     if finding.grades:
@@ -60,7 +55,17 @@ def _blocks(survey: Survey, entry: Entry) -> Iterator[Block]:
         yield observation_table(history, units)
 
 
-def tiles_of(finding: Finding, readings: Readings) -> Tiles:
+def summary_of(finding: Finding, image: Inspection, units: Units) -> Iterator[Tiles | Callout]:
+    """The readings, what to do and how far to trust it."""
+    if finding.max_c is not None:
+        yield _tiles(finding, Readings.of(finding, image, units))
+    if finding.action:
+        yield Callout("Action", [units.prose(sentences(finding.action))], finding.severity)
+    if limits := _limits(finding, image, units):
+        yield Callout("Limits", limits, "neutral")
+
+
+def _tiles(finding: Finding, readings: Readings) -> Tiles:
     tiles = [
         Tile("Suspect, T1", readings.suspect),
         Tile("Reference, T2", readings.reference),
@@ -71,7 +76,7 @@ def tiles_of(finding: Finding, readings: Readings) -> Tiles:
     return Tiles([*tiles, Tile("Relative difference, δ", readings.delta)] if finding.heating == "current" else tiles)
 
 
-def limits_of(finding: Finding, image: Inspection, units: Units) -> list[str]:
+def _limits(finding: Finding, image: Inspection, units: Units) -> list[str]:
     span = finding.severity_range and f"the uncertainty allows any grade from {wording.levels(*finding.severity_range)}"
     remarks = (span, *finding.notes, *image.doubts, None if finding.retake == finding.action else finding.retake)
     return list(dict.fromkeys(units.prose(sentences(remark)) for remark in remarks if remark))

@@ -89,12 +89,7 @@ def _history(store: Store, image: Inspection, units: Units) -> list[PanelBlock]:
 def _finding_blocks(
     finding: Finding, image: Inspection, units: Units, history: list[PanelBlock]
 ) -> Iterator[PanelBlock]:
-    if finding.max_c is not None:
-        yield page.tiles_of(finding, Readings.of(finding, image, units))
-    if finding.action:
-        yield Callout("Action", [units.prose(wording.sentences(finding.action))], finding.severity)
-    if limits := page.limits_of(finding, image, units):
-        yield Callout("Limits", limits, "neutral")
+    yield from page.summary_of(finding, image, units)
     yield page.evidence_of(finding, image, units)
     yield from history
     if finding.grades:
