@@ -27,8 +27,8 @@ from thermovolt.colourbar.palettes import colourise, to_levels
 from thermovolt.equipment.segmenter import DEFAULT_MIN_SCORE, Segmenter
 from thermovolt.learn.classifier.samples import CLEAR_AREA_PX
 from thermovolt.learn.labels import read_labels
-from thermovolt.learn.segmenter.evaluation import AP_MIN_SCORE, average_precision, family_of
-from thermovolt.records.equipment import UNKNOWN_KIND, Equipment
+from thermovolt.learn.segmenter.evaluation import AP_MIN_SCORE, average_precision
+from thermovolt.records.equipment import UNKNOWN_KIND, Equipment, family_of
 
 SUBSTATIONS = REAL_DATA / "substations"
 LABELS = SUBSTATIONS / "equipment.json"

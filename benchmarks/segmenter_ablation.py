@@ -15,10 +15,11 @@ from thermovolt.equipment.segmenter import Segmenter
 from thermovolt.equipment.settings import PRESETS
 from thermovolt.learn.labels import read_labels
 from thermovolt.learn.segmenter.data import labelled_frames
-from thermovolt.learn.segmenter.evaluation import average_precision, family_of
+from thermovolt.learn.segmenter.evaluation import average_precision
 from thermovolt.learn.segmenter.train import train_segmenter
 from thermovolt.learn.training import Schedule
 from thermovolt.networks import NETWORK_FILE
+from thermovolt.records.equipment import family_of
 from thermovolt.simulate.weather import add_fog
 
 LABELS = REAL_DATA / "substations/equipment.json"

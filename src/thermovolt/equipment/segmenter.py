@@ -1,5 +1,6 @@
 """Outlining and naming equipment with the trained contour network."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
@@ -12,7 +13,7 @@ from thermovolt.equipment.registration import trusted_photo
 from thermovolt.equipment.settings import SegmenterSettings
 from thermovolt.networks import NETWORK_FILE, Device, Network, describe, shipped_folder
 from thermovolt.records.base import FloatArray
-from thermovolt.records.equipment import FAMILY_OF_KIND, Equipment
+from thermovolt.records.equipment import Equipment, family_of
 from thermovolt.records.thermogram import Thermogram
 
 DEFAULT_MIN_SCORE = 0.35
@@ -21,6 +22,11 @@ _SAME_OUTLINE_OVERLAP = 0.5
 _PART_OF_OUTLINE_SHARE = 0.8
 _PART_SCORE_SHARE = 0.7
 _CANDIDATE_SHARE_OF_MIN_SCORE = 0.85
+
+
+def trusted(equipment: Sequence[Equipment]) -> list[Equipment]:
+    """Weaker outlines, which the user may ask to keep, are mostly repeats and fragments."""
+    return [item for item in equipment if item.score >= DEFAULT_MIN_SCORE and item.outline]
 
 
 def read_settings(folder: Path) -> tuple[SegmenterSettings, tuple[str, ...]]:
@@ -46,7 +52,7 @@ class Segmenter:
         self.folder = folder or shipped_folder("segmenter")
         self.settings, self.classes = read_settings(self.folder)
         self._network = Network(self.folder / NETWORK_FILE, device)
-        families = np.array([FAMILY_OF_KIND.get(name, name) for name in self.classes])
+        families = np.array([family_of(name) for name in self.classes])
         self._kinship = families[:, None] == families
 
     def load(self) -> None:

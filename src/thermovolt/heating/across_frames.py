@@ -9,7 +9,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from thermovolt.equipment.segmenter import DEFAULT_MIN_SCORE
+from thermovolt.equipment.segmenter import trusted
 from thermovolt.heating.columns.like_units import suspects_across_frames
 from thermovolt.heating.hot_spots import score_of
 from thermovolt.heating.layout import PART_OF_KIND
@@ -48,7 +48,7 @@ class _Image:
 
     @cached_property
     def trusted(self) -> list[Equipment]:
-        return [item for item in self.measurement.equipment if item.score >= DEFAULT_MIN_SCORE and item.outline]
+        return trusted(self.measurement.equipment)
 
     @cached_property
     def apparatus(self) -> str | None:

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from thermovolt.equipment.regions import Region
-from thermovolt.equipment.segmenter import DEFAULT_MIN_SCORE
+from thermovolt.equipment.segmenter import trusted
 from thermovolt.heating.scene import Scene
 from thermovolt.heating.twins import group_twins
 from thermovolt.records.base import FloatArray, Mask, Point
@@ -87,9 +87,9 @@ class Layout:
     @classmethod
     def of(cls, scene: Scene, equipment: Sequence[Equipment]) -> "Layout":
         """Outlines that the segmenter doubts are left out, so that asking to see them changes no finding."""
-        trusted = [item for item in equipment if item.outline and item.score >= DEFAULT_MIN_SCORE]
+        kept = trusted(equipment)
         shape = scene.peak.shape
-        return cls(tuple(Placed(item, scene.to_cells(item.outline), shape) for item in trusted), shape)
+        return cls(tuple(Placed(item, scene.to_cells(item.outline), shape) for item in kept), shape)
 
     @property
     def has_kinds(self) -> bool:

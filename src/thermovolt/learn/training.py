@@ -22,6 +22,7 @@ from thermovolt.files import replacing
 from thermovolt.records.errors import InputError
 
 CHECKPOINT_FILE = "checkpoint.ckpt"
+_LOADERS_PER_GPU = 4
 _WARM_UP_SHARE = 0.03
 _FINAL_RATE_SHARE = 0.02
 
@@ -48,6 +49,11 @@ class Schedule:
     seed: int = 0
     gpus: int = 0
     show_progress: bool = True
+
+    @property
+    def loader_processes(self) -> int:
+        """Without a GPU the cores are busy training, so batches are made in the same process."""
+        return _LOADERS_PER_GPU if self.gpus else 0
 
 
 class _Run(lightning.LightningModule):

@@ -27,6 +27,11 @@ FAMILY_OF_KIND: dict[str, Family] = {
 }
 
 
+def family_of(kind: str) -> str:
+    """A class of the user's own is a family by itself."""
+    return FAMILY_OF_KIND.get(kind, kind)
+
+
 class Profile(Record):
     """Temperatures along a column's axis, one for each of the even steps from `start`, its upper end, to `end`."""
 

@@ -11,7 +11,7 @@ import numpy as np
 from thermovolt.equipment.segmenter import DEFAULT_MIN_SCORE
 from thermovolt.files import replacing
 from thermovolt.records.corrections import ConfirmOutlines, EquipmentCorrection
-from thermovolt.records.equipment import FAMILY_OF_KIND, UNKNOWN_KIND, Equipment
+from thermovolt.records.equipment import FAMILY_OF_KIND, UNKNOWN_KIND, Equipment, family_of
 from thermovolt.records.errors import InputError
 from thermovolt.survey.store import Store
 
@@ -42,10 +42,7 @@ def export_labels(store: Store, target: Path, *, unreviewed: bool = False) -> tu
     outlines = sum(not annotation["iscrowd"] for annotation in annotations)
     if not outlines:
         raise InputError("no named outlines have been corrected or confirmed; review some, or give --unreviewed")
-    kinds = [
-        {"id": number, "name": kind, "supercategory": FAMILY_OF_KIND.get(kind, kind)}
-        for kind, number in categories.items()
-    ]
+    kinds = [{"id": number, "name": kind, "supercategory": family_of(kind)} for kind, number in categories.items()]
     with replacing(target) as scratch:
         labels = {"info": {}, "images": images, "annotations": annotations, "categories": kinds}
         scratch.write_text(json.dumps(labels), encoding="utf-8")

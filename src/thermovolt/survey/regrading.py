@@ -8,6 +8,7 @@ import os
 from collections.abc import Sequence
 from datetime import datetime
 from sqlite3 import Row
+from typing import TypeVar
 
 from thermovolt.grading.finding import finding_id
 from thermovolt.grading.image import grade_image
@@ -25,6 +26,7 @@ from thermovolt.survey.store import Store
 
 MAX_COMPARED_IMAGES = 100
 """A larger bay is compared in runs of this many images, in the order in which they were taken."""
+T = TypeVar("T")
 _IMAGES_PER_TRANSACTION = 500
 _IMAGE = "SELECT images.*, name AS file, path FROM images JOIN files ON files.id = file_id"
 
@@ -75,8 +77,7 @@ class Regrader:
             members = self._database.run(
                 "SELECT id, stale FROM shown WHERE bay_key = ? ORDER BY taken, sort_key, file, frame", bay
             )
-            for start in range(0, len(members), MAX_COMPARED_IMAGES):
-                run = members[start : start + MAX_COMPARED_IMAGES]
+            for run in _runs(members, MAX_COMPARED_IMAGES):
                 if any(member["stale"] for member in run):
                     with self._database.transaction():
                         self._regrade([member["id"] for member in run])
@@ -150,7 +151,7 @@ class Regrader:
             )
 
 
-def _runs(images: list[int], length: int) -> list[list[int]]:
+def _runs(images: list[T], length: int) -> list[list[T]]:
     return [images[start : start + length] for start in range(0, len(images), length)]
 
 

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
+from thermovolt.equipment.segmenter import trusted
 from thermovolt.heating.columns import limits
 from thermovolt.heating.columns.fault_maps import map_faults
-from thermovolt.heating.columns.lineup import Lineup, line_up, trusted
+from thermovolt.heating.columns.lineup import Lineup, line_up
 from thermovolt.heating.columns.settings import HeatingSettings, read_settings
 from thermovolt.heating.columns.suspects import Case
 from thermovolt.networks import NETWORK_FILE, Device, Network, shipped_folder

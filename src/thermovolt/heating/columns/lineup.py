@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from thermovolt.equipment.segmenter import DEFAULT_MIN_SCORE
+from thermovolt.equipment.segmenter import trusted
 from thermovolt.heating.columns import limits
 from thermovolt.heating.columns.column import Column
 from thermovolt.heating.columns.like_units import Comparison
@@ -33,11 +33,6 @@ class Lineup:
     members: list[Member]
     obstacles: dict[int, Doubt]
     """By id, what kept each of the other columns from being judged."""
-
-
-def trusted(equipment: Sequence[Equipment]) -> list[Equipment]:
-    """Weaker outlines, which the user may ask to keep, are mostly repeats and fragments."""
-    return [item for item in equipment if item.score >= DEFAULT_MIN_SCORE and item.outline]
 
 
 def line_up(thermogram: Thermogram, equipment: Sequence[Equipment], shape: PatchShape) -> Lineup:

@@ -22,7 +22,6 @@ from thermovolt.records.errors import InputError
 
 _LABEL_SMOOTHING = 0.1
 _RARITY_POWER = 0.3
-_LOADERS_PER_GPU = 4
 
 
 class _Augmented(Dataset[tuple[Tensor, Tensor]]):
@@ -105,7 +104,7 @@ def train_classifier(
         _Augmented(samples, classes, settings, augmentation),
         batch_size,
         sampler=_sampler(samples, batch_size),
-        num_workers=_LOADERS_PER_GPU if schedule.gpus else 0,
+        num_workers=schedule.loader_processes,
     )
     # On a CPU, MobileNet's thin depthwise layers are slower in bfloat16.
     objective = _CrossEntropy(network, full_precision=settings.backbone == MOBILENET)

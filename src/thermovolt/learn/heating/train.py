@@ -42,7 +42,6 @@ _DRAWS_PER_COLUMN = 8
 _HELD_OUT_SHARE = 0.15
 _DOUBTFUL_EVIDENCE = -4.0
 """Half the difference from its twins at which a column would be reported."""
-_LOADERS_PER_GPU = 4
 
 
 def train_heating(
@@ -71,7 +70,7 @@ def train_heating(
         draws = math.ceil(_DRAWS_PER_COLUMN * len(columns) / batch_size) * batch_size
         # A trained network is past needing large faults.
         samples = Samples(columns, shape, draws, progress=1.0 if isinstance(start, Path) else 0.0)
-        batches = DataLoader(samples, batch_size, num_workers=_LOADERS_PER_GPU if schedule.gpus else 0)
+        batches = DataLoader(samples, batch_size, num_workers=schedule.loader_processes)
         objective = HeatingObjective(network, samples).to(memory_format=torch.channels_last)
         if not fit(objective, batches, schedule, folder):
             return None

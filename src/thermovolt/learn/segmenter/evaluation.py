@@ -19,7 +19,7 @@ from thermovolt.learn.export import count_multiply_adds, count_parameters
 from thermovolt.learn.labels import LabelledImage
 from thermovolt.learn.segmenter.model_folder import example_inputs, load_network
 from thermovolt.records.base import FloatArray, Point
-from thermovolt.records.equipment import FAMILY_OF_KIND, Equipment
+from thermovolt.records.equipment import Equipment, family_of
 from thermovolt.records.thermogram import Thermogram
 
 AP_MIN_SCORE = 0.05
@@ -38,10 +38,6 @@ class Evaluation:
     """Two for each multiply-add, at the working size with the most contours."""
     median_ms: float
     """Processor time for an image at the default score, from temperatures to measured outlines."""
-
-
-def family_of(kind: str) -> str:
-    return FAMILY_OF_KIND.get(kind, kind)
 
 
 def evaluate_segmenter(segmenter: Segmenter, labelled: Iterable[tuple[LabelledImage, Thermogram]]) -> Evaluation:

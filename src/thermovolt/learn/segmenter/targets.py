@@ -13,7 +13,7 @@ from thermovolt.learn.labels import Outline
 from thermovolt.learn.segmenter import polygons
 from thermovolt.learn.segmenter.encoder import FINE_STRIDE
 from thermovolt.records.base import FloatArray, Mask
-from thermovolt.records.equipment import FAMILY_OF_KIND
+from thermovolt.records.equipment import family_of
 
 BACKGROUND = -1
 IGNORED = -100
@@ -50,7 +50,7 @@ class Batch(NamedTuple):
 
 def kinships(classes: Sequence[str]) -> Tensor:
     """(classes, classes): whether two are of one family. A user's own class is a family by itself."""
-    families = [FAMILY_OF_KIND.get(name, name) for name in classes]
+    families = [family_of(name) for name in classes]
     return torch.tensor([[first == second for second in families] for first in families])
 
 

@@ -19,7 +19,6 @@ from thermovolt.learn.segmenter.targets import collate
 from thermovolt.learn.training import Schedule, fit
 
 _CROPS_PER_FRAME = 2
-_LOADERS_PER_GPU = 4
 
 
 def train_segmenter(
@@ -31,7 +30,6 @@ def train_segmenter(
     extras: Sequence[tuple[Sequence[Frame], float]] = (),
     parent: Path | None = None,
     batch_size: int = 8,
-    pretrained: bool = True,
 ) -> None:
     """Train into the model folder `folder`, carrying on if it holds an unfinished run.
 
@@ -49,7 +47,7 @@ def train_segmenter(
         settings.backbone,
         settings.fusion,
     )
-    network = ContourNetwork(settings, classes, pretrained=pretrained and needs_backbone)
+    network = ContourNetwork(settings, classes, pretrained=needs_backbone)
     if start:
         inherit(network, start)
     claim_folder(folder, description_of(network))
@@ -57,7 +55,7 @@ def train_segmenter(
         Crops(every_frame, shares, settings, math.ceil(_CROPS_PER_FRAME * len(frames) / batch_size) * batch_size),
         batch_size,
         collate_fn=partial(collate, classes=classes, points=settings.contour_points),
-        num_workers=_LOADERS_PER_GPU if schedule.gpus else 0,
+        num_workers=schedule.loader_processes,
     )
     objective = SegmenterObjective(network).to(memory_format=torch.channels_last)
     if fit(objective, batches, schedule, folder):
