@@ -24,6 +24,8 @@ class ClassifierSettings(Record):
 
     backbone: str = "convnext_atto.d2_in1k"
     """`mobilenet_v1`, or the name of a timm model."""
+    relu: bool = False
+    """Whether ReLU replaces a timm model's own activation."""
     width: float = Field(default=1.0, ge=0.05, le=4)
     """MobileNet's width multiplier."""
     first_width: int | None = Field(default=None, ge=1, le=256)

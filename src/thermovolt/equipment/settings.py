@@ -9,10 +9,12 @@ Deformation = Literal["transformer", "circular"]
 
 
 class SegmenterSettings(Record):
-    """The defaults are the `small` preset."""
+    """A model folder that lacks a setting has its default."""
 
     backbone: str = "convnext_atto.d2_in1k"
-    """A timm model with features at strides 4, 8, 16 and 32."""
+    """A timm model with features at strides 4, 8, 16 and 32, or a plain vision transformer."""
+    relu: bool = False
+    """Whether ReLU replaces a convolutional backbone's own activation, so that it can run wholly in 8 bits."""
     fusion: Fusion = "none"
     """How the photo joins the thermogram; "none" is thermal only."""
     deformation: Deformation = "transformer"
@@ -30,7 +32,8 @@ class SegmenterSettings(Record):
 
 
 PRESETS = {
-    "small": SegmenterSettings(),
+    "small": SegmenterSettings(relu=True),
+    "teacher": SegmenterSettings(backbone="vit_base_patch14_reg4_dinov2.lvd142m", pyramid_channels=128),
     "paper": SegmenterSettings(
         backbone="resnet50.a1_in1k",
         fusion="tri",

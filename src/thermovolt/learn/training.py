@@ -3,6 +3,7 @@
 import csv
 import logging
 import math
+import os
 import warnings
 from collections import defaultdict
 from dataclasses import dataclass
@@ -22,7 +23,7 @@ from thermovolt.files import replacing
 from thermovolt.records.errors import InputError
 
 CHECKPOINT_FILE = "checkpoint.ckpt"
-_LOADERS_PER_GPU = 4
+_MOST_LOADERS_PER_GPU = 8
 _WARM_UP_SHARE = 0.03
 _FINAL_RATE_SHARE = 0.02
 
@@ -53,7 +54,7 @@ class Schedule:
     @property
     def loader_processes(self) -> int:
         """Without a GPU the cores are busy training, so batches are made in the same process."""
-        return _LOADERS_PER_GPU if self.gpus else 0
+        return min(_MOST_LOADERS_PER_GPU, (os.cpu_count() or 1) // self.gpus) if self.gpus else 0
 
 
 class _Run(lightning.LightningModule):
@@ -61,23 +62,31 @@ class _Run(lightning.LightningModule):
         super().__init__()
         self.objective, self.schedule, self.folder = objective, schedule, folder
         self.curves: list[dict[str, float]] = []
-        self.epoch_losses: defaultdict[str, list[float]] = defaultdict(list)
+        self.epoch_losses: defaultdict[str, list[Tensor]] = defaultdict(list)
+        self.loader_seeds = torch.Generator()
+
+    def _epoch_seed(self) -> int:
+        """Seeding by epoch makes a resumed run draw the same batches as an unbroken one."""
+        return (self.schedule.seed * 1_000_003 + len(self.curves) * 1009 + self.global_rank) % 2**32
+
+    def on_fit_start(self) -> None:
+        # A run's first loader starts before its first epoch does.
+        self.loader_seeds.manual_seed(self._epoch_seed())
 
     def on_train_epoch_start(self) -> None:
-        # Seeding by epoch makes a resumed run draw the same batches as an unbroken one.
-        seed = (self.schedule.seed * 1_000_003 + self.current_epoch * 1009 + self.global_rank) % 2**32
-        lightning.seed_everything(seed, verbose=False)
+        self.loader_seeds.manual_seed(self._epoch_seed())
+        lightning.seed_everything(self._epoch_seed(), verbose=False)
 
     def training_step(self, batch: Any) -> Tensor:
         losses = self.objective.losses(batch, self.global_step / self.trainer.estimated_stepping_batches)
         for name, value in losses.items():
-            self.epoch_losses[name].append(value.item())
+            self.epoch_losses[name].append(value.detach().float())
         total = torch.stack([value.float() for value in losses.values()]).sum()
         self.log("loss", total.detach(), prog_bar=True, batch_size=1)
         return total
 
     def on_train_epoch_end(self) -> None:
-        self.curves.append({name: sum(values) / len(values) for name, values in self.epoch_losses.items()})
+        self.curves.append({name: torch.stack(values).mean().item() for name, values in self.epoch_losses.items()})
         self.epoch_losses.clear()
         if self.trainer.is_global_zero:
             _write_curves(self.curves, self.folder)
@@ -151,10 +160,9 @@ def fit(objective: Objective, batches: DataLoader[Any], schedule: Schedule, fold
         enable_model_summary=False,
         enable_progress_bar=schedule.show_progress,
     )
-    # A loader draws a seed as it starts, which in a resumed run comes before the epoch is seeded.
-    batches.generator = torch.Generator().manual_seed(schedule.seed)
     checkpoint = folder / CHECKPOINT_FILE
     run = _Run(objective.train(), schedule, folder)
+    batches.generator, batches.pin_memory = run.loader_seeds, bool(schedule.gpus)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="lightning")
         trainer.fit(run, batches, ckpt_path=checkpoint if checkpoint.exists() else None, weights_only=True)
@@ -162,6 +170,13 @@ def fit(objective: Objective, batches: DataLoader[Any], schedule: Schedule, fold
     if trainer.is_global_zero:
         _draw_curves(run.curves, folder)
     return trainer.is_global_zero
+
+
+def freeze_large_kernels(network: nn.Module) -> None:
+    """Trained 7 x 7 depthwise filters suit any image, and on a CPU their gradients take a third of a step."""
+    for parameter in network.parameters():
+        if parameter.shape[1:] == (1, 7, 7):
+            parameter.requires_grad_(False)
 
 
 def checkpoint_weights(folder: Path, attribute: str) -> dict[str, Tensor]:

@@ -7,11 +7,12 @@ from torch.nn import functional
 from thermovolt.equipment.settings import PRESETS, SegmenterSettings
 from thermovolt.learn.export import count_parameters
 from thermovolt.learn.segmenter import polygons
+from thermovolt.learn.segmenter.contour_losses import dynamic_matching_loss
 from thermovolt.learn.segmenter.data import Crops, simulated_frames
 from thermovolt.learn.segmenter.frequency import dct_kernels
 from thermovolt.learn.segmenter.model_folder import export_network
 from thermovolt.learn.segmenter.network import ContourNetwork
-from thermovolt.learn.segmenter.objective import SegmenterObjective, dynamic_matching_loss
+from thermovolt.learn.segmenter.objective import SegmenterObjective
 from thermovolt.learn.segmenter.sampling import FeatureMap
 from thermovolt.learn.segmenter.targets import collate
 from thermovolt.networks import Network

@@ -55,11 +55,13 @@ def train_classifier(
     from thermovolt.learn.classifier.samples import holds_outlines, read_samples
     from thermovolt.learn.classifier.training import train_classifier
     from thermovolt.learn.training import Schedule
+    from thermovolt.networks import describe
 
     if channels == "warmth" and value_range != "0..1":
         raise InputError("--range is for --channels grey or colour; warmth has its own scaling")
     settings = ClassifierSettings(
         backbone=backbone,
+        relu=bool(start and describe(start).settings.get("relu")),
         width=width,
         first_width=first_width,
         size_px=size,

@@ -1,5 +1,6 @@
 """`thermovolt train segmenter` and `thermovolt evaluate segmenter`."""
 
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -14,9 +15,10 @@ if TYPE_CHECKING:
 Labels = Annotated[
     Path, typer.Argument(exists=True, help="A COCO file, a folder of LabelMe files, or a YOLO-seg data.yaml.")
 ]
-Split = Annotated[str, typer.Option(help="Which images to use, where the labels are divided.")]
+Split = Annotated[str, typer.Option(help="Which images to use, where the labels are divided; or all.")]
 
 _SIMULATED_SCENES = 240
+_UNLABELLED_SHARE = 0.6
 _WEIGHT_DECAY = 0.05
 
 
@@ -28,7 +30,8 @@ def train_segmenter(
         Path | None, typer.Option("--from", help="The model folder to fine-tune.  [default: the shipped model]")
     ] = None,
     preset: Annotated[
-        Literal["small", "paper"] | None, typer.Option(help="Train a new network, from an ImageNet backbone.")
+        Literal["small", "teacher", "paper"] | None,
+        typer.Option(help="Train a new network, from a pretrained backbone."),
     ] = None,
     fusion: Annotated[
         Literal["none", "tri", "concatenation", "addition"] | None,
@@ -41,8 +44,13 @@ def train_segmenter(
     simulated: Annotated[
         float, typer.Option(min=0, max=10, help="Simulated scenes to draw for each labelled image drawn.")
     ] = 0.0,
+    teacher: Annotated[Path | None, typer.Option(help="A larger model to imitate, trained on the same labels.")] = None,
+    unlabelled: Annotated[
+        Path | None, typer.Option(exists=True, help="A folder of further images on which to imitate the teacher.")
+    ] = None,
     split: Split = "train",
     epochs: Epochs = 40,
+    crops: Annotated[int, typer.Option(min=1, help="Crops of each image in an epoch; a GPU needs about 30.")] = 2,
     batch_size: BatchSize = 8,
     learning_rate: LearningRate = 1e-3,
     seed: Seed = 0,
@@ -56,23 +64,41 @@ def train_segmenter(
     from thermovolt.learn.segmenter.train import train_segmenter
     from thermovolt.learn.training import Schedule
     from thermovolt.networks import shipped_folder
+    from thermovolt.reading import read
+    from thermovolt.survey.discovery import discover
 
     if preset and start:
         raise typer.BadParameter("give --preset for a new network or --from to fine-tune one, not both")
+    if unlabelled and not teacher:
+        raise typer.BadParameter("--unlabelled needs a --teacher")
     parent = start or shipped_folder("segmenter")
     changes = {"fusion": fusion, "deformation": deformation, "backbone": backbone}
     settings = PRESETS[preset] if preset else read_settings(parent)[0]
     settings = settings.model_copy(update={name: value for name, value in changes.items() if value})
-    frames = data.labelled_frames(read_labels(labels, split), settings)
+    if backbone:
+        settings = settings.model_copy(update={"relu": False})
+    images = read_labels(labels, None if split == "all" else split)
+    frames = data.labelled_frames(images, settings)
+    extras = [(data.simulated_frames(_SIMULATED_SCENES, settings), simulated)] if simulated else []
+    if teacher:
+        others = (read(file.path) for file in discover([unlabelled] if unlabelled else []))
+        extras.append(
+            (
+                data.unlabelled_frames(chain((image.thermogram() for image in images), others), settings),
+                _UNLABELLED_SHARE,
+            )
+        )
     typer.echo(f"Training on {sum(len(frame.outlines) for frame in frames)} outlines in {len(frames)} images")
     train_segmenter(
         frames,
         out,
         settings,
         Schedule(epochs, learning_rate, _WEIGHT_DECAY, seed, gpus),
-        extras=[(data.simulated_frames(_SIMULATED_SCENES, settings), simulated)] if simulated else [],
+        extras=extras,
         parent=None if preset else parent,
+        teacher=teacher,
         batch_size=batch_size,
+        crops_per_frame=crops,
     )
     typer.echo(f"Wrote {out}; use it with `thermovolt inspect --model`")
 
@@ -100,7 +126,7 @@ def evaluate_segmenter(
     from thermovolt.learn.segmenter.evaluation import evaluate_segmenter
     from thermovolt.learn.segmenter.model_folder import load_network
 
-    segmenter, images = Segmenter(model), read_labels(labels, split)
+    segmenter, images = Segmenter(model), read_labels(labels, None if split == "all" else split)
     evaluation = evaluate_segmenter(segmenter, ((image, image.thermogram()) for image in images))
     if as_json:
         typer.echo(json.dumps(dataclasses.asdict(evaluation), indent=1))

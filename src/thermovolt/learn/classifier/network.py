@@ -2,6 +2,7 @@
 
 from collections import OrderedDict
 from pathlib import Path
+from typing import Any
 
 import timm
 import torch
@@ -57,8 +58,9 @@ def build_network(settings: ClassifierSettings, classes: int, *, pretrained: boo
         raise InputError(f"only {MOBILENET} has a width to set, not {settings.backbone}")
     if not timm.is_model(settings.backbone):
         raise InputError(f"timm has no model '{settings.backbone}'; name one that it has, or {MOBILENET}")
+    options: dict[str, Any] = {"act_layer": nn.ReLU} if settings.relu else {}
     try:
-        backbone = timm.create_model(settings.backbone, pretrained, in_chans=channels, num_classes=classes)
+        backbone = timm.create_model(settings.backbone, pretrained, in_chans=channels, num_classes=classes, **options)
     except (OSError, RuntimeError) as error:
         raise InputError(f"cannot load {settings.backbone} (--no-pretrained needs no download): {error}") from error
     low = -1 if settings.value_range == "-1..1" else 0

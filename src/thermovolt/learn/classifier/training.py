@@ -15,7 +15,7 @@ from thermovolt.learn.classifier.augmentation import Augmentation, flip_zoom_cro
 from thermovolt.learn.classifier.network import build_network, inherit_backbone
 from thermovolt.learn.classifier.samples import Sample
 from thermovolt.learn.export import claim_folder, save_onnx, save_weights
-from thermovolt.learn.training import Objective, Schedule, fit, sample_generator
+from thermovolt.learn.training import Objective, Schedule, fit, freeze_large_kernels, sample_generator
 from thermovolt.networks import NETWORK_FILE, ModelDescription
 from thermovolt.records.equipment import UNKNOWN_KIND
 from thermovolt.records.errors import InputError
@@ -60,12 +60,6 @@ class _CrossEntropy(Objective):
         return {"cross_entropy": nn.functional.cross_entropy(logits, targets, label_smoothing=_LABEL_SMOOTHING)}
 
 
-def _keep_large_kernels(network: nn.Module) -> None:
-    """Trained 7 x 7 depthwise filters suit any image, and their gradients are slow on a CPU."""
-    for parameter in network.parameters():
-        parameter.requires_grad_(parameter.shape[1:] != (1, 7, 7))
-
-
 def _sampler(samples: Sequence[Sample], batch_size: int) -> WeightedRandomSampler:
     """Draws rare kinds somewhat more often than their share, and always whole batches."""
     totals: defaultdict[str, float] = defaultdict(float)
@@ -97,8 +91,8 @@ def train_classifier(
     network = build_network(settings, len(classes), pretrained=pretrained and not parent)
     if parent:
         inherit_backbone(network, parent)
-    if parent or pretrained:
-        _keep_large_kernels(network)
+    if (parent or pretrained) and not schedule.gpus:
+        freeze_large_kernels(network)
     claim_folder(folder, ModelDescription(task="classifier", classes=classes, settings=settings.model_dump()))
     batches = DataLoader(
         _Augmented(samples, classes, settings, augmentation),

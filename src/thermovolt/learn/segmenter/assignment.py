@@ -1,4 +1,8 @@
-"""Which locations of the detector learn which object."""
+"""Which locations of the detector learn which object.
+
+A whole batch is assigned at once. Each image has m boxes, of which those that only pad the batch are all zeros.
+Both methods return each location's object (batch, n) and its target quality, which is 0 for background.
+"""
 
 import torch
 from torch import Tensor
@@ -13,41 +17,37 @@ _OFF_OBJECT_WEIGHT = 0.3
 
 
 def _reach(locations: Tensor, boxes: Tensor) -> Tensor:
-    """(objects, n, 4): distance from each location to each box's left, top, right and bottom."""
-    return torch.cat([locations - boxes[:, None, :2], boxes[:, None, 2:] - locations], dim=-1)
+    """(batch, m, n, 4): distance from each location to each box's left, top, right and bottom."""
+    return torch.cat([locations - boxes[..., None, :2], boxes[..., None, 2:] - locations], dim=-1)
 
 
 def assign_by_centre(detections: Detections, boxes: Tensor) -> tuple[Tensor, Tensor]:
-    """FCOS: locations near a box's centre, on the level of its size; the smaller box wins.
-
-    Returns each location's object and its target quality, the centre-ness, which is 0 for background.
-    """
+    """FCOS: locations near a box's centre, on the level of its size; the smaller box wins. Quality is centre-ness."""
     reach, strides = _reach(detections.locations, boxes), detections.strides
     farthest, limit = reach.amax(-1), strides * _LEVEL_REACH_STRIDES
     on_level = ((farthest > limit / 2) | (strides == strides.min())) & (
         (farthest <= limit) | (strides == strides.max())
     )
     near = (reach[..., :2] - reach[..., 2:]).abs().amax(-1) / 2 < strides * _CENTRE_RADIUS_STRIDES
-    areas = (boxes[:, 2:] - boxes[:, :2]).prod(-1)
-    smallest, objects = torch.where(on_level & near & (reach.amin(-1) > 0), areas[:, None], torch.inf).min(0)
-    own = reach[objects, torch.arange(len(objects), device=objects.device)]
-    centreness = (own[:, :2].minimum(own[:, 2:]) / own[:, :2].maximum(own[:, 2:])).prod(-1).sqrt()
+    areas = (boxes[..., 2:] - boxes[..., :2]).prod(-1, keepdim=True)
+    smallest, objects = torch.where(on_level & near & (reach.amin(-1) > 0), areas, torch.inf).min(1)
+    own = reach.take_along_dim(objects[:, None, :, None], 1)[:, 0]
+    centreness = (own[..., :2].minimum(own[..., 2:]) / own[..., :2].maximum(own[..., 2:])).prod(-1).sqrt()
     return objects, torch.where(smallest.isfinite(), centreness, 0)
 
 
-def assign_by_alignment(detections: Detections, image: int, boxes: Tensor, owners: Tensor) -> tuple[Tensor, Tensor]:
+def assign_by_alignment(detections: Detections, boxes: Tensor, owners: Tensor) -> tuple[Tensor, Tensor]:
     """The locations that already predict an object best, favouring those on it, so that slanting parts are learnt.
 
-    `owners` (n,) is the object seen at each location. Returns each location's object and its target quality.
+    `owners` (batch, n) is the object seen at each location.
     """
-    overlap = box_iou(boxes, detections.boxes[image]) * (_reach(detections.locations, boxes).amin(-1) > 0)
-    on_object = owners == torch.arange(len(boxes), device=boxes.device)[:, None]
-    fitness = (
-        overlap**4 * detections.quality_logits[image].sigmoid().sqrt() * torch.where(on_object, 1, _OFF_OBJECT_WEIGHT)
-    )
-    chosen = (fitness >= fitness.topk(_BEST_LOCATIONS, dim=1).values[:, -1:]) & (fitness > 0)
-    objects = (overlap * chosen).argmax(0)
-    chosen &= objects == torch.arange(len(boxes), device=boxes.device)[:, None]
+    numbers = torch.arange(boxes.shape[1], device=boxes.device)[:, None]
+    overlap = torch.where(_reach(detections.locations, boxes).amin(-1) > 0, box_iou(boxes, detections.boxes), 0)
+    confidence = detections.quality_logits[:, None].sigmoid().sqrt()
+    fitness = overlap**4 * confidence * torch.where(owners[:, None] == numbers, 1, _OFF_OBJECT_WEIGHT)
+    chosen = (fitness >= fitness.topk(_BEST_LOCATIONS, dim=2).values[..., -1:]) & (fitness > 0)
+    objects = (overlap * chosen).argmax(1)
+    chosen &= objects[:, None] == numbers
     fitness, overlap = fitness * chosen, overlap * chosen
-    relative = (fitness / fitness.amax(1, keepdim=True).clamp(min=1e-12)).sqrt()
-    return objects, (relative * overlap.amax(1, keepdim=True)).amax(0)
+    relative = (fitness / fitness.amax(2, keepdim=True).clamp(min=1e-12)).sqrt()
+    return objects, (relative * overlap.amax(2, keepdim=True)).amax(1)

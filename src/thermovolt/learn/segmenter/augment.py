@@ -156,6 +156,16 @@ def cropped(frame: Frame, size: tuple[int, int], with_photo: bool, random: Gener
     return Sample(thermal, photo, outlines, _filled(ignored, tone.shape).view(np.bool_))
 
 
+def blended(first: Sample, second: Sample, random: Generator) -> Sample:
+    """Each scene shows where it is the warmer, or both show faintly everywhere."""
+    if random.random() < 0.5:
+        share = np.clip(0.5 + 2 * (first.thermal[..., :1] - second.thermal[..., :1]), 0, 1)
+    else:
+        share = np.float32(random.uniform(0.2, 0.8))
+    thermal = second.thermal + share * (first.thermal - second.thermal)
+    return Sample(thermal, None if first.photo is None else 0 * first.photo, [], np.ones_like(first.ignored))
+
+
 def side_by_side(left: Sample, right: Sample) -> Sample:
     shift = np.array([left.thermal.shape[1], 0], np.float32)
     return Sample(

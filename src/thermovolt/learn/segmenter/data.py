@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +12,7 @@ from thermovolt.equipment.inputs import resized, unit_tone, without_gaps, workin
 from thermovolt.equipment.registration import trusted_photo
 from thermovolt.equipment.settings import SegmenterSettings
 from thermovolt.learn.labels import LabelledImage, Outline
-from thermovolt.learn.segmenter.augment import Frame, cropped, pasted, side_by_side
+from thermovolt.learn.segmenter.augment import Frame, blended, cropped, pasted, side_by_side
 from thermovolt.learn.segmenter.targets import Sample
 from thermovolt.learn.training import sample_generator
 from thermovolt.records.base import FloatArray
@@ -24,6 +24,8 @@ _FIRST_SIMULATED_SEED = 10_000
 """Clear of the seeds that the demo and the tests use."""
 _MOSAIC_SHARE = 0.3
 _PASTE_SHARE = 0.3
+_DARKEST_PHOTO_SPREAD = 20
+_PHOTO_AREA_SHARE = 3
 _COMMON_KIND_SHARE = 0.35
 """Frames with a kind seen in fewer than this share of the frames are drawn more often."""
 
@@ -64,12 +66,40 @@ def simulated_frames(count: int, settings: SegmenterSettings) -> list[Frame]:
     return frames
 
 
+def unlabelled_frames(thermograms: Iterable[Thermogram], settings: SegmenterSettings) -> list[Frame]:
+    """Frames for a teacher to speak on: the thermograms, and their lit photos as grey negatives.
+
+    In a negative the sky is dark, as in a thermogram, and a photo's wider view shows much more equipment.
+    """
+    frames = []
+    for thermogram in thermograms:
+        frames.append(training_frame(thermogram, (), (), settings))
+        if thermogram.visible is not None and thermogram.visible.std() > _DARKEST_PHOTO_SPREAD:
+            negative = -thermogram.visible.mean(axis=2, dtype=np.float32)
+            size = working_size(negative.shape, _PHOTO_AREA_SHARE * settings.working_pixels)
+            frames.append(Frame(unit_tone(resized(negative, size)), None, ()))
+    return [replace(frame, ignored=(_all_round(frame.tone.shape),)) for frame in frames]
+
+
+def _all_round(shape: tuple[int, ...]) -> FloatArray:
+    return np.array([[-1, -1], [2, -1], [2, 2], [-1, 2]], np.float32) * np.array(shape[::-1], np.float32)
+
+
 class Crops(Dataset[Sample]):
-    """Random square crops, `length` to an epoch. `shares` says how often each frame is drawn."""
+    """Random square crops, `length` to an epoch. `shares` says how often each frame is drawn.
+
+    `blended_share` of the crops are two at once, without labels: endless new images on which to follow a teacher.
+    """
 
     def __init__(
-        self, frames: Sequence[Frame], shares: Sequence[float], settings: SegmenterSettings, length: int
+        self,
+        frames: Sequence[Frame],
+        shares: Sequence[float],
+        settings: SegmenterSettings,
+        length: int,
+        blended_share: float = 0.0,
     ) -> None:
+        self.blended_share = blended_share
         self.frames, self.length, self.with_photo = frames, length, settings.fusion != "none"
         self.side = max(2, round(math.sqrt(settings.working_pixels * _CROP_SHARE_OF_AREA) / 32)) * 32
         seen_in: Counter[str] = Counter()
@@ -84,6 +114,8 @@ class Crops(Dataset[Sample]):
 
     def __getitem__(self, _index: int) -> Sample:
         random = sample_generator()
+        if random.random() < self.blended_share:
+            return blended(self._crop(self.side, random), self._crop(self.side, random), random)
         if random.random() >= _MOSAIC_SHARE:
             return self._crop(self.side, random)
         seam = int(random.uniform(0.35, 0.65) * self.side)

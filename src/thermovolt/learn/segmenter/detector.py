@@ -25,6 +25,12 @@ class Detections(NamedTuple):
     features: Tensor  # (batch, n, channels), from which a contour starts
 
 
+def quality_focal_loss(logits: Tensor, targets: Tensor) -> Tensor:
+    """Focal loss (γ = 2) for targets anywhere from 0 to 1, unreduced."""
+    entropy = functional.binary_cross_entropy_with_logits(logits, targets, reduction="none")
+    return entropy * (logits.sigmoid() - targets).square()
+
+
 class _Tower(nn.Module):
     """Convolutions shared by all levels. Each level has its own batch norms, which fold away on export."""
 

@@ -1,17 +1,25 @@
 """Two backbones, their fusion and the feature pyramid."""
 
-import timm
+from typing import NamedTuple
+
 from torch import Tensor, nn
 from torch.nn import functional
 
 from thermovolt.equipment.settings import SegmenterSettings
+from thermovolt.learn.segmenter.backbones import BACKBONE_STRIDES, build_backbone
 from thermovolt.learn.segmenter.frequency import FrequencyFeatures
 from thermovolt.learn.segmenter.fusion import build_fusion
-from thermovolt.records.errors import InputError
 
-BACKBONE_STRIDES = (4, 8, 16, 32)
 FINE_STRIDE = 4
-_DROPPED_BLOCK_SHARE = 0.1
+
+
+class Features(NamedTuple):
+    fine: Tensor
+    """What contours sample."""
+    levels: dict[int, Tensor]
+    """The pyramid, by stride."""
+    backbone: list[Tensor]
+    """The thermal backbone's own maps."""
 
 
 def convolution(inputs: int, outputs: int, stride: int = 1) -> nn.Sequential:
@@ -23,27 +31,17 @@ class _Stream(nn.Module):
 
     def __init__(self, settings: SegmenterSettings, pretrained: bool) -> None:
         super().__init__()
-        if not timm.is_model(settings.backbone):
-            raise InputError(f"timm has no backbone named {settings.backbone!r}")
-        self.backbone = timm.create_model(
-            settings.backbone,
-            pretrained,
-            features_only=True,
-            out_indices=(-4, -3, -2, -1),
-            drop_path_rate=_DROPPED_BLOCK_SHARE,
-        )
-        stages = self.backbone.feature_info
-        assert isinstance(stages, timm.models.FeatureInfo)
-        if tuple(stages.reduction()) != BACKBONE_STRIDES:
-            raise InputError(f"the backbone {settings.backbone} has no features at strides {BACKBONE_STRIDES}")
+        self.backbone, self.channels = build_backbone(settings, pretrained)
         width = settings.pyramid_channels
         self.laterals = nn.ModuleList(
-            nn.Sequential(nn.Conv2d(stage["num_chs"], width, 1, bias=False), nn.BatchNorm2d(width))
-            for stage in stages.info[-4:]
+            nn.Sequential(nn.Conv2d(channels, width, 1, bias=False), nn.BatchNorm2d(width))
+            for channels in self.channels
         )
 
-    def forward(self, image: Tensor) -> list[Tensor]:
-        return [lateral(stage) for lateral, stage in zip(self.laterals, self.backbone(image), strict=True)]
+    def forward(self, image: Tensor) -> tuple[list[Tensor], list[Tensor]]:
+        """The backbone's maps, and their projections."""
+        maps = self.backbone(image)
+        return maps, [lateral(stage) for lateral, stage in zip(self.laterals, maps, strict=True)]
 
 
 class Encoder(nn.Module):
@@ -60,18 +58,15 @@ class Encoder(nn.Module):
         )
         self.fine = convolution(width, settings.fine_channels)
 
-    def forward(self, thermal: Tensor, photo: Tensor | None) -> tuple[Tensor, dict[int, Tensor]]:
-        """The fine features that contours sample, and the pyramid's levels by stride.
-
-        An all-zero photo means there is none: that image's features are then exactly the thermal stream's.
-        """
-        stages = self.thermal(thermal)
+    def forward(self, thermal: Tensor, photo: Tensor | None) -> Features:
+        """An all-zero photo means there is none: that image's features are then exactly the thermal stream's."""
+        maps, stages = self.thermal(thermal)
         if self.photo is not None and photo is not None:
             present = (photo.abs().amax(dim=(1, 2, 3), keepdim=True) > 0).to(stages[0].dtype)
             frequency = self.frequency(thermal) if self.frequency else None
             stages = [
                 present * fuse(photo_stage, stage, frequency) + (1 - present) * stage
-                for fuse, photo_stage, stage in zip(self.fusions, self.photo(photo), stages, strict=True)
+                for fuse, photo_stage, stage in zip(self.fusions, self.photo(photo)[1], stages, strict=True)
             ]
         levels: dict[int, Tensor] = {}
         merged = stages[-1]
@@ -81,4 +76,4 @@ class Encoder(nn.Module):
         levels[FINE_STRIDE] = merged
         for shrink in self.coarser:
             levels[2 * max(levels)] = shrink(levels[max(levels)])
-        return self.fine(merged), levels
+        return Features(self.fine(merged), levels, maps)

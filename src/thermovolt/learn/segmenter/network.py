@@ -7,7 +7,7 @@ from torchvision.ops import nms
 from thermovolt.equipment.settings import SegmenterSettings
 from thermovolt.learn.segmenter.contour import ContourHead, Contours, Scene
 from thermovolt.learn.segmenter.detector import Detections, Detector
-from thermovolt.learn.segmenter.encoder import FINE_STRIDE, Encoder
+from thermovolt.learn.segmenter.encoder import FINE_STRIDE, Encoder, Features
 from thermovolt.learn.segmenter.sampling import FeatureMap
 
 _CONTEXT_STRIDE = 8
@@ -23,11 +23,12 @@ class ContourNetwork(nn.Module):
         self.detector = Detector(settings, len(classes))
         self.contours = ContourHead(settings, len(classes))
 
-    def detect(self, thermal: Tensor, photo: Tensor | None) -> tuple[Detections, Scene, Tensor]:
-        """Dense predictions for images (batch, 3, H, W), what their contours will sample, and the fine features."""
-        fine, levels = self.encoder(thermal, photo)
-        context = FeatureMap(levels[_CONTEXT_STRIDE], _CONTEXT_STRIDE)
-        return self.detector(levels), Scene(FeatureMap(thermal, 1), FeatureMap(fine, FINE_STRIDE), context), fine
+    def detect(self, thermal: Tensor, photo: Tensor | None) -> tuple[Detections, Scene, Features]:
+        """Dense predictions for images (batch, 3, H, W), what their contours will sample, and the features."""
+        features = self.encoder(thermal, photo)
+        context = FeatureMap(features.levels[_CONTEXT_STRIDE], _CONTEXT_STRIDE)
+        scene = Scene(FeatureMap(thermal, 1), FeatureMap(features.fine, FINE_STRIDE), context)
+        return self.detector(features.levels), scene, features
 
     def outline(self, detections: Detections, scene: Scene, images: Tensor, locations: Tensor) -> Contours:
         """Contours for the detections at `locations` of `images`, both (k,)."""
@@ -43,7 +44,7 @@ class ContourNetwork(nn.Module):
 
         Returns contours (k, stages, points, 2), qualities (k,), class probabilities (k, classes) and fine features.
         """
-        detections, scene, fine = self.detect(thermal, photo)
+        detections, scene, features = self.detect(thermal, photo)
         quality = detections.quality_logits[0].sigmoid()
         candidates = (quality >= torch.minimum(min_quality, quality.max())).nonzero()[:, 0]
         kept = candidates[nms(detections.boxes[0][candidates], quality[candidates], SAME_BOX_OVERLAP)[:_MOST_CONTOURS]]
@@ -53,5 +54,5 @@ class ContourNetwork(nn.Module):
             torch.stack(contours.stages, 1),
             (quality[kept] * contours.quality_logits.sigmoid()).sqrt(),
             classes,
-            fine,
+            features.fine,
         )

@@ -38,7 +38,7 @@ class Batch(NamedTuple):
     owners: Tensor  # (batch, H / 4, W / 4): the outline's number within its image, BACKGROUND or IGNORED
     cell_kinds: Tensor  # likewise: 0 for background, the class plus one, or IGNORED
     edges: Tensor  # likewise: how much of an outline passes through, 0 to 1
-    images: Tensor  # (k,)
+    members: Tensor  # (batch, m): the outlines of each image, padded with -1
     kinds: Tensor  # (k,)
     sure: Tensor  # (k,)
     boxes: Tensor  # (k, 4)
@@ -46,6 +46,10 @@ class Batch(NamedTuple):
     dense: Tensor  # (k, 4 × points, 2)
     aligned: Tensor  # (k, points, 2)
     corners: Tensor  # (k, points, 2)
+
+    def by_image(self, values: Tensor) -> Tensor:
+        """From (k, ...) to (batch, m, ...), padded with zeros."""
+        return torch.cat([values, values.new_zeros(1, *values.shape[1:])])[self.members]
 
 
 def kinships(classes: Sequence[str]) -> Tensor:
@@ -84,13 +88,16 @@ def collate(samples: Sequence[Sample], classes: Sequence[str], points: int) -> B
     maps = zip(*(_cell_maps(sample, classes) for sample in samples), strict=True)
     owners, cell_kinds, edges = (torch.stack(layer) for layer in maps)
     photos = [sample.photo for sample in samples if sample.photo is not None]
+    counts = torch.tensor([len(sample.outlines) for sample in samples])[:, None]
+    places = torch.arange(max(int(counts.max()), 1))
+    members = torch.where(places < counts, counts.cumsum(0) - counts + places, -1)
     return Batch(
         thermal=_images([sample.thermal for sample in samples]),
         photo=_images(photos) if photos else None,
         owners=owners,
         cell_kinds=cell_kinds,
         edges=edges,
-        images=torch.tensor([image for image, sample in enumerate(samples) for _ in sample.outlines], dtype=torch.long),
+        members=members,
         kinds=torch.tensor([classes.index(outline.kind) for outline in outlines], dtype=torch.long),
         sure=torch.tensor([outline.class_sure for outline in outlines], dtype=torch.bool),
         boxes=torch.cat([low - growth, high + growth], dim=1),

@@ -16,9 +16,9 @@ from thermovolt.learn.segmenter.model_folder import description_of, inherit, loa
 from thermovolt.learn.segmenter.network import ContourNetwork
 from thermovolt.learn.segmenter.objective import SegmenterObjective
 from thermovolt.learn.segmenter.targets import collate
-from thermovolt.learn.training import Schedule, fit
+from thermovolt.learn.training import Schedule, fit, freeze_large_kernels
 
-_CROPS_PER_FRAME = 2
+_BLENDED_SHARE = 0.15
 
 
 def train_segmenter(
@@ -29,12 +29,15 @@ def train_segmenter(
     *,
     extras: Sequence[tuple[Sequence[Frame], float]] = (),
     parent: Path | None = None,
+    teacher: Path | None = None,
     batch_size: int = 8,
+    crops_per_frame: int = 2,
 ) -> None:
     """Train into the model folder `folder`, carrying on if it holds an unfinished run.
 
-    An epoch shows each of `frames` about once. `extras` are further sets of frames, such as simulated ones, each
-    with how often it is drawn beside `frames`. With `parent`, that model is fine-tuned and keeps its classes.
+    An epoch draws `crops_per_frame` crops for each of `frames`. `extras` are further sets of frames, such as
+    simulated ones, each with how often it is drawn beside `frames`. With `parent`, that model is fine-tuned and keeps
+    its classes. With `teacher`, the network also learns to imitate that model.
     """
     torch.manual_seed(schedule.seed)
     sets = [(frames, 1.0), *extras]
@@ -50,13 +53,16 @@ def train_segmenter(
     network = ContourNetwork(settings, classes, pretrained=needs_backbone)
     if start:
         inherit(network, start)
+    if not schedule.gpus:
+        freeze_large_kernels(network)
+    objective = SegmenterObjective(network, load_network(teacher) if teacher else None)
     claim_folder(folder, description_of(network))
+    crops = math.ceil(crops_per_frame * len(frames) / batch_size) * batch_size
     batches = DataLoader(
-        Crops(every_frame, shares, settings, math.ceil(_CROPS_PER_FRAME * len(frames) / batch_size) * batch_size),
+        Crops(every_frame, shares, settings, crops, _BLENDED_SHARE if teacher else 0),
         batch_size,
         collate_fn=partial(collate, classes=classes, points=settings.contour_points),
         num_workers=schedule.loader_processes,
     )
-    objective = SegmenterObjective(network).to(memory_format=torch.channels_last)
-    if fit(objective, batches, schedule, folder):
+    if fit(objective.to(memory_format=torch.channels_last), batches, schedule, folder):
         save_network(network, folder)
