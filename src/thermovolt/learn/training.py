@@ -20,10 +20,11 @@ from torch import Tensor, nn
 from torch.utils.data import DataLoader
 
 from thermovolt.files import replacing
+from thermovolt.learn.replay import RecordedStep
 from thermovolt.records.errors import InputError
 
 CHECKPOINT_FILE = "checkpoint.ckpt"
-_MOST_LOADERS_PER_GPU = 8
+_MOST_LOADERS_PER_GPU = 12
 _WARM_UP_SHARE = 0.03
 _FINAL_RATE_SHARE = 0.02
 
@@ -31,9 +32,16 @@ _FINAL_RATE_SHARE = 0.02
 class Objective(nn.Module):
     """A network with its losses."""
 
-    def losses(self, batch: Any, progress: float) -> dict[str, Tensor]:
-        """Named, weighted loss terms, which are summed. `progress` runs from 0 to 1 over the training."""
+    def losses(self, batch: Any) -> dict[str, Tensor]:
+        """Named, weighted loss terms, which are summed.
+
+        One GPU replays a recording of this. So every batch has the same shapes, and nothing here may depend on a
+        tensor's values: no `item`, `nonzero` or boolean index.
+        """
         raise NotImplementedError
+
+    def advance(self, progress: float) -> None:
+        """Called before each step. `progress` runs from 0 to 1 over the training."""
 
     def rate_share(self, parameter_name: str) -> float:
         """How fast a parameter learns beside the rest; pretrained ones do better slowly."""
@@ -62,7 +70,9 @@ class _Run(lightning.LightningModule):
         super().__init__()
         self.objective, self.schedule, self.folder = objective, schedule, folder
         self.curves: list[dict[str, float]] = []
-        self.epoch_losses: defaultdict[str, list[Tensor]] = defaultdict(list)
+        self.loss_names: list[str] = []
+        self.epoch_losses: list[Tensor] = []
+        self.recording: RecordedStep | None = None
         self.loader_seeds = torch.Generator()
 
     def _epoch_seed(self) -> int:
@@ -78,15 +88,26 @@ class _Run(lightning.LightningModule):
         lightning.seed_everything(self._epoch_seed(), verbose=False)
 
     def training_step(self, batch: Any) -> Tensor:
-        losses = self.objective.losses(batch, self.global_step / self.trainer.estimated_stepping_batches)
-        for name, value in losses.items():
-            self.epoch_losses[name].append(value.detach().float())
-        total = torch.stack([value.float() for value in losses.values()]).sum()
-        self.log("loss", total.detach(), prog_bar=True, batch_size=1)
-        return total
+        self.objective.advance(self.global_step / self.trainer.estimated_stepping_batches)
+        if self.schedule.gpus == 1 and not self.recording:
+            self.recording = RecordedStep(self.objective, self.objective.losses, batch)
+        losses = (self.recording or self.objective.losses)(batch)
+        terms = torch.stack([value.float() for value in losses.values()])
+        self.epoch_losses.append(terms.detach())
+        self.loss_names = list(losses)
+        self.log("loss", terms.detach().sum(), prog_bar=True, batch_size=1)
+        return terms.sum()
+
+    def optimizer_zero_grad(self, epoch: int, batch_idx: int, optimizer: torch.optim.Optimizer) -> None:
+        if not self.recording:
+            optimizer.zero_grad()
+
+    def backward(self, loss: Tensor, *args: Any, **kwargs: Any) -> None:
+        if not self.recording:
+            super().backward(loss, *args, **kwargs)
 
     def on_train_epoch_end(self) -> None:
-        self.curves.append({name: torch.stack(values).mean().item() for name, values in self.epoch_losses.items()})
+        self.curves.append(dict(zip(self.loss_names, torch.stack(self.epoch_losses).mean(0).tolist(), strict=True)))
         self.epoch_losses.clear()
         if self.trainer.is_global_zero:
             _write_curves(self.curves, self.folder)

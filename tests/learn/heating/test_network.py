@@ -74,7 +74,7 @@ def test_every_loss_falls_with_training(samples):
     batch = torch.utils.data.default_collate([samples[index] for index in range(6)])
     optimiser, history = torch.optim.Adam(objective.parameters(), 3e-3), []
     for _ in range(15):
-        history.append(objective.losses(batch, 0))
+        history.append(objective.losses(batch))
         optimiser.zero_grad()
         sum(history[-1].values()).backward()
         optimiser.step()

@@ -78,11 +78,11 @@ def test_matching_loss_forgives_sliding_along_the_outline_but_not_leaving_it():
 def test_every_variant_learns_a_batch(changes):
     settings = TINY.model_copy(update=changes)
     crops = Crops(simulated_frames(2, settings), [1, 1], settings, 3)
-    batch = collate([crops[index] for index in range(3)], CLASSES, settings.contour_points)
+    batch = collate([crops[index] for index in range(3)], CLASSES, settings.contour_points, 20)
     objective = SegmenterObjective(ContourNetwork(settings, CLASSES))
     optimiser, history = torch.optim.Adam(objective.parameters(), 3e-3), []
     for _ in range(12):
-        losses = objective.losses(batch, 0)
+        losses = objective.losses(batch)
         optimiser.zero_grad()
         sum(losses.values()).backward()
         optimiser.step()

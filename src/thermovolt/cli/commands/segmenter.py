@@ -1,6 +1,5 @@
 """`thermovolt train segmenter` and `thermovolt evaluate segmenter`."""
 
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -18,7 +17,7 @@ Labels = Annotated[
 Split = Annotated[str, typer.Option(help="Which images to use, where the labels are divided; or all.")]
 
 _SIMULATED_SCENES = 240
-_UNLABELLED_SHARE = 0.6
+_UNLABELLED_SHARE = 0.5
 _WEIGHT_DECAY = 0.05
 
 
@@ -64,8 +63,6 @@ def train_segmenter(
     from thermovolt.learn.segmenter.train import train_segmenter
     from thermovolt.learn.training import Schedule
     from thermovolt.networks import shipped_folder
-    from thermovolt.reading import read
-    from thermovolt.survey.discovery import discover
 
     if preset and start:
         raise typer.BadParameter("give --preset for a new network or --from to fine-tune one, not both")
@@ -80,14 +77,8 @@ def train_segmenter(
     images = read_labels(labels, None if split == "all" else split)
     frames = data.labelled_frames(images, settings)
     extras = [(data.simulated_frames(_SIMULATED_SCENES, settings), simulated)] if simulated else []
-    if teacher:
-        others = (read(file.path) for file in discover([unlabelled] if unlabelled else []))
-        extras.append(
-            (
-                data.unlabelled_frames(chain((image.thermogram() for image in images), others), settings),
-                _UNLABELLED_SHARE,
-            )
-        )
+    if teacher and (others := data.unlabelled_frames(images, unlabelled, settings)):
+        extras.append((others, _UNLABELLED_SHARE))
     typer.echo(f"Training on {sum(len(frame.outlines) for frame in frames)} outlines in {len(frames)} images")
     train_segmenter(
         frames,

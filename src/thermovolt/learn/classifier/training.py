@@ -53,7 +53,7 @@ class _CrossEntropy(Objective):
         self.full_precision = full_precision
         self.network = network.to(memory_format=torch.channels_last)
 
-    def losses(self, batch: tuple[Tensor, Tensor], progress: float) -> dict[str, Tensor]:
+    def losses(self, batch: tuple[Tensor, Tensor]) -> dict[str, Tensor]:
         images, targets = batch
         with torch.autocast("cpu", enabled=False) if self.full_precision else nullcontext():
             logits = self.network(images.contiguous(memory_format=torch.channels_last))

@@ -1,6 +1,5 @@
 """A site's images with their equipment, outlined by the segmenter or by labels."""
 
-import logging
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -8,10 +7,10 @@ from pathlib import Path
 
 from thermovolt.equipment.regions import measure_equipment
 from thermovolt.equipment.segmenter import Segmenter
+from thermovolt.learn.folders import readable
 from thermovolt.learn.labels import LabelledImage
 from thermovolt.reading import read
 from thermovolt.records.equipment import Equipment
-from thermovolt.records.errors import ReadError
 from thermovolt.records.thermogram import Thermogram
 from thermovolt.survey.discovery import discover
 
@@ -47,12 +46,5 @@ def labelled_images(labels: Iterable[LabelledImage]) -> list[ImageLoader]:
 
 
 def with_temperatures(images: Iterable[ImageLoader]) -> Iterator[OutlinedImage]:
-    """The images that can be read and give temperatures. A stray file in a folder costs only a warning."""
-    for load in images:
-        try:
-            image = load()
-        except ReadError as error:
-            logging.getLogger(__name__).warning("Skipped a file: %s", error)
-            continue
-        if image.thermogram.celsius is not None:
-            yield image
+    """The images that can be read and give temperatures."""
+    return (image for image in readable(images) if image.thermogram.celsius is not None)

@@ -43,8 +43,10 @@ class HeatingObjective(Objective):
         super().__init__()
         self.network, self.samples = network, samples
 
-    def losses(self, batch: Sequence[Tensor], progress: float) -> dict[str, Tensor]:
+    def advance(self, progress: float) -> None:
         self.samples.progress = max(self.samples.progress, progress)
+
+    def losses(self, batch: Sequence[Tensor]) -> dict[str, Tensor]:
         patches, healthy, fault = batch
         redrawn, logits = (out.float() for out in self.network(patches.contiguous(memory_format=torch.channels_last)))
         mask = patches[:, 1]

@@ -17,6 +17,7 @@ _SMALLEST_AREA_PX = 20
 _LEAST_VISIBLE_SHARE = 0.25
 _MOST_COVERED_SHARE = 0.25
 _NO_PHOTO_SHARE = 0.25
+_PLACES_TRIED = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,11 +122,18 @@ def _retoned(tone: FloatArray, outlines: list[Outline], random: Generator) -> Fl
     return tone.astype(np.float32, copy=False)
 
 
+def _on_an_edge(tone: FloatArray, random: Generator) -> np.ndarray:
+    """x, y of the sharpest of a few random places, since much of a frame is sky."""
+    rows, columns = (random.integers(side, size=_PLACES_TRIED) for side in tone.shape)
+    sharpest = np.abs(tone[rows, columns] - tone[rows, np.maximum(columns - 3, 0)]).argmax()
+    return np.array([columns[sharpest], rows[sharpest]])
+
+
 def cropped(frame: Frame, size: tuple[int, int], with_photo: bool, random: Generator) -> Sample:
     """A random view of (width, height), mostly within the frame and near some equipment."""
     turn = _random_turn(random, _log_uniform(random, 0.6, 1.5))
     extent = np.array(frame.tone.shape[::-1])
-    aim = random.uniform(0, extent)
+    aim = random.uniform(0, extent) if frame.outlines else _on_an_edge(frame.tone, random)
     if frame.outlines and random.random() < 0.7:
         aim = frame.outlines[random.integers(len(frame.outlines))].points.mean(axis=0) + random.normal(0, 0.2, 2) * size
     margin = np.minimum(np.array(size) / np.hypot(*turn) * 0.47, extent / 2)

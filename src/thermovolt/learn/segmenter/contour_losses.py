@@ -11,15 +11,15 @@ _OVERLAP_CELLS = 24
 
 
 def _distance(predicted: Tensor, true: Tensor, sizes: Tensor) -> Tensor:
-    """Smooth L1 between paired points (k, n, 2), over each object's size so that small parts count as much."""
+    """(k,) smooth L1 between paired points (k, n, 2), over each object's size so that small parts count as much."""
     error = (predicted - true) / sizes[:, None, None]
-    return functional.smooth_l1_loss(error, torch.zeros_like(error), beta=_SMOOTH_WITHIN)
+    return functional.smooth_l1_loss(error, torch.zeros_like(error), reduction="none", beta=_SMOOTH_WITHIN).mean((1, 2))
 
 
 def _nearest(points: Tensor, among: Tensor) -> Tensor:
     """For points (k, n, 2), the index of the nearest of `among` (k, m, 2), ready for `gather`."""
-    cost = torch.baddbmm(among.square().sum(-1)[:, None], points, among.transpose(1, 2), alpha=-2)
-    return cost.min(-1).indices[..., None].expand(-1, -1, 2)
+    across, down = (points[:, :, None, axis] - among[:, None, :, axis] for axis in (0, 1))
+    return (across.square() + down.square()).min(-1).indices[..., None].expand(-1, -1, 2)
 
 
 def dynamic_matching_loss(entering: Tensor, leaving: Tensor, dense: Tensor, corners: Tensor, sizes: Tensor) -> Tensor:
@@ -55,17 +55,16 @@ def overlaps(first: Tensor, second: Tensor) -> Tensor:
     return (one & other).sum((1, 2)) / (one | other).sum((1, 2)).clamp(min=1)
 
 
-def shape_losses(stages: list[Tensor], batch: Batch, objects: Tensor) -> dict[str, Tensor]:
-    """The losses of each stage's contours (k, points, 2), which outline the batch's `objects` (k,)."""
-    dense, sizes = batch.dense[objects], batch.sizes[objects]
+def shape_losses(stages: list[Tensor], batch: Batch, objects: tuple[Tensor, Tensor]) -> dict[str, Tensor]:
+    """The losses (k,) of each stage's contours (k, points, 2). `objects` are their true outlines' images and places."""
+    dense, sizes = batch.dense[objects], batch.sizes[objects].clamp(min=1)
     start = _distance(stages[0], batch.aligned[objects], sizes)
     start = start + _distance(stages[1], evenly_paired(stages[0].detach(), dense), sizes)
-    deformation = start.new_zeros(())
+    deformation = torch.zeros_like(start)
     for index, leaving in enumerate(stages[2:]):
         # Even pairing keeps the points spread out; matching, which takes over round by round, hugs the edge.
         entering, matched_share = stages[index + 1].detach(), (index + 1) / len(stages[2:])
-        with torch.autocast(dense.device.type, enabled=False):
-            matched = dynamic_matching_loss(entering, leaving, dense, batch.corners[objects], sizes)
+        matched = dynamic_matching_loss(entering, leaving, dense, batch.corners[objects], sizes)
         paired = _distance(leaving, evenly_paired(entering, dense), sizes)
         deformation = deformation + 2 * matched_share * matched + (1.1 - matched_share) * paired
     return {"start": 2 * start, "deformation": 3 * deformation}

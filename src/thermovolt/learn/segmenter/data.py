@@ -2,15 +2,18 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
+import cv2
 import numpy as np
 from torch.utils.data import Dataset
 
 from thermovolt.equipment.inputs import resized, unit_tone, without_gaps, working_size
 from thermovolt.equipment.registration import trusted_photo
 from thermovolt.equipment.settings import SegmenterSettings
+from thermovolt.learn.folders import read_folder
 from thermovolt.learn.labels import LabelledImage, Outline
 from thermovolt.learn.segmenter.augment import Frame, blended, cropped, pasted, side_by_side
 from thermovolt.learn.segmenter.targets import Sample
@@ -66,19 +69,21 @@ def simulated_frames(count: int, settings: SegmenterSettings) -> list[Frame]:
     return frames
 
 
-def unlabelled_frames(thermograms: Iterable[Thermogram], settings: SegmenterSettings) -> list[Frame]:
-    """Frames for a teacher to speak on: the thermograms, and their lit photos as grey negatives.
-
-    In a negative the sky is dark, as in a thermogram, and a photo's wider view shows much more equipment.
-    """
-    frames = []
-    for thermogram in thermograms:
-        frames.append(training_frame(thermogram, (), (), settings))
-        if thermogram.visible is not None and thermogram.visible.std() > _DARKEST_PHOTO_SPREAD:
-            negative = -thermogram.visible.mean(axis=2, dtype=np.float32)
-            size = working_size(negative.shape, _PHOTO_AREA_SHARE * settings.working_pixels)
-            frames.append(Frame(unit_tone(resized(negative, size)), None, ()))
+def unlabelled_frames(images: Sequence[LabelledImage], folder: Path | None, settings: SegmenterSettings) -> list[Frame]:
+    """What only a teacher can speak on: the images in `folder`, and the lit photos of those and of `images`."""
+    frames = [frame for image in images for frame in _negatives(image.thermogram(), settings)]
+    for thermogram in read_folder(folder) if folder else ():
+        frames += [training_frame(thermogram, (), (), settings), *_negatives(thermogram, settings)]
     return [replace(frame, ignored=(_all_round(frame.tone.shape),)) for frame in frames]
+
+
+def _negatives(thermogram: Thermogram, settings: SegmenterSettings) -> list[Frame]:
+    """In a grey negative the sky is dark, as in a thermogram, and a photo's wider view shows much more equipment."""
+    if thermogram.visible is None or thermogram.visible.std() < _DARKEST_PHOTO_SPREAD:
+        return []
+    negative = -cv2.cvtColor(thermogram.visible, cv2.COLOR_RGB2GRAY).astype(np.float32)
+    size = working_size(negative.shape, _PHOTO_AREA_SHARE * settings.working_pixels)
+    return [Frame(unit_tone(resized(negative, size)), None, ())]
 
 
 def _all_round(shape: tuple[int, ...]) -> FloatArray:

@@ -31,6 +31,22 @@ def quality_focal_loss(logits: Tensor, targets: Tensor) -> Tensor:
     return entropy * (logits.sigmoid() - targets).square()
 
 
+def box_loss(predicted: Tensor, true: Tensor) -> Tensor:
+    """1 − generalised IoU of boxes (..., 4). torchvision's indexes by a mask, which cannot be recorded."""
+
+    def area(low: Tensor, high: Tensor) -> Tensor:
+        width, height = (high - low).clamp(min=0).unbind(-1)
+        return width * height
+
+    (low, high), (true_low, true_high) = predicted.chunk(2, -1), true.chunk(2, -1)
+    common, hull = (
+        area(low.maximum(true_low), high.minimum(true_high)),
+        area(low.minimum(true_low), high.maximum(true_high)),
+    )
+    union = area(low, high) + area(true_low, true_high) - common + 1e-6
+    return 2 - common / union - union / (hull + 1e-6)
+
+
 class _Tower(nn.Module):
     """Convolutions shared by all levels. Each level has its own batch norms, which fold away on export."""
 

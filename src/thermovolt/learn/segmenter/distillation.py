@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torchvision.ops import generalized_box_iou_loss
 
-from thermovolt.learn.segmenter.detector import Detections, quality_focal_loss
+from thermovolt.learn.segmenter.detector import Detections, box_loss, quality_focal_loss
 from thermovolt.learn.segmenter.network import ContourNetwork
 from thermovolt.records.errors import InputError
 
@@ -42,7 +41,7 @@ class Distillation(nn.Module):
         return {
             "taught quality": quality_focal_loss(detections.quality_logits, quality).sum()
             / quality.square().sum().clamp(min=1),
-            "taught box": 2 * (generalized_box_iou_loss(detections.boxes, lesson.boxes) * weights).sum(),
+            "taught box": 2 * (box_loss(detections.boxes, lesson.boxes) * weights).sum(),
             "taught class": 0.4 * (naming * weights).sum(),
             "taught features": _FEATURE_WEIGHT * self._feature_loss(stages[1:], features.backbone[1:]),
         }

@@ -9,14 +9,23 @@ _DIRECTIONS = np.array([[0, 1], [-1, 0], [0, -1], [1, 0]], np.float32)
 _CORNER_TOLERANCE_PX = 1.0
 
 
+def extent(points: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """The lowest and the highest x, y. NumPy reduces rows many times faster than columns."""
+    rows = np.ascontiguousarray(points.T)
+    return rows.min(axis=1), rows.max(axis=1)
+
+
 def clipped(polygon: FloatArray, box: tuple[float, float, float, float]) -> FloatArray:
     """The part of a polygon inside left, top, right, bottom (Sutherland and Hodgman); it may have no points."""
+    low, high = (corner.tolist() for corner in extent(polygon))
+    if low[0] > box[2] or low[1] > box[3] or high[0] < box[0] or high[1] < box[1]:
+        return polygon[:0]
     for side, limit in enumerate(box):
+        if low[side] >= limit if side < 2 else high[side - 2] <= limit:
+            continue
         depth = (polygon[:, side % 2] - limit) * (1 if side < 2 else -1)
         inside = depth >= 0
-        if inside.all():
-            continue
-        following, next_depth = np.roll(polygon, -1, axis=0), np.roll(depth, -1)
+        following, next_depth = (np.concatenate([values[1:], values[:1]]) for values in (polygon, depth))
         crosses = inside != (next_depth >= 0)
         share = depth / np.where(crosses, depth - next_depth, 1)
         candidates = np.stack([polygon, polygon + (following - polygon) * share[:, None]], axis=1)
@@ -39,7 +48,7 @@ def direction_aligned(dense: FloatArray, count: int) -> FloatArray:
 
     This multi-direction alignment gives every vertex of the start contour a steady meaning.
     """
-    spokes = dense - (dense.min(axis=0) + dense.max(axis=0)) / 2
+    spokes = dense - np.add(*extent(dense)) / 2
     anchors = (spokes @ _DIRECTIONS.T / (np.hypot(*spokes.T)[:, None] + 1e-3)).argmax(axis=0)
     offsets = (anchors - anchors[0]) % len(dense)
     if (offsets[1:] <= offsets[:-1]).any():  # The centre lies outside the shape.

@@ -1,5 +1,6 @@
 """From augmented samples to the tensors that the losses read."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,6 +9,7 @@ import cv2
 import numpy as np
 import torch
 from torch import Tensor
+from torch.utils.data import default_collate
 
 from thermovolt.learn.labels import Outline
 from thermovolt.learn.segmenter import polygons
@@ -31,25 +33,23 @@ class Sample:
 
 
 class Batch(NamedTuple):
-    """Images, and the k outlines of all of them. Coordinates are in pixels from the image's corner."""
+    """Images, each with m places for outlines; the spare places are all zeros.
+
+    Coordinates are in pixels from the image's corner.
+    """
 
     thermal: Tensor  # (batch, 3, H, W)
     photo: Tensor | None
-    owners: Tensor  # (batch, H / 4, W / 4): the outline's number within its image, BACKGROUND or IGNORED
+    owners: Tensor  # (batch, H / 4, W / 4): the outline's place, BACKGROUND or IGNORED
     cell_kinds: Tensor  # likewise: 0 for background, the class plus one, or IGNORED
     edges: Tensor  # likewise: how much of an outline passes through, 0 to 1
-    members: Tensor  # (batch, m): the outlines of each image, padded with -1
-    kinds: Tensor  # (k,)
-    sure: Tensor  # (k,)
-    boxes: Tensor  # (k, 4)
-    sizes: Tensor  # (k,) root of the area
-    dense: Tensor  # (k, 4 × points, 2)
-    aligned: Tensor  # (k, points, 2)
-    corners: Tensor  # (k, points, 2)
-
-    def by_image(self, values: Tensor) -> Tensor:
-        """From (k, ...) to (batch, m, ...), padded with zeros."""
-        return torch.cat([values, values.new_zeros(1, *values.shape[1:])])[self.members]
+    kinds: Tensor  # (batch, m)
+    sure: Tensor  # (batch, m)
+    boxes: Tensor  # (batch, m, 4)
+    sizes: Tensor  # (batch, m) root of the area
+    dense: Tensor  # (batch, m, 4 × points, 2)
+    aligned: Tensor  # (batch, m, points, 2)
+    corners: Tensor  # (batch, m, points, 2)
 
 
 def kinships(classes: Sequence[str]) -> Tensor:
@@ -59,50 +59,46 @@ def kinships(classes: Sequence[str]) -> Tensor:
 
 
 def _images(arrays: Sequence[FloatArray]) -> Tensor:
-    return torch.from_numpy(np.stack(arrays)).permute(0, 3, 1, 2)
+    images: Tensor = default_collate(list(arrays))
+    return images.permute(0, 3, 1, 2)
 
 
-def _cell_maps(sample: Sample, classes: Sequence[str]) -> tuple[Tensor, Tensor, Tensor]:
+def _cell_maps(sample: Sample, kinds: Sequence[int]) -> tuple[np.ndarray, np.ndarray, FloatArray]:
+    """Outlines beyond the number of `kinds` found no place, and are ignored."""
     owners = np.where(sample.ignored, np.int16(IGNORED), np.int16(BACKGROUND))
     edges = np.zeros(owners.shape, np.uint8)
     for number, outline in sorted(enumerate(sample.outlines), key=lambda item: -cv2.contourArea(item[1].points)):
         points = [outline.points.round().astype(np.int32)]
-        cv2.fillPoly(owners, points, (number,))
+        cv2.fillPoly(owners, points, (number if number < len(kinds) else IGNORED,))
         cv2.polylines(edges, points, isClosed=True, color=(255,))
-    cells = torch.from_numpy(owners[FINE_STRIDE // 2 :: FINE_STRIDE, FINE_STRIDE // 2 :: FINE_STRIDE].astype(np.int64))
-    kinds = torch.tensor([0, *(classes.index(outline.kind) + 1 for outline in sample.outlines)])
-    cell_kinds = torch.where(cells == IGNORED, IGNORED, kinds[cells.clamp(min=BACKGROUND) + 1])
-    coverage = torch.from_numpy(cv2.resize(edges, cells.shape[::-1], interpolation=cv2.INTER_AREA)) / 255
-    return cells, cell_kinds, (coverage * FINE_STRIDE).clamp(max=1)
+    cells = owners[FINE_STRIDE // 2 :: FINE_STRIDE, FINE_STRIDE // 2 :: FINE_STRIDE].astype(np.int64)
+    cell_kinds = np.where(cells == IGNORED, IGNORED, np.array([*kinds, -1])[np.maximum(cells, BACKGROUND)] + 1)
+    coverage = cv2.resize(edges, cells.shape[::-1], interpolation=cv2.INTER_AREA) * np.float32(FINE_STRIDE / 255)
+    return cells, cell_kinds, np.minimum(coverage, 1)
 
 
-def collate(samples: Sequence[Sample], classes: Sequence[str], points: int) -> Batch:
-    def stacked(shapes: list[FloatArray], count: int) -> Tensor:
-        return torch.from_numpy(np.array(shapes, np.float32).reshape(-1, count, 2)) + 0.5
+def _targets(sample: Sample, classes: Sequence[str], points: int, places: int) -> list[np.ndarray]:
+    """One image's part of a `Batch`, from `owners` on."""
+    kinds, sure = np.zeros(places, np.int64), np.zeros(places, np.bool_)
+    boxes, sizes = np.zeros((places, 4), np.float32), np.zeros(places, np.float32)
+    dense, aligned, corners = (
+        np.zeros((places, count, 2), np.float32) for count in (points * _DENSITY, points, points)
+    )
+    for place, outline in enumerate(sample.outlines[:places]):
+        kinds[place], sure[place] = classes.index(outline.kind), outline.class_sure
+        shape = dense[place] = polygons.evenly_spaced(outline.points + np.float32(0.5), points * _DENSITY)
+        low, high = polygons.extent(shape)
+        growth = np.maximum(_SMALLEST_BOX_PX - (high - low), 0) / 2
+        boxes[place], sizes[place] = (*(low - growth), *(high + growth)), math.sqrt(cv2.contourArea(shape)) + 4
+        aligned[place], corners[place] = polygons.direction_aligned(shape, points), polygons.corners(shape, points)
+    maps = _cell_maps(sample, kinds[: len(sample.outlines)].tolist())
+    return [*maps, kinds, sure, boxes, sizes, dense, aligned, corners]
 
-    outlines = [outline for sample in samples for outline in sample.outlines]
-    even = [polygons.evenly_spaced(outline.points, points * _DENSITY) for outline in outlines]
-    dense = stacked(even, points * _DENSITY)
-    low, high = dense.aminmax(dim=1)
-    growth = (_SMALLEST_BOX_PX - (high - low)).clamp(min=0) / 2
-    maps = zip(*(_cell_maps(sample, classes) for sample in samples), strict=True)
-    owners, cell_kinds, edges = (torch.stack(layer) for layer in maps)
+
+def collate(samples: Sequence[Sample], classes: Sequence[str], points: int, places: int) -> Batch:
     photos = [sample.photo for sample in samples if sample.photo is not None]
-    counts = torch.tensor([len(sample.outlines) for sample in samples])[:, None]
-    places = torch.arange(max(int(counts.max()), 1))
-    members = torch.where(places < counts, counts.cumsum(0) - counts + places, -1)
     return Batch(
-        thermal=_images([sample.thermal for sample in samples]),
-        photo=_images(photos) if photos else None,
-        owners=owners,
-        cell_kinds=cell_kinds,
-        edges=edges,
-        members=members,
-        kinds=torch.tensor([classes.index(outline.kind) for outline in outlines], dtype=torch.long),
-        sure=torch.tensor([outline.class_sure for outline in outlines], dtype=torch.bool),
-        boxes=torch.cat([low - growth, high + growth], dim=1),
-        sizes=torch.tensor([cv2.contourArea(outline.points) for outline in outlines]).sqrt() + 4,
-        dense=dense,
-        aligned=stacked([polygons.direction_aligned(shape, points) for shape in even], points),
-        corners=stacked([polygons.corners(shape, points) for shape in even], points),
+        _images([sample.thermal for sample in samples]),
+        _images(photos) if photos else None,
+        *default_collate([_targets(sample, classes, points, places) for sample in samples]),
     )

@@ -19,6 +19,7 @@ from thermovolt.learn.segmenter.targets import collate
 from thermovolt.learn.training import Schedule, fit, freeze_large_kernels
 
 _BLENDED_SHARE = 0.15
+_SPARE_PLACES = 4
 
 
 def train_segmenter(
@@ -58,10 +59,11 @@ def train_segmenter(
     objective = SegmenterObjective(network, load_network(teacher) if teacher else None)
     claim_folder(folder, description_of(network))
     crops = math.ceil(crops_per_frame * len(frames) / batch_size) * batch_size
+    places = max(len(frame.outlines) for frame in every_frame) + _SPARE_PLACES
     batches = DataLoader(
         Crops(every_frame, shares, settings, crops, _BLENDED_SHARE if teacher else 0),
         batch_size,
-        collate_fn=partial(collate, classes=classes, points=settings.contour_points),
+        collate_fn=partial(collate, classes=classes, points=settings.contour_points, places=places),
         num_workers=schedule.loader_processes,
     )
     if fit(objective.to(memory_format=torch.channels_last), batches, schedule, folder):
