@@ -86,3 +86,72 @@ def test_labels_drawn_on_another_grid_are_refused(tmp_path):
 def test_real_labels_keep_their_split_and_leave_out_frames_without_outlines(real_data):
     counts = [len(read_labels(real_data / "substations/equipment.json", split)) for split in ("train", "val", None)]
     assert counts == [304, 102, 406]
+
+
+def rewritten(path, old, new, encoding="utf-8"):
+    text = path.read_text(encoding="utf-8-sig")
+    assert old in text
+    path.write_text(text.replace(old, new), encoding=encoding)
+
+
+@pytest.mark.parametrize(
+    ("write", "file", "old", "new"),
+    [
+        (coco, "labels.json", '"width": 40', '"width": "40", "split": "Training "'),
+        (coco, "labels.json", '"image_id": 4, "category_id": 7', '"image_id": "4", "category_id": 7.0'),
+        (labelme, "a.json", '"imageWidth": 40', '"imageWidth": 40.0'),
+        (labelme, "a.json", '"polygon"', '"Polygon"'),
+        (yolo, "data.yaml", "images/train", "../images/train"),
+        (yolo, "data.yaml", "train: images/train", "path:\nval:\ntrain: ['images\\train']"),
+        (yolo, "data.yaml", "images/train", "train.txt"),
+        (yolo, "data.yaml", "[joint, 避雷器]", "{'0': 110, '1': 避雷器}"),
+        (yolo, "labels/train/a.txt", "1 0.25", "1.0 2.5e-1"),
+    ],
+)
+def test_labels_as_other_tools_save_them(tmp_path, write, file, old, new):
+    labels = write(tmp_path)
+    (tmp_path / "train.txt").write_text("./images/train/a.tiff\r\n\r\n")
+    for path in list(tmp_path.rglob("a.*")):
+        path.with_name(f"._{path.name}").write_bytes(b"\0\5\x16\7\xff")
+    rewritten(tmp_path / file, old, new)
+    [image] = read_labels(labels, "train")
+    [outline] = image.outlines
+    assert (outline.kind, image.thermogram().celsius.shape, str(image.size)) == ("避雷器", (30, 40), "(40, 30)")
+    np.testing.assert_allclose(outline.points, np.subtract(CORNERS, 0.5), atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("write", "file", "old", "new", "cause"),
+    [
+        (coco, "labels.json", '"避雷器"', "null", "categories/0/name"),
+        (coco, "labels.json", "[[10,", "[[NaN,", "annotations/0/segmentation/polygons/0/0"),
+        (coco, "labels.json", "[[10,", "[[", "an x without its y"),
+        (labelme, "a.json", '"shapes"', '"images"', "a.json as LabelMe labels: shapes"),
+        (labelme, "a.json", "]}", "],}", "a.json as LabelMe labels: .* line 1"),
+        (labelme, "a.json", '"polygon"', '"cuboid"', "redraw the cuboid"),
+        (yolo, "data.yaml", "[joint,", "['',", "names/0"),
+        (yolo, "data.yaml", "names", "\tnames", "line 2"),
+        (yolo, "data.yaml", "images/train", "pictures", "pictures, which does not exist"),
+        (yolo, "labels/train/a.txt", "1 0.25", "2 0.25", "a.txt .* line 2: the class 2"),
+        (yolo, "labels/train/a.txt", "0.75", "30", "line 2: .* from 0 to 1"),
+        (yolo, "labels/train/a.txt", "0.75", "0,75", "line 2: .*'0,75'"),
+    ],
+)
+def test_a_mistake_is_named_with_its_file_and_place(tmp_path, write, file, old, new, cause):
+    labels = write(tmp_path)
+    rewritten(tmp_path / file, old, new)
+    with pytest.raises(InputError, match=cause):
+        read_labels(labels)
+
+
+def test_our_kinds_are_known_however_they_are_typed(tmp_path):
+    rewritten(coco(tmp_path), "避雷器", "Current Transformer ")
+    assert read_labels(tmp_path / "labels.json")[0].outlines[0].kind == "current_transformer"
+
+
+def test_divided_labels_never_give_training_images_for_evaluation(tmp_path):
+    labelme(tmp_path / "train")
+    with pytest.raises(InputError, match="no outlines in the split 'val'"):
+        read_labels(tmp_path, "val")
+    labelme(tmp_path / "Valid")
+    assert [image.path.parent.name for image in read_labels(tmp_path, "val")] == ["Valid"]

@@ -13,6 +13,9 @@ ByteArray = NDArray[np.uint8]
 Mask = NDArray[np.bool_]
 Point = tuple[float, float]
 
+PIXEL_CENTRE = 0.5
+"""What to add to our coordinates for those of COCO and other label formats, whose 0, 0 is the first pixel's corner."""
+
 
 class Record(BaseModel):
     """A frozen record that can be stored as JSON. An unknown value is None, never NaN."""

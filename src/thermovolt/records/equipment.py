@@ -32,6 +32,12 @@ def family_of(kind: str) -> str:
     return FAMILY_OF_KIND.get(kind, kind)
 
 
+def kind_named(name: str) -> str:
+    """One of our kinds however it is typed, as "Current transformer" is; any other name as it stands."""
+    spelled = "_".join(name.lower().replace("-", " ").split())
+    return spelled if spelled in FAMILY_OF_KIND or spelled == UNKNOWN_KIND else name
+
+
 class Profile(Record):
     """Temperatures along a column's axis, one for each of the even steps from `start`, its upper end, to `end`."""
 

@@ -10,13 +10,11 @@ import numpy as np
 
 from thermovolt.equipment.segmenter import DEFAULT_MIN_SCORE
 from thermovolt.files import replacing
+from thermovolt.records.base import PIXEL_CENTRE
 from thermovolt.records.corrections import ConfirmOutlines, EquipmentCorrection
 from thermovolt.records.equipment import FAMILY_OF_KIND, UNKNOWN_KIND, Equipment, family_of
 from thermovolt.records.errors import InputError
 from thermovolt.survey.store import Store
-
-_PIXEL_CENTRE = 0.5
-"""COCO puts 0, 0 at the corner of the first pixel; thermovolt puts it at the centre."""
 
 
 def export_labels(store: Store, target: Path, *, unreviewed: bool = False) -> tuple[int, int]:
@@ -50,7 +48,7 @@ def export_labels(store: Store, target: Path, *, unreviewed: bool = False) -> tu
 
 
 def _shape(item: Equipment) -> dict[str, object]:
-    points = np.array(item.outline) + _PIXEL_CENTRE
+    points = np.array(item.outline) + PIXEL_CENTRE
     return {
         "segmentation": [points.round(2).ravel().tolist()],
         "bbox": np.append(points.min(axis=0), np.ptp(points, axis=0)).round(2).tolist(),

@@ -1,0 +1,32 @@
+"""Labelled outlines from COCO, LabelMe and YOLO-seg files."""
+
+from pathlib import Path
+
+from thermovolt.learn.labels.coco import read_coco
+from thermovolt.learn.labels.images import LabelledImage, Outline
+from thermovolt.learn.labels.labelme import read_labelme
+from thermovolt.learn.labels.parsing import blaming, split_named
+from thermovolt.learn.labels.yolo import read_yolo
+from thermovolt.records.errors import InputError
+
+__all__ = ["LabelledImage", "Outline", "read_labels"]
+
+
+def read_labels(path: Path, split: str | None = None) -> list[LabelledImage]:
+    """Read a COCO file, a folder of LabelMe files or a YOLO `data.yaml`.
+
+    `split` picks the images of "train" or "val" where the labels are divided; undivided labels are read whole.
+    """
+    split = split and split_named(split)
+    if path.is_dir():
+        with blaming(path, "LabelMe"):
+            images = read_labelme(path, split)
+    elif path.suffix.lower() in (".yaml", ".yml"):
+        with blaming(path, "YOLO-seg"):
+            images = read_yolo(path, split)
+    else:
+        with blaming(path, "COCO"):
+            images = read_coco(path, split)
+    if not any(image.outlines for image in images):
+        raise InputError(f"{path} holds no outlines" + (f" in the split {split!r}" if split else ""))
+    return images

@@ -1,0 +1,50 @@
+"""An image with its labelled outlines."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from thermovolt.reading import read_frame
+from thermovolt.records.base import FloatArray
+from thermovolt.records.errors import InputError, ReadError
+from thermovolt.records.thermogram import Thermogram
+
+
+@dataclass(frozen=True, eq=False)
+class Outline:
+    kind: str
+    points: FloatArray
+    """(n, 2) x, y."""
+    class_sure: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class LabelledImage:
+    path: Path
+    size: tuple[int, int]
+    """Width and height of the grid that the outlines were drawn on."""
+    outlines: tuple[Outline, ...]
+    ignored: tuple[FloatArray, ...] = ()
+    """Polygons round equipment that has no outlines, which is neither target nor background."""
+    frame: int = 0
+
+    def thermogram(self) -> Thermogram:
+        """Read the image, checking that the outlines were drawn on its grid."""
+        thermogram = read_labelled_frame(self.path, self.frame)
+        height, width = thermogram.warmth.shape
+        if (width, height) != self.size:
+            raise InputError(
+                f"{self.path} is {width} x {height} but was labelled at {self.size[0]} x {self.size[1]}; "
+                "label the picture that `thermovolt temperature` exports, which shares their grid"
+            )
+        return thermogram
+
+
+def read_labelled_frame(path: Path, frame: int = 0) -> Thermogram:
+    """Its errors name the file, which is one of many."""
+    try:
+        thermogram = read_frame(path, frame)
+    except ReadError as error:
+        raise ReadError(f"{path}: {error}") from error
+    if thermogram is None:
+        raise InputError(f"{path} has no frame {frame}")
+    return thermogram
