@@ -36,13 +36,25 @@ def test_a_utility_can_replace_or_remove_one_row(tmp_path):
     assert (joint.grades[0].standard, joint.grades[0].trust) == ("Company rule 7", "purchased copy")
 
 
+def test_a_rule_finds_its_kind_however_that_is_typed(tmp_path):
+    (tmp_path / "own.toml").write_text(OWN_RULES.replace('parts = ["joint"]', 'kinds = ["Post insulator"]'))
+    found = measurement(suspect(60, 30), kind="post_insulator")
+    inspection = grade_image(found, Context(ambient_c=25), load_rulebook(files=[tmp_path / "own.toml"]))
+    assert inspection.findings[0].severity == "critical"
+
+
 @pytest.mark.parametrize(
     ("wrong", "right", "message"),
     [
         ("max > 55", "max_c > 55", "must be about one of max_c"),
         ("max_c above 55", "max_c > 55", "is not a test"),
         ('grade = "urgent"', 'grade = "critical"', "gives the grade 'urgent'"),
-        ('["joints"]', '["joint"]', "parts"),
+        ('["joints"]', '["joint"]', "rules 'joint-critical' parts"),
+        ('"max_c > 55"', '["max_c > 55"]', "when: Input should be a list"),
+        ('"wind"', '["wind"]', "`remove` must be a list"),
+        ("[rules]", "[[rules]]", r"must be a \[\[rules"),
+        ('[[rules]]\nid = "joint-critical"\n[[rules]]', "[[rules]]", "two rules have the id"),
+        ("Compa\xf1\xeda", "Company", "save it as UTF-8"),
         ('["wnd"]', '["wind"]', "cannot remove 'wnd'"),
         ("", 'id = "joint-critical"', "with an id"),
         ("dlt665", "dlt664-2016", "no standard 'dlt665'"),
@@ -50,7 +62,7 @@ def test_a_utility_can_replace_or_remove_one_row(tmp_path):
     ],
 )
 def test_a_mistake_in_a_rules_file_is_named(tmp_path, wrong, right, message):
-    (tmp_path / "own.toml").write_text(OWN_RULES.replace(right, wrong))
+    (tmp_path / "own.toml").write_text(OWN_RULES.replace(right, wrong), encoding="cp1252")
     with pytest.raises(InputError, match=message):
         load_rulebook(files=[tmp_path / "own.toml"])
 

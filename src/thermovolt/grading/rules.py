@@ -3,6 +3,7 @@
 import operator
 import re
 import tomllib
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, ValidationError, model_validator
 
 from thermovolt.records.base import Record
-from thermovolt.records.equipment import FAMILY_OF_KIND, UNKNOWN_KIND
+from thermovolt.records.equipment import FAMILY_OF_KIND, UNKNOWN_KIND, kind_named
 from thermovolt.records.errors import InputError
 from thermovolt.records.measurement import Heating, Part, Pattern, Suspect
 
@@ -99,7 +100,7 @@ class SelectiveRow(Row):
         return (
             self.heating in (None, suspect.heating)
             and (not self.parts or suspect.part in self.parts)
-            and (not self.kinds or not names.isdisjoint(self.kinds))
+            and (not self.kinds or not names.isdisjoint((*self.kinds, *map(kind_named, self.kinds))))
             and (not self.patterns or suspect.pattern in self.patterns)
         )
 
@@ -178,12 +179,21 @@ def _shipped_path(name: object) -> Path:
 
 
 def _load(path: Path) -> Standard:
+    content = _content(path)
     try:
-        return Standard.model_validate(_content(path))
+        return Standard.model_validate(content)
     except ValidationError as error:
         problem = error.errors()[0]
-        place = " ".join(f"row {part + 1}" if isinstance(part, int) else part for part in problem["loc"])
-        raise InputError(f"{path}: {place or 'rules'}: {problem['msg']}") from None
+        advice = "Input should be a list, in [ ]" if problem["type"] == "tuple_type" else problem["msg"]
+        raise InputError(f"{path}: {_place(content, problem['loc'])}: {advice}") from None
+
+
+def _place(content: dict[str, Any], location: Sequence[int | str]) -> str:
+    """A row goes by its id, since its number also counts the rows of an extended standard."""
+    match location:
+        case (str(table), int(row), *rest):
+            return " ".join([table, repr(content[table][row]["id"]), *map(str, rest[:1])])
+    return " ".join(map(str, location)) or "rules"
 
 
 def _content(path: Path) -> dict[str, Any]:
@@ -192,18 +202,29 @@ def _content(path: Path) -> dict[str, Any]:
         if path.stat().st_size > MAX_RULES_BYTES:
             raise InputError(f"{path} is too large for a rules file, which may have {MAX_RULES_BYTES >> 20} MiB")
         content = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (OSError, UnicodeDecodeError, tomllib.TOMLDecodeError, RecursionError) as error:
+    except UnicodeDecodeError:
+        raise InputError(f"cannot read the rules in {path}: save it as UTF-8") from None
+    except (OSError, tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"cannot read the rules in {path}: {error}") from None
+    own = {table: _rows_by_id(path, table, content.get(table, [])) for table in _TABLES}
     if "extends" not in content:
         return content
     base = _content(_shipped_path(content.pop("extends")))
     removed = content.pop("remove", [])
-    try:
-        if unknown := set(removed) - {row["id"] for table in _TABLES for row in base.get(table, ())}:
-            raise InputError(f"{path}: cannot remove {unknown.pop()!r}, because {base['name']} has no such row")
-        for table in _TABLES:
-            rows = {row["id"]: row for row in base.get(table, ()) if row["id"] not in removed}
-            content[table] = list((rows | {row["id"]: row for row in content.get(table, ())}).values())
-    except (KeyError, TypeError):
-        raise InputError(f"{path}: each row must be a [[table]] with an id, and `remove` a list of ids") from None
+    if not isinstance(removed, list):
+        raise InputError(f"{path}: `remove` must be a list of ids, in [ ]")
+    known = [row["id"] for table in _TABLES for row in base.get(table, ())]
+    if unknown := [name for name in removed if name not in known]:
+        raise InputError(f"{path}: cannot remove {unknown[0]!r}, because {base['name']} has no such row")
+    for table in _TABLES:
+        kept = {row["id"]: row for row in base.get(table, ()) if row["id"] not in removed}
+        content[table] = list((kept | own[table]).values())
     return content
+
+
+def _rows_by_id(path: Path, table: str, rows: object) -> dict[str, dict[str, Any]]:
+    if not isinstance(rows, list) or not all(isinstance(row, dict) and isinstance(row.get("id"), str) for row in rows):
+        raise InputError(f"{path}: each row must be a [[{table}]] with an id in quotes")
+    if repeated := [name for name, count in Counter(row["id"] for row in rows).items() if count > 1]:
+        raise InputError(f"{path}: two {table} have the id {repeated[0]!r}; give each its own")
+    return {row["id"]: row for row in rows}
