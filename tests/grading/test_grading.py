@@ -126,6 +126,14 @@ def test_heating_within_its_error_bar_is_undetermined(found, kind):
     assert graded(found.model_copy(update={"uncertainty_k": 0.5}), kind=kind, ambient_c=18).severity != "undetermined"
 
 
+def test_an_undetermined_finding_gives_the_remedy_for_each_cause():
+    finding = graded(voltage_suspect(3.2, "local_band", uncertainty_k=15.6, clipped=True), kind="arrester")
+    assert (finding.severity, finding.severity_range) == ("undetermined", ("none", "critical"))
+    assert "more than the difference" in finding.notes[0]
+    assert "radiometric file" in finding.retake
+    assert "holds the whole fault" in finding.retake
+
+
 def test_a_standard_that_lacks_its_figure_does_not_say_no_fault():
     def levels(**context):
         return [grade.level for grade in graded(suspect(120, 30), **context).grades]

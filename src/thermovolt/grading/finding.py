@@ -42,7 +42,9 @@ class _Evidence:
         ambients, uncertainty_k = self._ambients(), self.suspect.uncertainty_k
         hots = [self.hot_c, self.hot_c - uncertainty_k, self.hot_c + uncertainty_k]
         reference_c = self.suspect.reference.celsius
+        about_reading = f"The temperature is uncertain by {uncertainty_k:.1f} K."
         if reference_c is not None and abs(self.hot_c - reference_c) < uncertainty_k:
+            about_reading += " That is more than the difference."
             hots.append(reference_c)  # A signless pattern is mildest here, and not at either end.
         if self.ambient is None:
             about_ambient = f"No usable ambient: it was taken to be up to {HEALTHY_RISE_K:g} K below the reference."
@@ -50,7 +52,7 @@ class _Evidence:
             about_ambient = f"The ambient comes from the scene and may be {SCENE_AMBIENT_UNCERTAINTY_K:g} K off."
         limits = [
             (about_ambient, _RETAKE_AMBIENT, self._grid([self.hot_c], ambients)),
-            (f"The temperature is uncertain by {uncertainty_k:.1f} K.", _RETAKE_FINER, self._grid(hots, ambients)),
+            (about_reading, _RETAKE_FINER, self._grid(hots, ambients)),
         ]
         if self.suspect.heating == "current" and self.suspect.reference.basis == "surroundings":
             warmer = self._grid([self.hot_c], ambients, reference_shift_k=LIKE_UNIT_EXCESS_K)
@@ -178,21 +180,22 @@ def _judge(
         return max(ladder.level(figures), floor, key=LEVEL_RANK.__getitem__)
 
     best = level(evidence.best())
-    notes, retake, possible = [], None, {best}
+    notes, remedies, possible = [], [], {best}
     if ladder.level(evidence.best()) != best:
         notes.append(f"{ladder.standard.name} sees no fault in these figures; it is kept because it stands out.")
     for note, remedy, extremes in evidence.limits():
         if widened := set(map(level, extremes)) - possible:
             notes.append(note)
-            retake = remedy
+            remedies.append(remedy)
             possible |= widened
     if possible == {"none"}:
         return None
     lowest, *_, highest = sorted([best, *possible], key=LEVEL_RANK.__getitem__)
     if best == "none" or lowest == "none":
-        return "undetermined", (lowest, highest), notes, retake
+        # Each cause must go, or the next image is no more use than this one.
+        return "undetermined", (lowest, highest), notes, " ".join(remedies)
     # A sure fault is worth another visit only if it could be far worse.
-    return best, (lowest, highest), notes, retake if retake == _RETAKE_UNCLIPPED else None
+    return best, (lowest, highest), notes, _RETAKE_UNCLIPPED if _RETAKE_UNCLIPPED in remedies else None
 
 
 def _diagnose(suspect: Suspect, kind: str | None, rulebook: Rulebook) -> Diagnosis | None:
