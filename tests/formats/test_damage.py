@@ -1,5 +1,7 @@
 """Damage gives a thermogram or a ReadError: no other exception, no long wait and no large allocation."""
 
+import io
+import logging
 import time
 import tracemalloc
 from functools import cache
@@ -8,9 +10,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 from tests.formats import build
 from thermovolt import ReadError, read, read_frames
+from thermovolt.formats.pictures import decode_rgb
 
 FILES = {name: make for name, (make, _) in build.MEASURED.items()} | build.COUNTS_ONLY
 PATCHES = st.sampled_from([b"\xff\xff\xff\x7f", b"\xff" * 8, bytes(4)]) | st.binary(min_size=1, max_size=4)
@@ -83,3 +87,35 @@ def test_a_cut_off_matrix_is_not_taken_for_a_plain_picture(name):
 )
 def test_sizes_beyond_the_limits(data):
     assert read_or_none(data) is None
+
+
+def picture_file(kind, mode="RGB", **options):
+    stream = io.BytesIO()
+    Image.fromarray(np.random.default_rng(0).integers(0, 255, (24, 32, 3), np.uint8)).convert(mode).save(
+        stream, kind, **options
+    )
+    return stream.getvalue()
+
+
+@pytest.mark.parametrize(
+    "data",
+    [picture_file("TIFF", compression=name) for name in ("raw", "tiff_lzw", "tiff_adobe_deflate")]
+    + [picture_file("JPEG", exif=b"Exif\0\0II*\0\x08\0\0\0\x01\0\x0f\x01\x02\0\x01\0\0\0" + bytes(8))],
+    ids=["raw", "lzw", "deflate", "exif"],
+)
+def test_the_error_is_all_that_a_damaged_picture_prints(data, capfd, recwarn, monkeypatch):
+    monkeypatch.setattr(logging.getLogger(), "handlers", [])
+    for at in (*range(8, 130), *range(-130, 0)):
+        damaged = bytearray(data)
+        damaged[at] ^= 0x7F
+        with pytest.raises(ReadError):
+            read(bytes(damaged))
+    assert (capfd.readouterr().err, recwarn.list) == ("", [])
+
+
+@pytest.mark.parametrize(
+    ("mode", "compression"),
+    [("P", "tiff_lzw"), ("RGBA", "packbits"), ("CMYK", "tiff_lzw"), ("YCbCr", "jpeg"), ("L", "jpeg"), ("1", "group4")],
+)
+def test_sound_tiff_pictures_are_not_taken_for_damaged(mode, compression):
+    assert decode_rgb(picture_file("TIFF", mode, compression=compression)).shape == (24, 32, 3)

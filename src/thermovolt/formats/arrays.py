@@ -1,7 +1,6 @@
 """TIFF, NumPy and 16-bit PNG files: grids of numbers that rarely state what they mean."""
 
 import io
-import logging
 import math
 
 import numpy as np
@@ -19,9 +18,6 @@ from thermovolt.records.thermogram import Capture, Thermogram
 TIFF_NAME, NPY_NAME, PNG_NAME = "TIFF", "NPY", "16-bit PNG"
 _PNG_16_BIT_GREY = b"\x10\0"
 _COLOUR_CHANNELS = (3, 4)
-
-# With no handler, its complaints about each damaged tag would reach stderr; the ReadError says enough.
-logging.getLogger("tifffile").addHandler(logging.NullHandler())
 
 
 def recognises_tiff(content: Content) -> bool:

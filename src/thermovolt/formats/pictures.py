@@ -1,8 +1,11 @@
 """Ordinary images: the photo beside a thermogram, and the picture that holds only colours."""
 
 import io
+import logging
 import struct
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -32,6 +35,10 @@ _UNREAD_DATA_NOTE = (
     "For measurements, export the temperatures as CSV from the camera maker's software."
 )
 
+# With no handler, their complaints about a damaged file would reach stderr; the ReadError says enough.
+for _library in ("PIL", "imagecodecs", "tifffile"):
+    logging.getLogger(_library).addHandler(logging.NullHandler())
+
 
 @dataclass(frozen=True)
 class Picture:
@@ -41,16 +48,23 @@ class Picture:
     capture: Capture
 
 
-def _open_image(source: Bytes | Path) -> Image.Image:
-    """An image whose header alone has been read."""
-    return Image.open(source if isinstance(source, Path) else io.BytesIO(source), formats=_CODECS)
+@contextmanager
+def open_image(source: Bytes | Path, codecs: tuple[str, ...] | None = _CODECS) -> Iterator[Image.Image]:
+    """An image whose header alone has been read. What Pillow warns of is harmless, or is followed by an error."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module=r"PIL\.")
+        with Image.open(source if isinstance(source, Path) else io.BytesIO(source), formats=codecs) as image:
+            yield image
 
 
 def decode_rgb(source: Bytes | Path, at_least: int | None = None) -> ByteArray:
     """Upright RGB. With `at_least`, a JPEG is decoded at the smallest size whose sides are that long."""
-    with _open_image(source) as image:
+    with open_image(source) as image:
         if image.width * image.height > _MAX_PHOTO_PIXELS:
             raise ReadError(f"a picture may have at most {_MAX_PHOTO_PIXELS:,} pixels")
+        if image.format == "TIFF" and image.info["compression"] != "raw":
+            # Pillow lets libtiff write its errors to stderr. Here the same library raises them.
+            imagecodecs.tiff_decode(source.read_bytes() if isinstance(source, Path) else bytes(source))
         if at_least:
             image.draft("RGB", (at_least, at_least))
         ImageOps.exif_transpose(image, in_place=True)
@@ -82,7 +96,7 @@ def recognises(content: Content) -> bool:
 
 
 def read(content: Content, options: ReadOptions) -> Picture:
-    with _open_image(content.data) as image:
+    with open_image(content.data) as image:
         if image.width * image.height > MAX_GRID_PIXELS:
             raise NotAThermogramError(f"at {image.width} x {image.height} pixels this is a photo, not a thermogram")
     notes = (_UNREAD_DATA_NOTE,) if _has_unread_data(content) else ()

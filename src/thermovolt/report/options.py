@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from PIL import Image, ImageOps
 from pydantic import Field
 
+from thermovolt.formats.pictures import open_image
 from thermovolt.records.base import Record
 from thermovolt.records.errors import InputError
 from thermovolt.survey.store import Store
@@ -80,7 +81,7 @@ def remember(store: Store, options: ReportOptions) -> Presentation:
 def _logo_png(source: Path | bytes) -> bytes:
     name = "the logo" if isinstance(source, bytes) else f"the logo {source}"
     try:
-        with Image.open(io.BytesIO(source) if isinstance(source, bytes) else source) as picture:
+        with open_image(source, codecs=None) as picture:
             if picture.width * picture.height > _MAX_LOGO_PIXELS:
                 raise Image.DecompressionBombError
             logo = ImageOps.exif_transpose(picture).convert("RGBA")
