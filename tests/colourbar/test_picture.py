@@ -133,6 +133,7 @@ def test_equalising_widens_the_error_bar_and_a_spot_reading_corrects_it():
         (Screen(label_texts=("-55", "12.6")), "not written alike"),
         (Screen(label_texts=("21.0", "21.0")), "read the same"),
         (Screen(label_texts=("46.7", "74.7"), unit=""), "Celsius or Fahrenheit"),
+        (Screen(unit="PF"), "Celsius or Fahrenheit"),
         (Screen(unit="", caption="4:00 AM"), "Celsius or Fahrenheit"),
         (Screen(labels="ticks", label_texts=("10", "70", "30", "20", "85")), "scale was not used"),
     ],
@@ -144,6 +145,11 @@ def test_a_doubtful_scale_is_refused_and_the_user_can_give_it(screen, reason):
     assert reason in notes(refused)
     assert hottest(refused) == pytest.approx(JOINT, abs=4)
     assert np.nanmedian(np.abs(read(rgb, scale_c=(10, 60)).celsius - truth)) < 0.5
+
+
+def test_a_small_lone_unit_below_the_top_edge_is_found():
+    rgb, _ = Screen((-10, 20), "black_hot", side="top", unit="°F", font_px=12).render(yard(-10, 20))
+    assert read(resaved(rgb)).scale_c == (-10, 20)
 
 
 def test_the_user_can_name_a_unit_that_the_picture_does_not():

@@ -91,9 +91,8 @@ def test_sizes_beyond_the_limits(data):
 
 def picture_file(kind, mode="RGB", **options):
     stream = io.BytesIO()
-    Image.fromarray(np.random.default_rng(0).integers(0, 255, (24, 32, 3), np.uint8)).convert(mode).save(
-        stream, kind, **options
-    )
+    noise = np.random.default_rng(0).integers(0, 255, (24, 32, 3), np.uint8)
+    Image.fromarray(noise).convert(mode).save(stream, kind, **options)
     return stream.getvalue()
 
 

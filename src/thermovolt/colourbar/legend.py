@@ -9,10 +9,7 @@ from thermovolt.colourbar.grey import GreyTable
 from thermovolt.colourbar.labels import ScaleError
 from thermovolt.colourbar.page import Page
 from thermovolt.colourbar.palettes import palette
-from thermovolt.colourbar.printed import (
-    hints_at_fahrenheit,
-    units_in,
-)
+from thermovolt.colourbar.printed import hints_at_fahrenheit, units_in
 from thermovolt.colourbar.recognition import continued, explains, misfit, named_key, recognise_palette, runs_cold_to_hot
 from thermovolt.colourbar.scale import Scale, fit_to_labels, has_labels, read_scale
 from thermovolt.formats.temperatures import celsius_from
@@ -30,7 +27,7 @@ _MAX_COLOURS_BEYOND = 8
 # A scene whose coldest part is hotter than this is far more likely to be labelled in Fahrenheit.
 _MAX_UNITLESS_LOW = 35.0
 # A lone unit is easily overlooked. It is sought in these shares of the picture's top, at these sizes.
-_UNIT_SEARCHES = ((0.13, 800), (0.22, 480))
+_UNIT_SEARCHES = ((0.13, 800), (0.22, 480), (0.25, 1100))
 _KELVIN_LOW = 200.0
 
 

@@ -20,7 +20,8 @@ _MARGIN_FRACTION = 0.14
 _READING = re.compile(rf"(?P<name>.*?)[\s:=~]*(?<![\d.,]){NUMBER}{UNIT}\W*")
 _UNIT_ALONE = re.compile(r"[(\[]?(?:[°oaO0'*]+\s?([CFcf])|([CF]))[)\]]?")
 _UNIT_IN_TEXT = re.compile(r"(?:°\s?|\d\s?o?)([CF])(?![A-Za-z\d])")
-_FAHRENHEIT_HINT = re.compile(r"\d:\d\d\s?[AP]M|^\W?F\W?$", re.IGNORECASE)
+_FAHRENHEIT_HINT = re.compile(r"(?i:\d:\d\d\s?[AP]M|^\W?F\W?$)|^\w\s?F$")
+"""A small degree sign is read as all sorts of letters."""
 _NAMES: dict[ReadingKind, re.Pattern[str]] = {
     "max": re.compile(r"(ma(x|ks)|最高温?度?|最大)\W*$", re.IGNORECASE),
     "min": re.compile(r"(min|最低温?度?|最小)\W*$", re.IGNORECASE),
