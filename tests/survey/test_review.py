@@ -1,4 +1,5 @@
 import json
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from tests.formats import build
 from tests.survey.cards import OTSU, save, scene, stored, survey
 from thermovolt import read
 from thermovolt.learn.labels import read_labels
+from thermovolt.reading import read_frame
 from thermovolt.records.context import Context
 from thermovolt.records.corrections import (
     AddEquipment,
@@ -123,6 +125,12 @@ def test_emissivity_of_many_passes_over_files_that_cannot_be_recomputed(card, ou
     assert store.inspection(SOUND).capture.scene.emissivity == 0.6
     with pytest.raises(InputError, match="cannot be recomputed for emissivity"):
         reviewer.apply(SetScene(scene=DULL), [3])
+
+
+def test_emissivity_of_many_decodes_each_file_once(reviewer):
+    with patch("thermovolt.survey.correcting.read_frame", wraps=read_frame) as reading:
+        reviewer.apply(SetScene(scene=DULL), [HOT, SOUND])
+    assert reading.call_count == 2
 
 
 def test_marks_come_and_go(store, reviewer):

@@ -26,7 +26,7 @@ def upright(thermogram: Thermogram, content: Content, exif: Exif, usual_turns: i
     lies_across = (rows - columns) * (picture_rows - picture_columns) < 0
     turns = 0 if exif.turns else exif.thumbnail_turns
     if rows != columns and bool(turns % 2) != lies_across:
-        turns = _best_turns(thermogram.warmth, content, usual_turns) if lies_across else 0
+        turns = _best_turns(thermogram.warmth, content, exif, usual_turns) if lies_across else 0
     return turned(thermogram, turns + exif.turns)
 
 
@@ -79,14 +79,14 @@ def _turn_mark(mark: Mark, far_corner: Point, turns: int) -> Mark:
     return mark.model_copy(update={"points": _corners(*points) if mark.shape in ("box", "ellipse") else points})
 
 
-def _best_turns(warmth: FloatArray, content: Content, usual_turns: int) -> int:
+def _best_turns(warmth: FloatArray, content: Content, exif: Exif, usual_turns: int) -> int:
     """Where no tag says which way, the turn under which brightness follows warmth most closely."""
 
     def small(values: NDArray[Any]) -> FloatArray:
         image = Image.fromarray(np.nan_to_num(values).astype(np.float32))
         return np.asarray(image.resize((_COMPARISON_SIDE, _COMPARISON_SIDE), Image.Resampling.BOX))
 
-    stored_picture = np.rot90(decode_rgb(content.data, _COMPARISON_SIDE), -Exif(content).turns)
+    stored_picture = np.rot90(decode_rgb(content.data, _COMPARISON_SIDE), -exif.turns)
     brightness, scene = small(stored_picture.mean(axis=2)).ravel(), small(warmth)
     match = {turns: np.corrcoef(brightness, np.rot90(scene, turns).ravel())[0, 1] for turns in (usual_turns, 0, 1, 3)}
     match[usual_turns] += _CLEARLY_BETTER

@@ -31,8 +31,11 @@ class Written:
     """What the user should be told, such as a missing font."""
 
 
-def write_reports(store: Store, options: ReportOptions | None = None) -> Written:
-    """Write `results.json`, `findings.csv`, `report.html` and the documents asked for, each whole or not at all."""
+def write_reports(store: Store, options: ReportOptions | None = None, *, mention_old: bool = True) -> Written:
+    """Write `results.json`, `findings.csv`, `report.html` and the documents asked for, each whole or not at all.
+
+    With `mention_old`, a notice names each other document that an earlier run left.
+    """
     options = options or ReportOptions()
     presentation = remember(store, options)
     # One transaction, so that a review going on beside this cannot make the documents disagree.
@@ -42,15 +45,18 @@ def write_reports(store: Store, options: ReportOptions | None = None) -> Written
             with replacing(store.folder / name) as scratch:
                 write(survey, scratch)
         wanted = {"pdf": options.pdf, "xlsx": options.xlsx, "docx": options.docx}
-        notices = [notice for kind in wanted for notice in _write_document(survey, kind, wanted=wanted[kind]) if notice]
+        notices: list[str | None] = []
+        for kind, is_wanted in wanted.items():
+            if is_wanted:
+                notices += _write_document(survey, kind)
+            elif mention_old and (store.folder / f"report.{kind}").exists():
+                notices.append(f"report.{kind} is from an earlier run; add --{kind} to write it again.")
     names = [*_ALWAYS, *(f"report.{kind}" for kind in wanted if wanted[kind])]
-    return Written(tuple(store.folder / name for name in names), tuple(notices))
+    return Written(tuple(store.folder / name for name in names), tuple(filter(None, notices)))
 
 
-def _write_document(survey: Survey, kind: str, *, wanted: bool) -> list[str | None]:
+def _write_document(survey: Survey, kind: str) -> list[str | None]:
     store, path = survey.store, survey.store.folder / f"report.{kind}"
-    if not wanted:
-        return [f"{path.name} is from an earlier run; add --{kind} to write it again."] if path.exists() else []
     if kind != "xlsx" and (images := survey.overview.counts.images) > MOST_TYPESET_IMAGES:
         raise InputError(
             f"{path.name} can hold {MOST_TYPESET_IMAGES:,} images and this survey has {images:,}: use the report.html"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from thermovolt.equipment.overlap import outline_areas
+from thermovolt.equipment.overlap import outline_overlap
 from thermovolt.equipment.regions import Region, measure_equipment
 from thermovolt.grading.finding import finding_id
 from thermovolt.grading.image import same_suspect
@@ -146,8 +146,7 @@ def _corrected_equipment(found: Sequence[Equipment], corrections: Sequence[Corre
 
 def _same_outline(change: EditEquipment | RemoveEquipment, equipment: Sequence[Equipment]) -> Equipment | None:
     def likeness(item: Equipment) -> tuple[float, bool]:
-        first, second, common = outline_areas(np.array(change.anchor, np.float32), np.array(item.outline, np.float32))
-        overlap = 1.0 if item.outline == change.anchor else common / max(first + second - common, 1)
+        overlap = outline_overlap(np.array(change.anchor, np.float32), np.array(item.outline, np.float32))
         return overlap, item.id == change.equipment
 
     best = max(equipment, key=likeness, default=None)

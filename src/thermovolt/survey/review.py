@@ -2,32 +2,21 @@
 
 import pickle
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import TypeVar
 
 from thermovolt.pipeline import MeasureSettings, instruments_for
 from thermovolt.records.corrections import (
-    AddEquipment,
-    AddFinding,
-    AddMark,
     AssignContext,
     Correction,
-    Decide,
-    EditEquipment,
-    MoveReference,
     PixelCorrection,
-    RemoveEquipment,
-    RemoveMark,
     SetScene,
     Step,
 )
-from thermovolt.records.equipment import Equipment
 from thermovolt.records.errors import InputError
-from thermovolt.records.inspection import Finding, Inspection
-from thermovolt.records.measurement import Suspect
-from thermovolt.records.thermogram import SceneParameters, Thermogram
+from thermovolt.records.thermogram import Thermogram
+from thermovolt.survey.anchoring import anchored
 from thermovolt.survey.correcting import apply_corrections, read_corrected
 from thermovolt.survey.jobs import FrameResult, Renderer, content_digest
 from thermovolt.survey.ledger import keep_measurement
@@ -35,7 +24,6 @@ from thermovolt.survey.regrading import Regrader
 from thermovolt.survey.store import CORRECTION, Store
 
 _ALL = -1
-T = TypeVar("T", Finding, Equipment)
 
 
 @dataclass(frozen=True)
@@ -54,19 +42,23 @@ class Reviewer:
             raise InputError(f"this correction is for one image{' or more' * is_bulk}, not {len(images)}")
         if isinstance(correction, AssignContext) and not correction.context.model_dump(exclude_none=True):
             raise InputError("give an asset, a load or something else to assign")
+        if isinstance(correction, SetScene) and not correction.scene.model_dump(exclude_none=True):
+            raise InputError("give an emissivity or another parameter to change")
         with database.transaction():
             for image in images:
                 if not database.value("SELECT 1 FROM shown WHERE id = ?", image):
                     raise InputError(f"the survey has no image {image}")
-            if isinstance(correction, SetScene):
-                images = self._recomputable(images, correction.scene)
             if not is_bulk:
-                correction = _anchored(correction, self.store.inspection(images[0]))
+                correction = anchored(correction, self.store.inspection(images[0]))
+            if isinstance(correction, SetScene):
+                images = self._measure_again(self._recomputed(correction, images), correction)
+            elif isinstance(correction, PixelCorrection):
+                self._measure_again(self._at_hand(images), correction)
             database.run("INSERT INTO steps VALUES (NULL, ?, ?, ?)", _now(), self.author, correction.model_dump_json())
             step = database.value("SELECT last_insert_rowid()")
             for image in images:
                 database.run("INSERT INTO step_images VALUES (?, ?)", image, step)
-            return self._take_effect(step)
+            return self._regrade(self._step(step))
 
     def undo(self, step: int | None = None) -> Step:
         """Undo a step; by default the latest that holds."""
@@ -90,37 +82,18 @@ class Reviewer:
         )
         return list(map(self._step, ids))
 
-    def thermogram(self, image: int) -> Thermogram:
-        """The image's temperatures as corrected, from its file."""
+    def thermogram(self, image: int, *new: Correction) -> Thermogram:
+        """The image's temperatures from its file, under its corrections and any `new` ones."""
         path = self.store.source_path(image)
         ((frame, digest),) = self.store.database.run(
             "SELECT frame, digest FROM images JOIN files ON files.id = file_id WHERE images.id = ?", image
         )
         if digest is None or content_digest(path) != digest:
             raise InputError(f"{path} is missing, unreadable or has changed; run `thermovolt inspect` on it again")
-        return read_corrected(path, frame, self._settings().reading, self.store.corrections(image))
+        return read_corrected(path, frame, self._settings().reading, [*self.store.corrections(image), *new])
 
     def _settings(self) -> MeasureSettings:
         return self.store.setting("measuring", MeasureSettings)
-
-    def _recomputable(self, images: list[int], scene: SceneParameters) -> list[int]:
-        """Of a mixed selection, the images whose files allow these parameters to be changed."""
-        wanted = scene.model_dump(exclude_none=True)
-        if not wanted:
-            raise InputError("give an emissivity or another parameter to change")
-
-        def allows(image: int) -> bool:
-            measured = self.store.measured(image)
-            if measured is None or measured.original.source != "radiometric":
-                return False
-            change = [SetScene(scene=scene)]
-            used = read_corrected(self.store.source_path(image), measured.original.frame, reading, change).capture.scene
-            return all(getattr(used, name) == value for name, value in wanted.items())
-
-        reading = self._settings().reading
-        if allowed := list(filter(allows, images)):
-            return allowed
-        raise InputError(f"these files hold finished temperatures, which cannot be recomputed for {', '.join(wanted)}")
 
     def _reverse(self, query: str, step: int | None, verb: str) -> Step:
         database = self.store.database
@@ -129,38 +102,62 @@ class Reviewer:
             if found is None:
                 raise InputError(f"there is {'nothing' if step is None else f'no step {step}'} to {verb}")
             database.run("INSERT INTO reversals VALUES (NULL, ?, ?)", _now(), found)
-            return self._take_effect(found)
+            reversed_step = self._step(found)
+            if isinstance(reversed_step.correction, PixelCorrection):
+                self._measure_again(self._at_hand(reversed_step.images))
+            return self._regrade(reversed_step)
 
-    def _take_effect(self, step_id: int) -> Step:
-        database, step = self.store.database, self._step(step_id)
-        if isinstance(step.correction, PixelCorrection):
-            self._measure_again(step.images)
+    def _regrade(self, step: Step) -> Step:
         for image in step.images:
-            database.run("UPDATE images SET stale = 1 WHERE id = ?", image)
+            self.store.database.run("UPDATE images SET stale = 1 WHERE id = ?", image)
         Regrader(self.store).catch_up()
         return step
 
-    def _measure_again(self, images: Sequence[int]) -> None:
-        database, instruments = self.store.database, instruments_for(self._settings())
+    def _recomputed(self, correction: SetScene, images: Sequence[int]) -> Iterator[tuple[int, Thermogram]]:
+        """Of a mixed selection, the images whose files allow the change, each as read under it."""
+        wanted, is_allowed = correction.scene.model_dump(exclude_none=True), False
+        for image in images:
+            measured = self.store.measured(image)
+            if measured is None or measured.original.source != "radiometric":
+                continue
+            # A reader records the parameters that it could use, but only those of the whole image.
+            whole = self.thermogram(image, SetScene(scene=correction.scene))
+            if all(getattr(whole.capture.scene, name) == value for name, value in wanted.items()):
+                is_allowed = True
+                yield image, self.thermogram(image, correction) if correction.region else whole
+        if not is_allowed:
+            raise InputError(
+                f"these files hold finished temperatures, which cannot be recomputed for {', '.join(wanted)}"
+            )
+
+    def _at_hand(self, images: Sequence[int]) -> Iterator[tuple[int, Thermogram]]:
+        """Read the images that the survey now shows. The others are left to the next run that sees their files."""
+        database = self.store.database
+        for image in images:
+            if self.store.measured(image) and database.value("SELECT 1 FROM shown WHERE id = ?", image):
+                yield image, self.thermogram(image)
+            else:
+                database.run(
+                    "UPDATE files SET measured_with = NULL WHERE id = (SELECT file_id FROM images WHERE id = ?)", image
+                )
+
+    def _measure_again(self, thermograms: Iterable[tuple[int, Thermogram]], *new: Correction) -> list[int]:
+        """Under the logged corrections and any `new` ones. Returns the images."""
+        instruments = instruments_for(self._settings())
         # Results wait on disk, because writing them as they come would lock readers out for the whole time.
         with tempfile.TemporaryFile() as spool:
             done = []
-            for image in images:
+            for image, thermogram in thermograms:
                 before = self.store.measured(image)
-                if before is None or not database.value("SELECT 1 FROM shown WHERE id = ?", image):
-                    # Its file is not at hand, so the next run that sees it applies the change.
-                    database.run(
-                        "UPDATE files SET measured_with = NULL WHERE id = (SELECT file_id FROM images WHERE id = ?)",
-                        image,
-                    )
-                    continue
-                thermogram = self.thermogram(image)
-                after = apply_corrections(thermogram, before.original, self.store.corrections(image), instruments)
+                assert before
+                corrections = [*self.store.corrections(image), *new]
+                after = apply_corrections(thermogram, before.original, corrections, instruments)
                 pickle.dump(FrameResult(thermogram.frame, after, self.render(thermogram, after.current)), spool)
                 done.append(image)
             spool.seek(0)
             for image in done:
                 keep_measurement(self.store, image, pickle.load(spool))
+        return done
 
     def _step(self, step: int) -> Step:
         (row,) = self.store.database.run("SELECT * FROM log WHERE id = ?", step)
@@ -170,52 +167,3 @@ class Reviewer:
 
 def _now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
-
-
-def _anchored(correction: Correction, inspection: Inspection) -> Correction:
-    """Check a correction against its image, and record where its target lies."""
-    if inspection.width is None or inspection.height is None:
-        raise InputError(f"{inspection.file} could not be read, so there is nothing to correct")
-    # Outlines run round the outer edge of the border pixels.
-    for x, y in _points(correction):
-        if not (-0.5 <= x <= inspection.width - 0.5 and -0.5 <= y <= inspection.height - 0.5):
-            raise InputError(f"the point {x:g}, {y:g} is outside the {inspection.width} x {inspection.height} image")
-    if isinstance(correction, Decide | MoveReference):
-        finding = _one_of((*inspection.findings, *inspection.dismissed), correction.finding, "finding")
-        anchor = Suspect(**{name: getattr(finding, name) for name in Suspect.model_fields})
-        return correction.model_copy(update={"anchor": anchor})
-    if isinstance(correction, EditEquipment | RemoveEquipment):
-        item = _one_of(inspection.equipment, correction.equipment, "equipment")
-        update: dict[str, object] = {"anchor": item.outline}
-        if isinstance(correction, EditEquipment):
-            update |= {"kind": correction.kind or item.kind, "outline": correction.outline or item.outline}
-        return correction.model_copy(update=update)
-    if isinstance(correction, AddMark) and len(correction.mark.points) != (1 if correction.mark.shape == "spot" else 2):
-        raise InputError("a spot has one point, and a box, ellipse or line has two")
-    if isinstance(correction, RemoveMark):
-        own = [(mark.shape, mark.points, mark.label) for mark in inspection.marks if mark.origin == "reviewer"]
-        if (correction.mark.shape, correction.mark.points, correction.mark.label) not in own:
-            raise InputError("the reviewer has made no such mark in this image")
-    return correction
-
-
-def _one_of(items: Sequence[T], wanted: object, noun: str) -> T:
-    for item in items:
-        if item.id == wanted:
-            return item
-    raise InputError(f"the image has no {noun} {wanted}")
-
-
-def _points(correction: Correction) -> Sequence[tuple[float, float]]:
-    match correction:
-        case AddFinding():
-            return correction.at, correction.reference
-        case MoveReference():
-            return (correction.to,)
-        case AddMark():
-            return correction.mark.points
-        case AddEquipment() | EditEquipment():
-            return correction.outline or ()
-        case SetScene():
-            return correction.region or ()
-    return ()

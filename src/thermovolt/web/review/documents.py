@@ -66,9 +66,8 @@ def write(name: Document, store: OpenStore, workspace: TheWorkspace) -> list[str
         return [f"{name} holds {counted(outlines, 'outline')} of {counted(images, 'image')}."]
     options = ReportOptions(pdf=name == "report.pdf", xlsx=name == "report.xlsx", docx=name == "report.docx")
     with workspace.locked():
-        notices = write_reports(store, options).notices
-    # The page writes each document afresh when it is asked for, so the age of the others is no news.
-    return [notice for notice in notices if "is from an earlier run" not in notice]
+        # The page writes each document afresh when it is asked for, so the age of the others is no news.
+        return list(write_reports(store, options, mention_old=False).notices)
 
 
 @router.get("/documents/{name}")
