@@ -1,5 +1,6 @@
 // Moving through the survey, and keeping what is shown true to the server.
 
+import { clamp } from "../lib/canvas.js";
 import { keyOf, rowsOf } from "./rows.js";
 import { get } from "./server.js";
 import { state, update } from "./state.js";
@@ -15,9 +16,11 @@ for (const type of ["keydown", "pointerdown"]) addEventListener(type, () => (isU
 /** Counts requests for the stage, so that a slow answer never replaces a later one. */
 let turn = 0;
 
-const indexOf = (row) => state.rows.findIndex(({ key }) => key === row?.key);
+export const indexOf = (row) => state.rows.findIndex(({ key }) => key === row?.key);
 
 export const isSettled = () => state.view !== null && state.view.id === state.current?.image;
+
+const relist = (changes) => update({ ...changes, rows: rowsOf({ ...state, ...changes }) });
 
 export async function refreshSurvey() {
   const mine = ++refreshes.asked;
@@ -26,24 +29,29 @@ export async function refreshSurvey() {
   refreshes.shown = mine;
   if (survey.intake.error && survey.intake.error !== state.survey?.intake.error) complain(survey.intake.error);
   const hasEnded = state.survey?.intake.running && !survey.intake.running;
-  update({ survey, log, rows: rowsOf({ ...state, survey }) });
+  relist({ survey, log });
   clearTimeout(pollTimer);
   if (survey.intake.running) pollTimer = setTimeout(refreshSurvey, POLL_MS);
   if (!state.current || (hasEnded && isUntouched)) await openFirst();
   else if (hasEnded) await showCurrent();
 }
 
+/** After a change to the whole survey, which may have no image yet. */
+export async function refreshAll() {
+  await refreshSurvey();
+  if (state.current) await showCurrent();
+}
+
 async function openFirst() {
-  const changes = { list: state.survey.findings.length ? "findings" : "images", filter: "all" };
-  update({ ...changes, rows: rowsOf({ ...state, ...changes }) });
+  relist({ list: state.survey.findings.length ? "findings" : "images", filter: "all" });
   isUntouched = true;
   await open(state.rows.find(({ item }) => !item.decision) ?? state.rows[0]);
 }
 
 /** Change the list, its filter or its search, staying on the same image if it is still listed. */
 export async function setList(changes) {
-  const rows = rowsOf({ ...state, ...changes });
-  update({ ...changes, rows, selected: new Set() });
+  relist({ ...changes, selected: new Set() });
+  const { rows } = state;
   const { image } = state.current ?? {};
   const sameFinding = rows.find(({ key }) => key === keyOf(image, state.findingId));
   await open(sameFinding ?? rows.find((row) => row.image === image) ?? rows[0]);
@@ -59,10 +67,7 @@ export async function open(row, selected = new Set([row?.key])) {
 export async function visit(image, finding) {
   const find = () =>
     state.rows.find((row) => row.image === image && (!row.finding || !finding || row.finding === finding));
-  if (!find()) {
-    const changes = { list: "images", filter: "all", search: "" };
-    update({ ...changes, rows: rowsOf({ ...state, ...changes }) });
-  }
+  if (!find()) relist({ list: "images", filter: "all", search: "" });
   await open(find());
   if (finding && state.view.findings[finding]) update({ findingId: finding });
 }
@@ -93,7 +98,7 @@ export function runTo(row) {
 }
 
 export async function step(by, { extend = false } = {}) {
-  const row = state.rows[Math.min(Math.max(indexOf(state.current) + by, 0), state.rows.length - 1)];
+  const row = state.rows[clamp(indexOf(state.current) + by, 0, state.rows.length - 1)];
   if (row) await open(row, extend ? runTo(row) : undefined);
 }
 

@@ -3,11 +3,11 @@
 import { byId, el, fill, fillTabs, options } from "../lib/dom.js";
 import { VirtualList } from "../lib/virtual-list.js";
 import { commandButton } from "./commands.js";
-import { open, runTo, selectedImages, setList } from "./navigation.js";
+import { indexOf, open, runTo, selectedImages, setList } from "./navigation.js";
 import { FILTERS } from "./rows.js";
 import { pictureAddress } from "./server.js";
 import { state, update, watch } from "./state.js";
-import { count, counted, label, standing } from "./wording.js";
+import { count, counted, label, labelled, standing } from "./wording.js";
 
 const ROW_HEIGHT_PX = 63;
 
@@ -58,14 +58,7 @@ function drawControls() {
 }
 
 function drawFilters() {
-  const names = Object.keys(FILTERS[state.list]);
-  fill(
-    byId("filter"),
-    options(
-      names.map((name) => [name, label(name)]),
-      state.filter,
-    ),
-  );
+  fill(byId("filter"), options(labelled(Object.keys(FILTERS[state.list])), state.filter));
   byId("search").value = state.search;
 }
 
@@ -86,7 +79,7 @@ export function mountQueue() {
   watch(["rows", "selected"], drawSelection);
   watch(["rows", "selected", "current"], () => list.show(state.rows, describe, `No ${state.list} to show`));
   watch(["current"], () => {
-    const index = state.rows.findIndex(({ key }) => key === state.current.key);
+    const index = indexOf(state.current);
     if (index >= 0) list.reveal(index);
   });
 }

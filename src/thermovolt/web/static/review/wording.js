@@ -29,6 +29,8 @@ export const difference = (kelvin) =>
 export const parseNumber = (text) => (text.trim() ? Number(text.replace(",", ".").replace("−", "-")) : NaN);
 
 export const label = (code) => code[0].toUpperCase() + code.slice(1).replaceAll("_", " ");
+/** Codes as the [value, text] pairs of a list to choose from. */
+export const labelled = (codes) => codes.map((code) => [code, label(code)]);
 export const count = (number) => number.toLocaleString("en");
 export const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 export const listed = (...texts) => texts.filter(Boolean).join(" · ");

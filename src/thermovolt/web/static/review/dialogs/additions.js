@@ -5,10 +5,8 @@ import { correct } from "../corrections.js";
 import { pickFinding } from "../navigation.js";
 import { findingsInView, state } from "../state.js";
 import { valueAt } from "../viewer/frames.js";
-import { label, temperature } from "../wording.js";
+import { labelled, temperature } from "../wording.js";
 import { choiceField, field, filledIn, showDialog } from "./dialog.js";
-
-const named = (codes) => codes.map((code) => [code, label(code)]);
 
 export function askFinding(at, reference) {
   const [suspect, healthy] = [at, reference].map((pixel) => temperature(valueAt(state.frame, pixel)));
@@ -40,7 +38,7 @@ export function askFinding(at, reference) {
 }
 
 export function askKind(outline) {
-  const content = el("div.fields", {}, choiceField("Kind", "kind", named(state.catalogue.kinds)));
+  const content = el("div.fields", {}, choiceField("Kind", "kind", labelled(state.catalogue.kinds)));
   const submit = (form) => correct({ type: "add_equipment", outline, ...filledIn(form) });
   return showDialog({ title: "Add equipment", content, verb: "Add", submit });
 }

@@ -1,10 +1,9 @@
 // The survey's assets: what changed, what was not inspected, and importing the context sheet.
 
 import { button, el, fill } from "../../lib/dom.js";
-import { refreshSurvey, showCurrent } from "../navigation.js";
+import { refreshAll } from "../navigation.js";
 import { drawBlocks } from "../panels/blocks.js";
 import { get, put } from "../server.js";
-import { state } from "../state.js";
 import { chooseFiles } from "../uploads.js";
 import { showDialog } from "./dialog.js";
 
@@ -21,8 +20,7 @@ export async function showOverview() {
   }
   async function importSheet(file) {
     const summary = await put(`context?${new URLSearchParams({ name: file.name })}`, { file });
-    await Promise.all([load(), refreshSurvey()]);
-    if (state.current) await showCurrent();
+    await Promise.all([load(), refreshAll()]);
     return summary;
   }
   function content(attempt) {

@@ -1,7 +1,8 @@
 // The survey's details and logo, and its documents.
 
 import { button, el } from "../../lib/dom.js";
-import { refreshSurvey, showCurrent } from "../navigation.js";
+import { refreshAll } from "../navigation.js";
+import { section } from "../panels/blocks.js";
 import { get, post, put } from "../server.js";
 import { state } from "../state.js";
 import { chooseFiles } from "../uploads.js";
@@ -33,8 +34,7 @@ const DOCUMENTS = {
 async function save(form) {
   const { unit, paper, ...details } = Object.fromEntries(new FormData(form));
   await put("presentation", { json: { details, paper, fahrenheit: unit === "F" } });
-  await refreshSurvey();
-  if (state.current) await showCurrent();
+  await refreshAll();
 }
 
 async function download(form, name) {
@@ -102,10 +102,8 @@ export async function showReport() {
       ),
     ),
     logoRow(has_logo, attempt),
-    el(
-      "section.stack",
-      {},
-      el("h3", {}, "Write and download"),
+    section(
+      "Write and download",
       el("div.group.documents", {}, Object.entries(DOCUMENTS).map(documentButton(attempt))),
     ),
   ];

@@ -6,11 +6,11 @@ import { correct } from "../corrections.js";
 import { askEmissivity } from "../dialogs/emissivity.js";
 import { equipmentById, state, update } from "../state.js";
 import { withinFrame } from "../viewer/frames.js";
-import { difference, label } from "../wording.js";
+import { difference, label, labelled } from "../wording.js";
 import { readingsTable } from "./image.js";
 
 function editor({ id, kind, outline, score, smallest_visible_fault_k }) {
-  const kinds = [...new Set([...state.catalogue.kinds, kind])].map((name) => [name, label(name)]);
+  const kinds = labelled([...new Set([...state.catalogue.kinds, kind])]);
   const rename = ({ target }) => correct({ type: "edit_equipment", equipment: id, kind: target.value });
   const limit = smallest_visible_fault_k
     ? ` A fault under ${difference(smallest_visible_fault_k)} could not be seen here.`

@@ -3,7 +3,7 @@
 import { byId, fill, fillTabs } from "../../lib/dom.js";
 import { commandButton } from "../commands.js";
 import { findingInHand, state, update, watch } from "../state.js";
-import { label } from "../wording.js";
+import { labelled } from "../wording.js";
 import { mountNote } from "./decision.js";
 import { equipmentPanel } from "./equipment.js";
 import { findingPanel } from "./finding.js";
@@ -17,12 +17,7 @@ function draw() {
   if (!state.view) return;
   const names = Object.keys(PANELS).filter((name) => name !== "finding" || findingInHand());
   const shown = names.includes(state.tab) ? state.tab : names[0];
-  fillTabs(
-    byId("side-tabs"),
-    names.map((name) => [name, label(name)]),
-    shown,
-    (tab) => update({ tab }),
-  );
+  fillTabs(byId("side-tabs"), labelled(names), shown, (tab) => update({ tab }));
   fill(byId("panel"), PANELS[shown]());
   byId("decision").hidden = !findingInHand();
   const subject = `${shown} ${state.view.id} ${state.findingId}`;

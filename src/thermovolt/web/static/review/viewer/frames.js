@@ -5,7 +5,7 @@ import { clamp } from "../../lib/canvas.js";
 import { request } from "../server.js";
 
 const KEPT_FRAMES = 8;
-const LEAST_SPAN = 0.2;
+export const LEAST_SPAN = 0.2;
 const SAMPLED_VALUES = 20_000;
 const frames = new Map();
 
@@ -33,7 +33,7 @@ async function fetchFrame({ id, inspection: { width, height, error, source }, ra
   }
 }
 
-export const widened = (low, high) => [low, Math.max(high, low + LEAST_SPAN)];
+const widened = (low, high) => [low, Math.max(high, low + LEAST_SPAN)];
 
 function extremesOf(values) {
   let [low, high] = [Infinity, -Infinity];

@@ -1,5 +1,7 @@
 // Points are [x, y], with 0, 0 at the centre of the top left pixel.
 
+import { clamp } from "../../lib/canvas.js";
+
 export const distance = ([x1, y1], [x2, y2]) => Math.hypot(x2 - x1, y2 - y1);
 
 export const between = ([x1, y1], [x2, y2], share) => [x1 + share * (x2 - x1), y1 + share * (y2 - y1)];
@@ -32,7 +34,7 @@ export const areaOf = (outline) =>
 /** How far from `start` to `end` the place nearest to a point lies, from 0 to 1. */
 export function shareAlong(start, end, [x, y]) {
   const projected = (x - start[0]) * (end[0] - start[0]) + (y - start[1]) * (end[1] - start[1]);
-  return Math.min(Math.max(projected / (distance(start, end) ** 2 || 1), 0), 1);
+  return clamp(projected / (distance(start, end) ** 2 || 1), 0, 1);
 }
 
 export const distanceToLine = (start, end, point) =>

@@ -1,7 +1,7 @@
 // Level and span.
 
 import { equipmentById, findingInHand, state, update } from "../state.js";
-import { rangeOf, valueAt, widened } from "./frames.js";
+import { LEAST_SPAN, rangeOf, valueAt } from "./frames.js";
 import { pixelsIn } from "./geometry.js";
 
 /** An outline's coldest pixels are mostly sky. */
@@ -10,8 +10,7 @@ const EQUIPMENT_SHARES = [0.15, 1];
 export function scaleSpan(factor) {
   const [low, high] = state.range;
   const [level, half] = [(low + high) / 2, ((high - low) * factor) / 2];
-  const [, least] = widened(0, 0);
-  if (2 * half >= least) update({ range: [level - half, level + half] });
+  if (2 * half >= LEAST_SPAN) update({ range: [level - half, level + half] });
 }
 
 export function shiftLevel(shareOfSpan) {

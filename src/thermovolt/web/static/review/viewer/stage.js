@@ -4,7 +4,7 @@ import { begin, redrawer } from "../../lib/canvas.js";
 import { byId, fill, options } from "../../lib/dom.js";
 import { commandButton } from "../commands.js";
 import { state, update, watch } from "../state.js";
-import { degrees, degreeSymbol, difference, label, listed, temperature } from "../wording.js";
+import { degrees, degreeSymbol, difference, labelled, listed, temperature } from "../wording.js";
 import { fit, projection } from "./camera.js";
 import { mountChart } from "./chart.js";
 import { valueAt } from "./frames.js";
@@ -99,13 +99,7 @@ function mountToolbar() {
     byId("layers"),
     ["outlines", "heating", "photo"].map((name) => commandButton(name)),
   );
-  fill(
-    palette,
-    options(
-      Object.keys(state.catalogue.palettes).map((name) => [name, label(name)]),
-      state.palette,
-    ),
-  );
+  fill(palette, options(labelled(Object.keys(state.catalogue.palettes)), state.palette));
   blend.value = state.blend;
   palette.addEventListener("change", () => update({ palette: palette.value }));
   blend.addEventListener("input", () => update({ blend: blend.valueAsNumber }));
