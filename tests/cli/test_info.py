@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+import thermovolt
 from tests.command import run_command
 from tests.formats import build
 
@@ -25,9 +26,16 @@ def test_shows_what_the_file_holds(flir_file):
         "Position -12.500000, -77.250000, 150 m",
         "Photo 80 x 60",
         "Emissivity 0.95",
-        "Line Li1 at (0, 1) to (5, 6)",
     }
     assert "Bx1 at (2, 3) to (11, 7): maximum 71." in result.output
+
+
+def test_marks_read_as_in_the_report(flir_file):
+    shown = run_command("info", flir_file).output.splitlines()
+    marks = thermovolt.inspect(flir_file).marks
+    assert {mark.shape for mark in marks} >= {"box", "line"}
+    for mark in marks:
+        assert any(f"{mark.label} at" in line and line.endswith(f" {mark.max_c:.1f} °C") for line in shown)
 
 
 def test_saturation_reads_at_least(tmp_path):

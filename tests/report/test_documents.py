@@ -7,7 +7,8 @@ import pytest
 
 from tests.command import run_command
 from tests.report.readers import csv_rows, docx_text, html_source, html_text, pdf_pages, pdf_text, sheet_rows, squeezed
-from tests.report.surveys import HOSTILE_NAME, HOSTILE_NOTE
+from tests.report.surveys import HOSTILE_NAME, HOSTILE_NOTE, build_survey, healthy, hot_joint
+from thermovolt.records.inspection import MarkReading
 from thermovolt.records.results import Results
 
 SHOWN_NOTE = HOSTILE_NOTE.replace("\x07", "\\x07")
@@ -115,3 +116,14 @@ def test_each_finding_starts_a_page_of_the_pdf(reports):
     pages = [squeezed(page) for page in pdf_pages(reports)]
     assert [page.count("Suspect,T1") for page in pages if "Suspect,T1" in page] == [1, 1, 1]
     assert all(f"Page{number}of{len(pages)}" in page for number, page in enumerate(pages, 1))
+
+
+def test_marks_on_a_picture_are_shown_as_estimates(tmp_path):
+    marks = [MarkReading(shape="spot", points=[(40, 90)], label="Sp1", origin="reviewer", max_c=33.5)]
+    frames = {
+        "a.png": hot_joint(90, source="colour_bar", marks=marks),
+        "b.png": healthy(source="colour_bar", marks=marks),
+    }
+    out = build_survey(tmp_path / "out", frames)
+    run_command("report", out)
+    assert html_text(out).count("≈ 33.5 °C") == 2

@@ -14,6 +14,8 @@ from tests.command import run_command
 from tests.report.readers import csv_rows, html_source, html_text, pdf_text, sheet_rows, squeezed
 from tests.report.surveys import BLURRED, FAILED, build_survey, healthy, hot_joint
 from thermovolt.report.documents import fonts
+from thermovolt.report.writing import write_reports
+from thermovolt.survey.store import Store
 
 
 def test_fahrenheit_shifts_temperatures_and_only_scales_differences(survey):
@@ -168,3 +170,9 @@ def test_typsts_own_fonts_hold_all_that_is_assumed_of_them():
     source = b"#set document(date: datetime(year: 2026, month: 1, day: 1))\n#sys.inputs.text"
     assert typst.compile(source, font_paths=only_typsts_own, sys_inputs={"text": printed}, pdf_standards="a-2b")
     assert {"ñ", "δ", "Ж"} <= set(printed)
+
+
+def test_old_documents_can_go_unmentioned(survey):
+    (survey / "report.pdf").write_bytes(b"")
+    with Store(survey) as store:
+        assert [len(write_reports(store, mention_old=wanted).notices) for wanted in (True, False)] == [1, 0]

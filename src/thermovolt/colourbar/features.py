@@ -3,7 +3,9 @@
 import numpy as np
 
 from thermovolt.records.base import Mask, Record
-from thermovolt.records.thermogram import Thermogram
+from thermovolt.records.thermogram import Thermogram, summarise
+
+_DECIMALS = 3
 
 
 class Extreme(Record):
@@ -35,9 +37,7 @@ def measure_features(thermogram: Thermogram, part: Mask) -> Features | None:
     return Features(
         maximum=_extreme(thermogram, int(indices[warmth.argmax()])),
         minimum=_extreme(thermogram, int(indices[warmth.argmin()])),
-        mean_c=None
-        if thermogram.celsius is None
-        else _rounded(np.nanmean(thermogram.celsius.flat[indices], dtype=float)),
+        mean_c=summarise(None if thermogram.celsius is None else thermogram.celsius[part], _DECIMALS)["mean_c"],
         mean_uncertainty_k=_rounded(uncertainty_k.mean()),
         pixels=indices.size,
     )
@@ -55,4 +55,4 @@ def _extreme(thermogram: Thermogram, index: int) -> Extreme:
 
 
 def _rounded(value: float | np.floating) -> float:
-    return round(float(value), 3)
+    return round(float(value), _DECIMALS)

@@ -134,6 +134,15 @@ class Inspection(Record):
     corrections: tuple[str, ...] = ()
     """What the reviewer changed in the measurement, in words."""
 
+    @property
+    def equipment_max_c(self) -> float | None:
+        return max((item.max_c for item in self.equipment if item.max_c is not None), default=None)
+
+    @property
+    def smallest_visible_fault_k(self) -> float | None:
+        """On the column that shows least."""
+        return max((item.smallest_visible_fault_k or 0 for item in self.equipment), default=0) or None
+
     @classmethod
     def failure(cls, file: str, error: str, frame: int = 0) -> "Inspection":
         return cls(file=file, frame=frame, status="failed", error=error, verdict="not_judged")

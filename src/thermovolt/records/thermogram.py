@@ -69,6 +69,15 @@ class Capture(Record):
     """What the user should know about this reading, such as which export would give real temperatures."""
 
 
+def summarise(celsius: FloatArray | None, decimals: int = 2) -> dict[str, float | None]:
+    """`min_c`, `mean_c` and `max_c` of the measured values; each None if there are none."""
+    values = None if celsius is None else celsius[np.isfinite(celsius)]
+    if values is None or not values.size:
+        return dict.fromkeys(("min_c", "mean_c", "max_c"))
+    figures = {"min_c": values.min(), "mean_c": values.mean(dtype=np.float64), "max_c": values.max()}
+    return {name: round(float(figure), decimals) for name, figure in figures.items()}
+
+
 @dataclass(frozen=True, eq=False)
 class Thermogram:
     """An upright thermal image. All arrays but the photo are (rows, columns) on one grid."""

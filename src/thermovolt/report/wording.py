@@ -7,6 +7,7 @@ from thermovolt.records.context import Context
 from thermovolt.records.inspection import Finding, Inspection, Level
 from thermovolt.records.measurement import Part, Pattern
 from thermovolt.records.thermogram import Capture, Source
+from thermovolt.report.units import UNKNOWN
 
 ABOUT = "≈ "
 PATTERNS: dict[Pattern, str] = {
@@ -71,10 +72,13 @@ def place(context: Context) -> str:
     return listed(context.bay, context.asset, context.phase and f"phase {context.phase}")
 
 
-def camera(capture: Capture) -> str:
+def camera_name(capture: Capture) -> str:
     maker, model = capture.maker or "", capture.model or ""
-    name = model if model.lower().startswith(maker.lower().partition(" ")[0]) and model else f"{maker} {model}".strip()
-    return ", ".join(filter(None, (name, capture.serial and f"serial {capture.serial}")))
+    return model if model.lower().startswith(maker.lower().partition(" ")[0]) and model else f"{maker} {model}".strip()
+
+
+def camera(capture: Capture) -> str:
+    return ", ".join(filter(None, (camera_name(capture), capture.serial and f"serial {capture.serial}")))
 
 
 def load(load_a: float | None, load_pct: float | None) -> str:
@@ -112,6 +116,14 @@ def qualifier(finding: Finding, image: Inspection) -> str:
 
 def image_qualifier(image: Inspection) -> str:
     return ABOUT if image.source == "colour_bar" else ""
+
+
+def ambient_qualifier(image: Inspection) -> str:
+    return ABOUT if image.ambient and image.ambient.origin == "scene" else ""
+
+
+def qualified(qualifier: str, figure: str) -> str:
+    return figure if figure == UNKNOWN else qualifier + figure
 
 
 def software_said(finding: Finding) -> str:

@@ -39,7 +39,7 @@ def oldest_first(observations: Iterable[Observation]) -> list[Observation]:
 
 def change_since(earlier: Sequence[Observation], fault: Fault | Finding) -> Change | None:
     """How a fault compares with the last survey that judged its asset; None if none did."""
-    last = _last_judged(earlier)
+    last = last_judged(earlier)
     if last is None:
         return None
     before = next((old for old in last.faults if (old.heating, old.part) == (fault.heating, fault.part)), None)
@@ -69,7 +69,7 @@ def _history(earlier: list[Observation], now: Observation | None) -> AssetHistor
     history = AssetHistory(
         asset=observations[-1].asset, phase=observations[-1].phase, change=None, observations=observations
     )
-    last = _last_judged(earlier)
+    last = last_judged(earlier)
     if now is None:
         change = "not_inspected"
     elif now.verdict == "not_judged":
@@ -84,14 +84,13 @@ def _history(earlier: list[Observation], now: Observation | None) -> AssetHistor
     return history.model_copy(update={"change": change})
 
 
-def _last_judged(earlier: Sequence[Observation]) -> Observation | None:
+def last_judged(earlier: Sequence[Observation]) -> Observation | None:
     return next((seen for seen in reversed(earlier) if seen.verdict != "not_judged"), None)
 
 
 def _view(inspection: Inspection, asset: str, survey: str, survey_id: str) -> Observation:
     worst = inspection.findings[0] if inspection.findings else None
-    temperatures = [item.max_c for item in inspection.equipment if item.max_c is not None]
-    max_c = worst.max_c if worst else max(temperatures, default=None)
+    max_c = worst.max_c if worst else inspection.equipment_max_c
     ambient_c = inspection.ambient.celsius if inspection.ambient else None
     load_share = inspection.context.load_share
     return Observation(

@@ -23,20 +23,22 @@ from thermovolt.report.content.readings import Readings
 from thermovolt.report.content.survey import Entry, Survey
 from thermovolt.report.theme import Tone
 from thermovolt.report.units import Units
-from thermovolt.report.wording import label, listed, sentences
+from thermovolt.report.wording import label, listed, qualified, sentences
 
 
 def finding_page(survey: Survey, entry: Entry) -> FindingPage:
     finding, image = entry.finding, entry.image
-    badges = [Cell(label(finding.severity), tone=finding.severity)]
-    if finding.change:
-        badges.append(change_badge(finding.change))
     taken = wording.moment(image.capture.taken) if image.capture else None
     subtitle = listed(wording.place(image.context), wording.image_name(image.file, image.frame), taken)
     blocks = list(_blocks(survey, entry))
     return FindingPage(
-        entry.anchor, entry.number, wording.headline(finding), subtitle, badges, finding.severity, blocks
+        entry.anchor, entry.number, wording.headline(finding), subtitle, badges_of(finding), finding.severity, blocks
     )
+
+
+def badges_of(finding: Finding) -> list[Cell]:
+    severity = Cell(label(finding.severity), tone=finding.severity)
+    return [severity, change_badge(finding.change)] if finding.change else [severity]
 
 
 def _blocks(survey: Survey, entry: Entry) -> Iterator[Block]:
@@ -181,6 +183,7 @@ def projections_of(finding: Finding, units: Units) -> Table:
 
 
 def _marks(image: Inspection, units: Units) -> Table:
+    about = wording.image_qualifier(image)
     columns = [
         Column("Mark", 1),
         Column("Label", 5),
@@ -192,7 +195,7 @@ def _marks(image: Inspection, units: Units) -> Table:
             Cell(
                 listed(mark.label, f"{mark.shape} drawn {'in the camera' if mark.origin == 'camera' else 'in review'}")
             ),
-            *(Cell(units.temperature(celsius)) for celsius in (mark.max_c, mark.mean_c, mark.min_c)),
+            *(Cell(qualified(about, units.temperature(celsius))) for celsius in (mark.max_c, mark.mean_c, mark.min_c)),
         ]
         for index, mark in enumerate(image.marks, 1)
     ]

@@ -5,6 +5,7 @@ from thermovolt.report import wording
 from thermovolt.report.content.blocks import Cell, Column, Table
 from thermovolt.report.theme import Tone
 from thermovolt.report.units import UNKNOWN, Units
+from thermovolt.survey.history import last_judged
 
 _CHANGE_TONES: dict[str, Tone] = {
     "worse": "critical",
@@ -52,10 +53,8 @@ def _change_row(change: str, history: AssetHistory, units: Units) -> list[Cell]:
     earlier, now = list(history.observations), None
     if change != "not_inspected":
         now = earlier.pop()
-    # A change is reckoned from the last survey that could judge the asset.
-    before = next((seen for seen in reversed(earlier) if seen.verdict != "not_judged"), None)
     asset = Cell(history.asset, f"phase {history.phase}" if history.phase else "")
-    return [asset, change_badge(change), _summary(before, units), _summary(now, units)]
+    return [asset, change_badge(change), _summary(last_judged(earlier), units), _summary(now, units)]
 
 
 def _summary(seen: Observation | None, units: Units) -> Cell:

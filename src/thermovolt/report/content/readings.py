@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from thermovolt.records.inspection import Finding, Inspection
 from thermovolt.report import wording
 from thermovolt.report.units import UNKNOWN, Units, number
+from thermovolt.report.wording import qualified
 
 
 @dataclass(frozen=True)
@@ -19,17 +20,13 @@ class Readings:
     @classmethod
     def of(cls, finding: Finding, image: Inspection, units: Units) -> "Readings":
         of_suspect, of_image = wording.qualifier(finding, image), wording.image_qualifier(image)
-        of_ambient = wording.ABOUT if image.ambient and image.ambient.origin == "scene" else ""
+        of_ambient = wording.ambient_qualifier(image)
         delta = UNKNOWN if finding.delta_pct is None else f"{number(finding.delta_pct, 0)} %"
         return cls(
-            suspect=_qualified(of_suspect, units.temperature(finding.max_c)),
-            reference=_qualified(of_image, units.temperature(finding.reference_c)),
-            ambient=_qualified(of_ambient, units.temperature(image.ambient.celsius if image.ambient else None)),
-            difference=_qualified(of_suspect, units.difference(finding.difference_k)),
-            rise=_qualified(of_suspect or of_ambient, units.difference(finding.rise_k)),
-            delta=_qualified(wording.ABOUT if of_suspect else of_ambient, delta),
+            suspect=qualified(of_suspect, units.temperature(finding.max_c)),
+            reference=qualified(of_image, units.temperature(finding.reference_c)),
+            ambient=qualified(of_ambient, units.temperature(image.ambient.celsius if image.ambient else None)),
+            difference=qualified(of_suspect, units.difference(finding.difference_k)),
+            rise=qualified(of_suspect or of_ambient, units.difference(finding.rise_k)),
+            delta=qualified(wording.ABOUT if of_suspect else of_ambient, delta),
         )
-
-
-def _qualified(qualifier: str, figure: str) -> str:
-    return figure if figure == UNKNOWN else qualifier + figure

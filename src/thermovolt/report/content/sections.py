@@ -16,7 +16,7 @@ from thermovolt.report.content.summary import MOST_FINDING_PAGES, summary_sectio
 from thermovolt.report.content.survey import Survey
 from thermovolt.report.pictures import THUMBNAIL
 from thermovolt.report.units import Units
-from thermovolt.report.wording import counted, listed, sentences
+from thermovolt.report.wording import counted, listed, qualified, sentences
 from thermovolt.survey.store import Group
 
 MOST_THUMBNAILS = 5000
@@ -111,15 +111,15 @@ def _healthy(survey: Survey) -> Iterator[Section]:
 
 
 def _healthy_lines(image: Inspection, units: Units, notes: dict[str, int]) -> list[str]:
-    highest_c = max((unit.max_c for unit in image.equipment if unit.max_c is not None), default=None)
-    smallest_k = max((unit.smallest_visible_fault_k or 0 for unit in image.equipment), default=0)
+    highest_c, smallest_k, about = image.equipment_max_c, image.smallest_visible_fault_k, wording.image_qualifier(image)
+    marks = [(mark.label or mark.shape, mark.max_c) for mark in image.marks]
     numbers = [str(notes.setdefault(doubt, len(notes) + 1)) for doubt in image.doubts]
     return [
         listed(
-            None if highest_c is None else wording.image_qualifier(image) + units.temperature(highest_c),
+            None if highest_c is None else about + units.temperature(highest_c),
             f"sees {units.difference(smallest_k)}" if smallest_k else None,
         ),
-        listed(*(f"{mark.label or mark.shape} {units.temperature(mark.max_c)}" for mark in image.marks)),
+        listed(*(f"{name} {qualified(about, units.temperature(max_c))}" for name, max_c in marks)),
         f"{counted(len(image.within_limits), 'warm point')} within limits" * bool(image.within_limits),
         f"{counted(len(image.dismissed), 'finding')} dismissed" * bool(image.dismissed),
         units.prose(sentences(*image.corrections)),

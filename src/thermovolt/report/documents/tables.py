@@ -39,7 +39,7 @@ def values(columns: tuple[str, ...], row: Row, units: Units) -> list[Value]:
 
 
 def image_row(image: Inspection) -> Row:
-    capture, equipment = image.capture, image.equipment
+    capture = image.capture
     return image.context.model_dump() | {
         "file": image.file,
         "frame": image.frame,
@@ -48,10 +48,10 @@ def image_row(image: Inspection) -> Row:
         "findings": len(image.findings),
         "taken": capture.taken if capture else None,
         "source": image.source,
-        "max_c": max((unit.max_c for unit in equipment if unit.max_c is not None), default=None),
+        "max_c": image.equipment_max_c,
         "ambient_c": image.ambient.celsius if image.ambient else None,
         "ambient_why": image.ambient.why if image.ambient else None,
-        "smallest_visible_fault_k": max((unit.smallest_visible_fault_k or 0 for unit in equipment), default=0) or None,
+        "smallest_visible_fault_k": image.smallest_visible_fault_k,
         "load_pct": wording.load_pct(image.context),
         "emissivity": capture.scene.emissivity if capture else None,
         "limits": wording.sentences(*image.doubts),

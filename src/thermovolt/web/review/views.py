@@ -9,7 +9,7 @@ from thermovolt.records.inspection import Finding, Inspection
 from thermovolt.report import wording
 from thermovolt.report.content import finding as page
 from thermovolt.report.content.blocks import Callout, Cell, FactList, Table, Tiles
-from thermovolt.report.content.history import change_badge, observation_table
+from thermovolt.report.content.history import observation_table
 from thermovolt.report.content.readings import Readings
 from thermovolt.report.pictures import THERMAL, display_range_c
 from thermovolt.report.units import Units
@@ -47,7 +47,7 @@ def image_view(store: Store, image_id: int, units: Units) -> ImageView:
     findings = {
         finding.id: FindingView(
             headline=wording.headline(finding),
-            badges=_badges(finding),
+            badges=page.badges_of(finding),
             readings=Readings.of(finding, image, units),
             reference_image=store.image_id(other, finding.reference.frame or 0)
             if (other := finding.reference.file)
@@ -71,11 +71,6 @@ def image_view(store: Store, image_id: int, units: Units) -> ImageView:
 def as_json(blocks: Sequence[PanelBlock]) -> list[BlockJson]:
     """A table's rows must be a list."""
     return [{"type": type(block).__name__, **asdict(block)} for block in blocks]
-
-
-def _badges(finding: Finding) -> list[Cell]:
-    severity = Cell(wording.label(finding.severity), tone=finding.severity)
-    return [severity, change_badge(finding.change)] if finding.change else [severity]
 
 
 def _history(store: Store, image: Inspection, units: Units) -> list[PanelBlock]:
@@ -107,7 +102,7 @@ def _image_blocks(image: Inspection, units: Units) -> Iterator[PanelBlock]:
             yield Callout(title, [units.prose(wording.sentences(line)) for line in lines], "neutral")
     ambient = None
     if image.ambient:
-        about = wording.ABOUT if image.ambient.origin == "scene" else ""
+        about = wording.ambient_qualifier(image)
         ambient = f"{about}{units.temperature(image.ambient.celsius)}, {units.prose(image.ambient.why)}"
     taken = wording.moment(image.capture.taken) if image.capture else None
     yield FactList.known("Image", {"Taken": taken, "Size": f"{image.width} × {image.height}", "Ambient": ambient})
