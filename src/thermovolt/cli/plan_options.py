@@ -37,7 +37,9 @@ Models = Annotated[
 Device = Annotated[DeviceChoice, typer.Option("--device", help="Where the networks run.")]
 Standards = Annotated[
     list[str] | None,
-    typer.Option("--standard", metavar="NAME", help="Grade by dlt664-2016 (the default), dlt664-2008, neta or iec."),
+    typer.Option(
+        "--standard", metavar="NAME", help="Grade by dlt664-2016 (the default), dlt664-2008, neta, neta-ambient or iec."
+    ),
 ]
 Rules = Annotated[list[Path] | None, typer.Option("--rules", metavar="FILE", help="Grade by your own rules file.")]
 Ambient = Annotated[float | None, typer.Option("--ambient", metavar="°C", help="The ambient temperature.")]
