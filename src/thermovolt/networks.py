@@ -47,7 +47,9 @@ def shipped_folder(task: Task) -> Path:
 def describe(folder: Path, task: Task | None = None) -> ModelDescription:
     """Read a model folder's description, checking that it is a model for `task` if one is given."""
     try:
-        description = ModelDescription.model_validate_json((folder / DESCRIPTION_FILE).read_bytes())
+        description = ModelDescription.model_validate_json(
+            (folder / DESCRIPTION_FILE).read_text("utf-8-sig", "replace")
+        )
     except OSError as error:
         raise InputError(
             f"{folder} is not a model folder: cannot read {DESCRIPTION_FILE} ({error.strerror})"

@@ -33,7 +33,7 @@ from thermovolt.records.equipment import Equipment
 from thermovolt.records.inspection import Inspection, MarkReading
 from thermovolt.records.measurement import Measurement
 from thermovolt.records.read_options import ReadOptions
-from thermovolt.records.thermogram import Mark, Thermogram
+from thermovolt.records.thermogram import Mark, Thermogram, summarise
 
 _ELLIPSE_CORNERS = 32
 
@@ -145,12 +145,7 @@ def read_mark(thermogram: Thermogram, mark: Mark, origin: Literal["camera", "rev
     if thermogram.celsius is None:
         return reading
     region = Region.inside(_outline_of(mark), thermogram.celsius.shape)
-    values = thermogram.celsius[region.window][region.mask]
-    values = values[np.isfinite(values)]
-    if not values.size:
-        return reading
-    extremes = {"max_c": values.max(), "min_c": values.min(), "mean_c": values.mean()}
-    return reading.model_copy(update={name: round(float(value), 2) for name, value in extremes.items()})
+    return reading.model_copy(update=summarise(thermogram.celsius[region.window][region.mask]))
 
 
 def _outline_of(mark: Mark) -> FloatArray:

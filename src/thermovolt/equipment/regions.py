@@ -1,18 +1,31 @@
 """From an outline to its pixels and their temperatures."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import cv2
 import numpy as np
 
 from thermovolt.records.base import FloatArray, Mask, Point
 from thermovolt.records.equipment import Equipment
-from thermovolt.records.thermogram import Thermogram
+from thermovolt.records.thermogram import Thermogram, summarise
 
 _SUBPIXEL_BITS = 4
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+
+
+def window_of(points: Sequence[Point] | FloatArray, shape: tuple[int, ...]) -> tuple[slice, slice]:
+    """The rows and columns of an image that hold some points; at least one of each, however far outside they lie."""
+
+    def span(values: list[float], count: int) -> slice:
+        first, last = (min(max(end, 0), count - 1) for end in (math.floor(min(values)), math.ceil(max(values))))
+        return slice(first, last + 1)
+
+    xs, ys = np.asarray(points, dtype=np.float32).T.tolist()
+    return span(ys, shape[0]), span(xs, shape[1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,13 +39,11 @@ class Region:
     def inside(cls, outline: Sequence[Point] | FloatArray, shape: tuple[int, ...]) -> "Region":
         """The pixels of an image of `shape` that an outline covers or passes through."""
         points = np.asarray(outline, dtype=np.float32)
-        last = np.array([shape[1] - 1, shape[0] - 1])
-        left, top = np.clip(np.floor(points.min(axis=0)), 0, last).astype(int).tolist()
-        right, bottom = np.clip(np.ceil(points.max(axis=0)), 0, last).astype(int).tolist()
-        mask = np.zeros((bottom - top + 1, right - left + 1), np.uint8)
-        fixed_point = np.round((points - (left, top)) * 2**_SUBPIXEL_BITS).astype(np.int32)
+        rows, columns = window = window_of(points, shape)
+        mask = np.zeros((rows.stop - rows.start, columns.stop - columns.start), np.uint8)
+        fixed_point = np.rint((points - (columns.start, rows.start)) * 2**_SUBPIXEL_BITS).astype(np.int32)
         cv2.fillPoly(mask, [fixed_point], (1,), shift=_SUBPIXEL_BITS)
-        return cls((slice(top, bottom + 1), slice(left, right + 1)), mask.view(np.bool_))
+        return cls(window, mask.view(np.bool_))
 
     @cached_property
     def core(self) -> Mask:
@@ -47,19 +58,12 @@ def measure_equipment(
     """Record an outline with the maximum, minimum and mean of the pixels well inside it."""
     region = Region.inside(outline, thermogram.warmth.shape)
     warmth = thermogram.warmth[region.window]
-    rows, columns = np.nonzero(region.core & np.isfinite(warmth))
+    measured = region.core & np.isfinite(warmth)
     points = np.asarray(outline, dtype=np.float64).round(1).tolist()
-    equipment = Equipment(id=number, kind=kind, score=round(score, 4), outline=points)
-    if not rows.size:
-        return equipment
-    warmest = warmth[rows, columns].argmax()
-    features: dict[str, object] = {
-        "hottest": (int(columns[warmest] + region.window[1].start), int(rows[warmest] + region.window[0].start))
-    }
-    if thermogram.celsius is not None:
-        values = thermogram.celsius[region.window][rows, columns]
-        values = values[np.isfinite(values)]
-        if values.size:
-            extremes = {"max_c": values.max(), "min_c": values.min(), "mean_c": values.mean(dtype=np.float64)}
-            features |= {name: round(float(value), 2) for name, value in extremes.items()}
-    return equipment.model_copy(update=features)
+    features: dict[str, Any] = {}
+    if measured.any():
+        row, column = divmod(int(np.where(measured, warmth, -np.inf).argmax()), warmth.shape[1])
+        features["hottest"] = column + region.window[1].start, row + region.window[0].start
+        if thermogram.celsius is not None:
+            features |= summarise(thermogram.celsius[region.window][measured])
+    return Equipment(id=number, kind=kind, score=round(score, 4), outline=points, **features)

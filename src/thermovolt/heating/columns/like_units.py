@@ -22,8 +22,6 @@ from thermovolt.records.base import FloatArray
 from thermovolt.records.equipment import Equipment, Profile
 from thermovolt.records.measurement import Measurement, Reference, Suspect
 
-_SLIP_STEPS = 1
-"""Outlines of twins do not start at quite the same place, so a point is compared with its match's neighbours too."""
 _UNEVENNESS_FACTOR = 3.0
 _DISAGREEMENT_FACTOR = 5.0
 _RESOLVED_PX = 64
@@ -48,8 +46,8 @@ class Comparison:
 
     def along_twin(self, index: int, along: float) -> float:
         """The matching place on a twin. Columns that lie level may have been traced from opposite ends."""
-        own, twin = (np.subtract(profile.end, profile.start) for profile in (self.own, self.twins[index]))
-        return along if own @ twin >= 0 else 1 - along
+        own, twin = (complex(*profile.end) - complex(*profile.start) for profile in (self.own, self.twins[index]))
+        return along if (own * twin.conjugate()).real >= 0 else 1 - along
 
     @cached_property
     def own_c(self) -> FloatArray:
@@ -58,14 +56,15 @@ class Comparison:
     @cached_property
     def twins_c(self) -> FloatArray:
         """(twins, steps), each in the direction of the column itself."""
-        profiles = [_steadied(temperatures(twin)) for twin in self.twins]
-        return np.array([values[::-1] if self.along_twin(i, 0) else values for i, values in enumerate(profiles)])
+        profiles = [temperatures(twin)[:: -1 if self.along_twin(i, 0) else 1] for i, twin in enumerate(self.twins)]
+        return _steadied(np.array(profiles))
 
     @cached_property
     def departure_k(self) -> FloatArray:
         """How far each step lies above all its twins, or, if negative, below them all; 0 where unknown."""
-        nearby_c = np.hstack([neighbourhoods(values, _SLIP_STEPS) for values in self.twins_c])
-        nearest_c = np.clip(self.own_c, np.fmin.reduce(nearby_c, axis=1), np.fmax.reduce(nearby_c, axis=1))
+        # Outlines of twins do not start at quite the same place, so a step is compared with its match's neighbours too.
+        nearby_c = neighbourhoods(self.twins_c).reshape(-1, len(self.own_c))
+        nearest_c = np.clip(self.own_c, np.fmin.reduce(nearby_c), np.fmax.reduce(nearby_c))
         return np.nan_to_num(self.own_c - nearest_c)
 
     @cached_property
@@ -121,7 +120,7 @@ class Comparison:
 
 def _steadied(profile_c: FloatArray) -> FloatArray:
     """The mean of three steps, which evens out sheds and noise."""
-    steadied: FloatArray = neighbourhoods(profile_c, 1).mean(axis=1)
+    steadied: FloatArray = neighbourhoods(profile_c).sum(axis=-2) / 3
     return steadied
 
 

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from thermovolt.equipment.segmenter import trusted
 from thermovolt.heating.columns import limits
 from thermovolt.heating.columns.column import Column
@@ -56,9 +58,10 @@ def line_up(thermogram: Thermogram, equipment: Sequence[Equipment], shape: Patch
 
 
 def _cut(item: Equipment, thermogram: Thermogram, celsius: FloatArray, shape: PatchShape) -> Column | Doubt:
-    if obstacle := limits.shape_obstacle(Axis.of(item.outline)):
+    outline = np.array(item.outline, np.float32)
+    if obstacle := limits.shape_obstacle(Axis.of(outline)):
         return obstacle
-    patch = cut_patch(celsius, item.outline, shape)
+    patch = cut_patch(celsius, outline, shape)
     if patch is None or patch.mask.mean() < limits.LEAST_MEASURED_SHARE:
         return limits.UNMEASURED
     column = Column(item, patch, thermogram, celsius)

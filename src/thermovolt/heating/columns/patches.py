@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from thermovolt.equipment.regions import Region
+from thermovolt.equipment.regions import Region, window_of
 from thermovolt.records.base import FloatArray, Mask, Point
 
 PatchShape = tuple[int, int]
@@ -35,22 +35,22 @@ class Axis:
         moments = cv2.moments(points)
         angle = math.atan2(2 * moments["mu11"], moments["mu20"] - moments["mu02"]) / 2 % math.pi
         directions = np.array([[math.sin(angle), math.cos(angle)], [-math.cos(angle), math.sin(angle)]])
-        projected = points @ directions
-        low = projected.min(axis=0)
-        extent = np.maximum(projected.max(axis=0) - low, 1)
+        projected = directions.T @ points.T
+        low = projected.min(axis=1)
+        extent = np.maximum(projected.max(axis=1) - low, 1)
         return cls(np.column_stack([directions * extent, directions @ low]))
 
-    @property
+    @cached_property
     def width_px(self) -> float:
         return math.hypot(*self.to_image[:, 0])
 
-    @property
+    @cached_property
     def length_px(self) -> float:
         return math.hypot(*self.to_image[:, 1])
 
     def point(self, along: float, across: float = 0.5) -> Point:
-        x, y = self.to_image @ (across, along, 1)
-        return float(x), float(y)
+        x, y = (row[0] * across + row[1] * along + row[2] for row in self.to_image.tolist())
+        return x, y
 
     def corners(self) -> list[Point]:
         return [self.point(along, across) for along, across in ((0, 0), (0, 1), (1, 1), (1, 0))]
@@ -124,7 +124,7 @@ def cut_patch(celsius: FloatArray, outline: Sequence[Point] | FloatArray, shape:
 def _cut_flanks(celsius: FloatArray, axis: Axis, shape: PatchShape, sky_c: float) -> FloatArray:
     """Half a width on either side. What is unmeasured or beyond the image counts as sky."""
     wide = axis.part((0, 1), (-0.5, 1.5))
-    window = Region.inside(wide.corners(), celsius.shape).window
+    window = window_of(wide.corners(), celsius.shape)
     cells_k = wide.resample(np.fmax(celsius[window] - sky_c, 0), window, (shape[0], 2 * shape[1]))
     return np.hstack([cells_k[:, : shape[1] // 2], cells_k[:, -shape[1] // 2 :]]) + sky_c
 

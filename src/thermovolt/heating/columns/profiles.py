@@ -1,7 +1,8 @@
 """A column's temperature along its axis."""
 
+import math
+
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from thermovolt.heating.columns.patches import Patch, middle_value
 from thermovolt.records.base import FloatArray, Mask
@@ -12,6 +13,7 @@ ALONG = (np.arange(STEPS) + 0.5) / STEPS
 CAP_SHARE = 0.1
 """Of a column's length at each end: its metal fittings, which say nothing of the insulation."""
 INSULATION = np.abs(ALONG - 0.5) < 0.5 - CAP_SHARE
+_NEIGHBOURS = (np.arange(STEPS) + np.array([[-1], [0], [1]])).clip(0, STEPS - 1)
 
 
 def profile_of(patch: Patch, uncertainty_k: float = 0.0) -> Profile:
@@ -25,7 +27,7 @@ def profile_of(patch: Patch, uncertainty_k: float = 0.0) -> Profile:
     return Profile(
         start=(round(start_x, 1), round(start_y, 1)),
         end=(round(end_x, 1), round(end_y, 1)),
-        celsius=tuple(None if np.isnan(value) else round(value, 2) for value in median.tolist()),
+        celsius=tuple(None if math.isnan(value) else round(value, 2) for value in median.tolist()),
         unevenness_k=round(middle_value(spread) / 2, 3) if spread.size else 0.0,
         uncertainty_k=round(uncertainty_k, 3),
     )
@@ -45,9 +47,9 @@ def temperatures(profile: Profile) -> FloatArray:
     return values.take((ALONG * len(values)).astype(np.intp))
 
 
-def neighbourhoods(values: FloatArray, reach: int) -> FloatArray:
-    """(steps, 2 * reach + 1): each value between its neighbours."""
-    return sliding_window_view(values[np.arange(-reach, len(values) + reach).clip(0, len(values) - 1)], 2 * reach + 1)
+def neighbourhoods(profiles: FloatArray) -> FloatArray:
+    """From (..., steps) to (..., 3, steps): the value before each step, its own, and the one after."""
+    return profiles.take(_NEIGHBOURS, axis=-1)
 
 
 def step_at(along: float) -> int:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 from torch.utils.data import Dataset
 
-from thermovolt.equipment.regions import Region
+from thermovolt.equipment.regions import window_of
 from thermovolt.heating.columns.patches import Axis, Patch, PatchShape, cut_patch, encode, middle_value
 from thermovolt.learn.heating.faults import FAULT_EDGE, cell_centres, draw_fault, draw_peak_k, log_uniform
 from thermovolt.learn.training import sample_generator
@@ -50,7 +50,7 @@ class HealthyColumn:
 def window_around(outline: Sequence[Point], shape: tuple[int, ...]) -> tuple[slice, slice]:
     """The part of an image that holds a column and its flanks."""
     margin = _MARGIN_SHARE * Axis.of(outline).width_px
-    return Region.inside(np.array([np.min(outline, 0) - margin, np.max(outline, 0) + margin]), shape).window
+    return window_of(np.array([np.min(outline, 0) - margin, np.max(outline, 0) + margin]), shape)
 
 
 def _happens(random: Generator, what: str) -> bool:

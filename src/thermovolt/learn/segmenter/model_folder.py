@@ -12,7 +12,7 @@ from thermovolt.equipment.segmenter import SIZE_MULTIPLE, read_settings
 from thermovolt.equipment.settings import SegmenterSettings
 from thermovolt.learn import export
 from thermovolt.learn.segmenter.network import ContourNetwork
-from thermovolt.learn.segmenter.quantise import quantise, use_matrix_products
+from thermovolt.learn.segmenter.quantise import prepare_blocks, quantise
 from thermovolt.learn.training import CHECKPOINT_FILE, checkpoint_weights
 from thermovolt.networks import NETWORK_FILE, ModelDescription
 from thermovolt.records.errors import InputError
@@ -38,7 +38,7 @@ def example_inputs(settings: SegmenterSettings) -> dict[str, Tensor]:
 
 def export_network(network: ContourNetwork, target: Path, *, full_precision: bool = False) -> None:
     network = copy.deepcopy(network)
-    use_matrix_products(network)
+    prepare_blocks(network)
     example = example_inputs(network.settings)
     outputs = ["contours", "qualities", "classes"]
     free_axes = {name: {2: "height", 3: "width"} for name, value in example.items() if value.ndim}

@@ -16,10 +16,18 @@ from thermovolt.records.base import FloatArray
 from thermovolt.simulate.scenes import SCENE_KINDS, render_scene
 
 
-def use_matrix_products(network: nn.Module) -> None:
-    """Rewrite ConvNeXt's 1 × 1 convolutions, in place, as the equal linear layers, which have fast 8-bit kernels."""
+def prepare_blocks(network: nn.Module) -> None:
+    """Rewrite ConvNeXt's blocks, in place, into the equal form that runs fastest in 8 bits."""
     for block in network.modules():
-        if isinstance(block, ConvNeXtBlock) and block.use_conv_mlp:
+        if not isinstance(block, ConvNeXtBlock):
+            continue
+        if block.gamma is not None:
+            block.mlp.fc2.weight.data.movedim(0, -1).mul_(block.gamma.data)
+            block.mlp.fc2.bias.data.mul_(block.gamma.data)
+            block.gamma = None
+        # With ReLU the values stay in 8 bits from one convolution to the next. Any other activation needs floats,
+        # and then linear layers are the quicker.
+        if block.use_conv_mlp and not isinstance(block.mlp.act, nn.ReLU):
             for name in ("fc1", "fc2"):
                 weights = block.mlp.get_submodule(name).state_dict()
                 linear = nn.Linear(weights["weight"].shape[1], weights["weight"].shape[0])
@@ -49,7 +57,7 @@ def quantise(path: Path, settings: SegmenterSettings) -> None:
     """Rewrite the ONNX file at `path`. Weights get 7 bits, because 8 overflow on processors without VNNI."""
     nodes = onnx.load(path).graph.node
     products = [node.name for node in nodes if node.op_type == "MatMul" and "/backbone/" in node.name]
-    parts = ("/detector/", "/smoothing.", "/fine/")
+    parts = ("/detector/", "/smoothing.", "/fine/", "/mlp/", "/downsample/")
     convolutions = [
         node.name for node in nodes if node.op_type in ("Conv", "Relu") and any(p in node.name for p in parts)
     ]
