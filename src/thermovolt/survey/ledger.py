@@ -37,6 +37,8 @@ class Ledger:
     store: Store
     fingerprint: str
     """Of the settings and models now in use."""
+    remeasure: bool = True
+    """Whether other settings or another photo outdate a file. To a watch it would seem to be a frame repeated."""
     _pieces_out: Counter[int] = field(default_factory=Counter)
     """By file: the pieces of a sequence that have yet to come in, which they do in any order."""
 
@@ -107,7 +109,9 @@ class Ledger:
     def _claim(self, row: Row, file: _OnDisk) -> Job | None:
         database, found = self.store.database, file.found
         is_done = row["measured_with"] == self.fingerprint
-        if row["skipped"] is None:
+        if not self.remeasure:
+            is_done = row["measured_with"] is not None
+        elif row["skipped"] is None:
             is_done = is_done and row["photo"] == photo_stamp(Path(found.path))
         else:
             is_done = is_done and not found.named

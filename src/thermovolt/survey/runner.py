@@ -30,6 +30,8 @@ Progress = Callable[[int, int], None]
 IMAGES_WORTH_A_WORKER = 8
 """Starting a worker costs about as much as inspecting this many images."""
 _LOCK_FILE = ".survey.lock"
+_WAIT_FOR_LOCK_S = 2.0
+"""A watch holds it for a moment to prune."""
 _LEFT_BY_A_KILL = ".partial-*"
 _SAVE_EVERY_S = 1.0
 _SAVE_EVERY_FRAMES = 200
@@ -72,12 +74,12 @@ class RunSummary:
 
 
 @contextmanager
-def locked(out: Path, lock_file: str = _LOCK_FILE) -> Iterator[None]:
+def locked(out: Path, lock_file: str = _LOCK_FILE, *, wait_s: float = _WAIT_FOR_LOCK_S) -> Iterator[None]:
     """Keep other runs out of a folder. The lock ends with its process, however that ends; a thread may nest it."""
     try:
         out.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(out.resolve() / lock_file, blocking=False, is_singleton=True)
-        lock.acquire()
+        lock = FileLock(out.resolve() / lock_file, is_singleton=True)
+        lock.acquire(timeout=wait_s, poll_interval=0.01)
     except Timeout:
         raise InputError(f"another run is writing to {out}; wait for it, or choose another folder") from None
     except OSError as error:

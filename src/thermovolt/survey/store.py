@@ -236,7 +236,11 @@ class Store:
 
     def copies(self, size: int, digest: str | None) -> list[Path]:
         """The survey's files that have this size and `content_digest`."""
-        paths = self.database.column("SELECT path FROM files WHERE present AND size = ? AND digest = ?", size, digest)
+        paths = self.database.column(
+            "SELECT path FROM files WHERE present AND size = ? AND digest = ?"
+            " AND EXISTS (SELECT 1 FROM images WHERE file_id = files.id)",  # A watch may have pruned them.
+            *(size, digest),
+        )
         return [Path(os.fsdecode(path)) for path in paths]
 
     def text_setting(self, name: str) -> str | None:

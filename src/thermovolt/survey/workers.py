@@ -7,6 +7,8 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ProcessPoolExecutor, wait
+from contextlib import closing
+from dataclasses import dataclass
 
 import cv2
 from threadpoolctl import threadpool_limits
@@ -36,61 +38,66 @@ def local_processes(workers: int) -> Executor:
     return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), initializer=_prepare_worker)
 
 
-class StandingWorker:
-    """One worker for jobs that come one at a time. If it dies, a new one tries the job once more."""
+@dataclass(eq=False)
+class _Turn:
+    job: Job
+    future: Future[Outcome] | None = None
+    is_suspect: bool = False
+    """It was in flight when a worker died."""
 
-    def __init__(self, work: Work, start: ExecutorFactory = local_processes) -> None:
-        self._work, self._start, self._executor = work, start, start(1)
 
-    def run(self, job: Job) -> Outcome:
-        for _ in range(2):
+class Pool:
+    """Workers that start when first needed and stay until it is closed.
+
+    When one dies, the jobs that were in flight are tried again one at a time, so that only the culprit fails.
+    """
+
+    def __init__(self, work: Work, workers: int, start: ExecutorFactory = local_processes) -> None:
+        self._work, self._workers, self._start = work, workers, start
+        self._executor: Executor | None = None
+
+    def outcomes(self, queue: deque[Job], *, in_order: bool = False) -> Generator[Outcome, None, None]:
+        """Empty the queue, which may be added to meanwhile. Outcomes come as they finish, unless `in_order`."""
+        line: list[_Turn] = []
+        while queue or line:
+            while queue and len(line) < self._workers * IN_FLIGHT_PER_WORKER:
+                line.append(_Turn(queue.popleft()))
             try:
-                return self._executor.submit(self._work, job).result()
+                turn, outcome = self._next_done(line, in_order)
             except BrokenExecutor:
                 self.close()
-                self._executor = self._start(1)
-        return Outcome.failure(job, _DIED)
+                turn = line[0]
+                if not (turn.is_suspect and turn.future):
+                    line = [_Turn(lost.job, is_suspect=lost.is_suspect or bool(lost.future)) for lost in line]
+                    continue
+                outcome = Outcome.failure(turn.job, _DIED)
+            line.remove(turn)
+            yield outcome
 
     def close(self) -> None:
-        self._executor.shutdown(cancel_futures=True)
+        if self._executor:
+            self._executor.shutdown(cancel_futures=True)
+            self._executor = None
+
+    def _next_done(self, line: list[_Turn], in_order: bool) -> tuple[_Turn, Outcome]:
+        self._executor = self._executor or self._start(self._workers)
+        running = {}
+        for turn in line[:1] if line[0].is_suspect else line:
+            turn.future = turn.future or self._executor.submit(self._work, turn.job)
+            running[turn.future] = turn
+        future = next(iter(running if in_order else wait(running, return_when=FIRST_COMPLETED).done))
+        return running[future], future.result()
 
 
 def run_spread(
     work: Work, jobs: Iterable[Job], workers: int, start: ExecutorFactory = local_processes
 ) -> Generator[Outcome, None, None]:
-    """Outcomes as they finish. When a worker dies, the jobs that were in flight are tried again one at a time."""
-    waiting = deque(jobs)
-    suspects: deque[Job] = deque()
-    while waiting or suspects:
-        alone = bool(suspects)
-        queue, width = (suspects, 1) if alone else (waiting, workers * IN_FLIGHT_PER_WORKER)
-        executor = start(1 if alone else workers)
-        try:
-            lost = yield from _until_broken(executor, work, queue, width)
-        finally:
-            executor.shutdown(cancel_futures=True)
-        if alone:
-            yield from (Outcome.failure(job, _DIED) for job in lost)
-        else:
-            suspects.extend(lost)
-
-
-def _until_broken(executor: Executor, work: Work, queue: deque[Job], width: int) -> Generator[Outcome, None, list[Job]]:
-    """Empty the queue, or return the jobs that were in flight when the executor broke."""
-    running: dict[Future[Outcome], Job] = {}
-    try:
-        while queue or running:
-            while queue and len(running) < width:
-                future = executor.submit(work, queue[0])
-                running[future] = queue.popleft()
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                outcome = future.result()
-                del running[future]
-                queue.extendleft(reversed(outcome.rest))
-                yield outcome
-    except BrokenExecutor:
-        return list(running.values())
-    return []
+    """Outcomes as they finish, with those of the pieces that a long sequence is split into."""
+    queue = deque(jobs)
+    with closing(Pool(work, workers, start)) as pool:
+        for outcome in pool.outcomes(queue):
+            queue.extendleft(reversed(outcome.rest))
+            yield outcome
 
 
 def _prepare_worker() -> None:

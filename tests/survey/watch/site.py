@@ -52,8 +52,8 @@ class Site:
     def shoot(self, *faults_k, name="{}.npy"):
         return [self.save(shot(view(fault_k)), name) for fault_k in faults_k]
 
-    def watching(self, context=None, **options):
-        plan = SurveyPlan(OTSU, context=context or ContextBook())
+    def watching(self, context=None, measuring=OTSU, **options):
+        plan = SurveyPlan(measuring, context=context or ContextBook())
         options = WatchOptions(**{"settle_s": 0} | options)
         return watching(self.folder, self.out, plan, options, render=render_pictures, executor=ThreadPoolExecutor)
 

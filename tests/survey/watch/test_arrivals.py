@@ -117,20 +117,19 @@ def test_a_missing_folder_is_refused_and_one_that_goes_is_waited_for(site, monke
 
 @posix_only
 def test_a_file_that_kills_the_worker_does_not_stop_the_watch(site):
-    site.shoot(SERIOUS_K, 0)
+    site.shoot(0, SERIOUS_K, 0)
     with site.watching() as watcher:
         plan = SurveyPlan.of(watcher.store)
-    with watching(site.folder, site.out, plan, WatchOptions(settle_s=0), render=render_or_die) as watcher:
+    with watching(site.folder, site.out, plan, WatchOptions(settle_s=0, workers=2), render=render_or_die) as watcher:
         watcher.run_once()
-    images = stored(site.out)
-    assert ("worker died" in images["1.npy"].error, images["2.npy"].verdict) == (True, "healthy")
+    assert ["worker died" in (image.error or "") for image in stored(site.out).values()] == [False, True, False]
 
 
 @posix_only
 def test_the_command_survives_a_kill_and_stops_cleanly(site):
     def until_first_event(stop):
         command = [sys.executable, "-m", "thermovolt", "watch", site.folder, "--out", site.out]
-        options = ["--segmenter", "otsu", "--settle", "0"]
+        options = ["--segmenter", "otsu", "--settle", "0", "--workers", "2"]
         with subprocess.Popen(command + options, stdout=subprocess.PIPE, text=True) as process:
             while (event := json.loads(process.stdout.readline()))["event"] == "raised" and stop == signal.SIGTERM:
                 pass  # Standard output may repeat the line that it was killed on.

@@ -10,6 +10,7 @@ import typer
 from thermovolt.cli import plan_options as planning
 from thermovolt.cli import read_options as reading
 from thermovolt.cli.app import app
+from thermovolt.cli.commands.inspect import Workers
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder to watch, to any depth.")]
 Address = Annotated[
@@ -25,6 +26,18 @@ Persistence = Annotated[
 Settle = Annotated[
     float, typer.Option("--settle", min=0, metavar="SECONDS", help="How long a file must stay unchanged.")
 ]
+KeepDays = Annotated[
+    float | None,
+    typer.Option(
+        "--keep-days", min=0, metavar="DAYS", help="Prune frames with no finding after this; by default never."
+    ),
+]
+KeepFindingsDays = Annotated[
+    float | None,
+    typer.Option(
+        "--keep-findings-days", min=0, metavar="DAYS", help="Prune the others too, except alarms and what was reviewed."
+    ),
+]
 Once = Annotated[bool, typer.Option("--once", help="Inspect what is there, then stop.")]
 
 
@@ -37,6 +50,9 @@ def watch(
     persistence: Persistence = 3,
     settle: Settle = 2.0,
     once: Once = False,
+    workers: Workers = None,
+    keep_days: KeepDays = None,
+    keep_findings_days: KeepFindingsDays = None,
     context: planning.Sheet = None,
     ambient: planning.Ambient = None,
     load: planning.Load = None,
@@ -69,6 +85,7 @@ def watch(
     from thermovolt.grading.rules import load_rulebook
     from thermovolt.report.pictures import render_pictures
     from thermovolt.survey.runner import SurveyPlan
+    from thermovolt.survey.watch.retention import Keeping
     from thermovolt.survey.watch.watcher import WatchOptions, watching
     from thermovolt.survey.watch.webhook import Webhook
 
@@ -93,6 +110,8 @@ def watch(
     options = WatchOptions(
         persistence=persistence,
         settle_s=settle,
+        workers=workers,
+        keeping=Keeping(keep_days, keep_findings_days),
         webhook=Webhook(webhook, webhook_token) if webhook else None,
         excluded=[context] if context else [],
         echo=typer.echo,

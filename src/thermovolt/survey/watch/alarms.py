@@ -28,6 +28,8 @@ FROZEN = Doubt(
 )
 MOST_VIEWS_PER_SOURCE = 500
 """Of those with findings. Past this, the view that was seen longest ago is forgotten."""
+MOST_VERSIONS_PER_FILE = 1000
+"""Of a name that a camera overwrites. Past this, the pixels of the earlier ones are forgotten."""
 _DATED = re.compile(r"20\d\d[-_./]?[01]\d[-_./]?[0-3]\d([-_.T ]?[0-2]\d([-_.:]?[0-5]\d){0,2}(?!\d))?")
 _STATE_OF_DOUBT: dict[Doubt, FrameState] = {
     FROZEN: "frozen",
@@ -83,6 +85,11 @@ class Alarms:
             " ORDER BY (file_id, frame) = (?, ?) DESC LIMIT 1",
             *(source, digest, *position),
         )
+        if (
+            database.value("SELECT count(*) FROM glances WHERE file_id = ? AND frame = ?", *position)
+            >= MOST_VERSIONS_PER_FILE
+        ):
+            database.run("DELETE FROM glances WHERE file_id = ? AND frame = ?", *position)
         database.run("INSERT OR IGNORE INTO glances VALUES (?, ?, ?, ?)", source, digest, *position)
         return {(file_id, frame) for file_id, frame in rows}
 

@@ -38,9 +38,15 @@ class Event(Record):
     finding: Finding | None = None
 
 
+def written(store: Store) -> tuple[int, int]:
+    """The id of the last event in the file, and the file's length in bytes after it."""
+    last, length = map(int, (store.text_setting(_WRITTEN) or "0 0").split())
+    return last, length
+
+
 def write_out(store: Store, echo: Callable[[str], None]) -> None:
     """Append the stored events that the file lacks, each exactly once, even after a kill in mid-line."""
-    last, length = map(int, (store.text_setting(_WRITTEN) or "0 0").split())
+    last, length = written(store)
     rows = store.database.run("SELECT id, json FROM events WHERE id > ? ORDER BY id", last)
     if not rows:
         return

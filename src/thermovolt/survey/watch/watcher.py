@@ -3,15 +3,15 @@
 import os
 import time
 from collections import deque
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
 from thermovolt.records.errors import InputError
 from thermovolt.survey.discovery import Found
-from thermovolt.survey.jobs import Renderer, run_job
+from thermovolt.survey.jobs import Job, Outcome, Renderer, run_job
 from thermovolt.survey.ledger import Ledger
 from thermovolt.survey.names import printable
 from thermovolt.survey.regrading import Regrader
@@ -20,14 +20,17 @@ from thermovolt.survey.store import Store
 from thermovolt.survey.watch.alarms import Alarms
 from thermovolt.survey.watch.arrivals import Arrivals
 from thermovolt.survey.watch.events import write_out
+from thermovolt.survey.watch.retention import Keeping, Retention
 from thermovolt.survey.watch.webhook import Webhook
-from thermovolt.survey.workers import ExecutorFactory, StandingWorker, local_processes
+from thermovolt.survey.workers import ExecutorFactory, Pool, available_cores, local_processes
 
 _LOCK_FILE = ".watch.lock"
 """Not the survey's own lock, so that reports can be written while the watch runs."""
 _PAUSE_S = 0.5
 _PAUSE_PER_SEARCH = 9
 """Searching a large folder takes at most a tenth of the time."""
+_NOT_ENTERED = 0
+"""In place of a file's id, until the ledger has given it one."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,9 @@ class WatchOptions:
     """In how many frames a finding must be seen before it is an alarm."""
     settle_s: float = 2.0
     """How long a file must stay unchanged before it is read."""
+    workers: int | None = None
+    """By default one a core."""
+    keeping: Keeping = field(default_factory=Keeping)
     webhook: Webhook | None = None
     excluded: Collection[Path] = ()
     echo: Callable[[str], None] = lambda line: None
@@ -49,7 +55,8 @@ class Watcher:
     options: WatchOptions
     _arrivals: Arrivals
     _alarms: Alarms
-    _worker: StandingWorker
+    _retention: Retention
+    _pool: Pool
     _fingerprint: str
 
     def run(self) -> None:
@@ -76,6 +83,7 @@ class Watcher:
         while self._arrivals.are_waiting:
             time.sleep(min(pause_s, self.options.settle_s))
             pause_s = self.look(time.monotonic())
+        self._retention.prune_all()
         if self.options.webhook:
             self.options.webhook.post_waiting(self.store, self.options.warn)
 
@@ -84,31 +92,57 @@ class Watcher:
         write_out(self.store, self.options.echo)
         started = time.monotonic()
         settled = self._arrivals.settled(now)
+        self._retention.prune_some(arrivals=len(settled))
         search_s = time.monotonic() - started
-        for file in settled:
-            self._inspect(file)
+        self._inspect(settled)
         return max(_PAUSE_S, _PAUSE_PER_SEARCH * search_s - (time.monotonic() - started))
 
-    def _inspect(self, file: Found) -> None:
-        if not self._arrivals.is_unchanged(file):
+    def _inspect(self, files: Sequence[Found]) -> None:
+        """Workers measure ahead, but the store meets each file in its turn, so their number changes no result."""
+        moved = set(filter(self._arrivals.has_moved, files))
+        jobs = (Job(_NOT_ENTERED, file.path, file.named, size=0) for file in files if file not in moved)
+        ahead = self._pool.outcomes(deque(jobs), in_order=True)
+        for file in files:
+            self._take_turn(file, None if file in moved else next(ahead))
+
+    def _take_turn(self, file: Found, early: Outcome | None) -> None:
+        if not self._is_final(file, early):
             return
-        ledger, database, path = Ledger(self.store, self._fingerprint), self.store.database, os.fsencode(file.path)
+        ledger, database = Ledger(self.store, self._fingerprint, remeasure=False), self.store.database
         with database.transaction():
-            self._arrivals.release_old_name(file)
-            self._alarms.expect_repeat(path)
-            jobs = deque(ledger.plan([file], add=True))
-            if not jobs:  # It only moved, but its name and its context go by its path.
-                for image in database.column("SELECT id FROM shown WHERE path = ? AND stale", path):
-                    Regrader(self.store).grade_arrival(image, self.store.measured(image))
-        while jobs:
-            outcome = self._worker.run(jobs.popleft())
-            has_failed = any(frame.error for frame in outcome.frames)
-            if not self._arrivals.is_unchanged(file) or (has_failed and self._arrivals.wait_longer(file)):
+            jobs = deque(self._enter(file, ledger))
+            if early and jobs and not jobs[0].corrections:
+                job = jobs.pop()
+                jobs.extend(replace(piece, file_id=job.file_id) for piece in early.rest)
+                self._keep(replace(early, job=job), ledger)
+        write_out(self.store, self.options.echo)
+        for outcome in self._pool.outcomes(jobs, in_order=True):
+            if not self._is_final(file, outcome):
                 return
             with database.transaction():
-                self._alarms.take(outcome, ledger.keep(outcome))
+                self._keep(outcome, ledger)
             write_out(self.store, self.options.echo)
             jobs.extend(outcome.rest)
+
+    def _is_final(self, file: Found, outcome: Outcome | None) -> bool:
+        """False if the file is left for a later look, because its writer may not have finished."""
+        has_failed = outcome is not None and any(frame.error for frame in outcome.frames)
+        return self._arrivals.is_unchanged(file) and not (has_failed and self._arrivals.wait_longer(file))
+
+    def _enter(self, file: Found, ledger: Ledger) -> list[Job]:
+        path = os.fsencode(file.path)
+        self._arrivals.release_old_name(file)
+        self._alarms.expect_repeat(path)
+        jobs = ledger.plan([file], add=True)
+        if not jobs:  # It only moved, but its name and its context go by its path.
+            for image in self.store.database.column("SELECT id FROM shown WHERE path = ? AND stale", path):
+                Regrader(self.store).grade_arrival(image, self.store.measured(image))
+        return jobs
+
+    def _keep(self, outcome: Outcome, ledger: Ledger) -> None:
+        images = ledger.keep(outcome)
+        self._alarms.take(outcome, images)
+        self._retention.start_ageing(images)
 
 
 @contextmanager
@@ -127,10 +161,12 @@ def watching(
         raise InputError(printable(f"there is no folder {folder}"))
     plan.measuring.check()
     work = partial(run_job, settings=plan.measuring, render=render, glances=True)
-    with locked(out, _LOCK_FILE), Store(out, create=True) as store, closing(StandingWorker(work, executor)) as worker:
+    pool = Pool(work, options.workers or available_cores(), executor)
+    with locked(out, _LOCK_FILE), Store(out, create=True) as store, closing(pool):
         with store.database.transaction():
             plan.keep(store)
         Regrader(store).catch_up()
         arrivals = Arrivals(folder, store.database, options.settle_s, options.excluded)
         alarms = Alarms(store, options.persistence, to_post=options.webhook is not None)
-        yield Watcher(store, options, arrivals, alarms, worker, plan.measuring.fingerprint())
+        retention = Retention(store, options.keeping)
+        yield Watcher(store, options, arrivals, alarms, retention, pool, plan.measuring.fingerprint())
