@@ -1,6 +1,7 @@
 import json
 import multiprocessing
 import threading
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import jsonschema
@@ -108,6 +109,23 @@ def test_a_full_queue_answers_429_and_recovers(monkeypatch):
     assert figures["thermovolt_findings_total", "serious"] == 2
     assert figures["thermovolt_findings_total", "critical"] == 0
     assert figures["thermovolt_queue_depth",] == 0
+
+
+def test_the_api_alone_has_a_worker_ready_but_a_review_starts_none(folder):
+    others = set(multiprocessing.active_children())
+    for survey, expected in ((folder, 0), (None, 1)):
+        with client_for(survey, workers=2):
+            assert len(set(multiprocessing.active_children()) - others) == expected
+
+
+def test_json_rows_are_never_all_held_as_python_numbers():
+    body = json.dumps({"celsius": np.full((300, 400), 20.5).tolist()})
+    jobs.Temperatures.model_validate_json('{"celsius": [[1]]}')
+    tracemalloc.start()
+    jobs.Temperatures.model_validate_json(body)
+    peak_bytes = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak_bytes / (300 * 400) < 8
 
 
 def test_a_worker_process_that_dies_is_replaced():

@@ -33,9 +33,10 @@ def use_one_thread() -> None:
     threadpool_limits(1)
 
 
-def local_processes(workers: int) -> Executor:
+def local_processes(workers: int, prepare: Callable[[], None] | None = None) -> Executor:
+    """Each starts when there is work for it, and calls `prepare` before it takes any."""
     # Forking a process that has threads is unsafe, and Windows cannot.
-    return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), initializer=_prepare_worker)
+    return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _prepare_worker, (prepare,))
 
 
 @dataclass(eq=False)
@@ -100,11 +101,13 @@ def run_spread(
             yield outcome
 
 
-def _prepare_worker() -> None:
+def _prepare_worker(prepare: Callable[[], None] | None) -> None:
     # Ctrl-C reaches the whole process group. The parent reports it; a worker just ends.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     use_one_thread()
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    if prepare:
+        prepare()
 
 
 def _end_with_parent() -> None:

@@ -10,7 +10,6 @@ from fastapi import FastAPI
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
-from thermovolt.pipeline import instruments_for
 from thermovolt.survey.runner import SurveyPlan
 from thermovolt.web.access import Access, Guard
 from thermovolt.web.api import routes as api
@@ -41,14 +40,17 @@ def create_app(
     workspace = None if folder is None else Workspace(folder, plan, workers)
     if workspace:
         plan = workspace.plan()
-    instruments_for(plan.measuring).load()
-    queue = WorkQueue(workers, waiting)
+    inspector = Inspector(plan.measuring, plan.rulebook)
+    inspector.load()
+    queue = WorkQueue(workers, waiting, inspector.load)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         with closing(queue), ExitStack() as stack:
             if workspace:
                 stack.enter_context(closing(workspace)).inspect_uploads()
+            else:  # A reviewer may never call the API, but here the first request should not wait for a process.
+                await queue.start_a_worker()
             yield
 
     app = FastAPI(
@@ -60,7 +62,7 @@ def create_app(
         separate_input_output_schemas=False,
         lifespan=lifespan,
     )
-    app.include_router(api.api_routes(Inspector(plan.measuring, plan.rulebook), queue))
+    app.include_router(api.api_routes(inspector, queue))
     if workspace:
         app.state.workspace = workspace
         for part in (survey, images, corrections, documents, uploads):

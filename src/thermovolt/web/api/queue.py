@@ -20,10 +20,13 @@ Result = TypeVar("Result")
 
 
 class WorkQueue:
-    """For one event loop. One worker is a thread; several are processes, started when first needed."""
+    """For one event loop. One worker is a thread; several are processes, started when first needed.
 
-    def __init__(self, workers: int, waiting: int = DEFAULT_WAITING) -> None:
-        self.workers = workers
+    A process calls `prepare` before it takes a job, so no request waits for that while another worker is free.
+    """
+
+    def __init__(self, workers: int, waiting: int, prepare: Callable[[], None]) -> None:
+        self._workers, self._prepare = workers, prepare
         self.capacity = workers + waiting
         self.admitted = 0
         self._executor = self._start()
@@ -52,8 +55,11 @@ class WorkQueue:
             reason = "a worker died, perhaps for lack of memory, and was replaced; try again"
             raise HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, reason, _RETRY_SOON) from None
 
+    async def start_a_worker(self) -> None:
+        await asyncio.wrap_future(self._executor.submit(self._prepare))
+
     def close(self) -> None:
         self._executor.shutdown(cancel_futures=True)
 
     def _start(self) -> Executor:
-        return ThreadPoolExecutor(1) if self.workers == 1 else local_processes(self.workers)
+        return ThreadPoolExecutor(1) if self._workers == 1 else local_processes(self._workers, self._prepare)
