@@ -92,6 +92,11 @@ def test_too_large_a_body_is_refused_whether_or_not_it_says_so(api):
     assert stated.json() == {"detail": "this may be 32 MiB at most"}
 
 
+def test_a_large_upload_never_touches_the_disk(api, monkeypatch, tmp_path):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "absent"))
+    assert post_file(api, build.npy(np.full((600, 800), 20, np.float32))).status_code == 200
+
+
 def test_a_full_queue_answers_429_and_recovers(monkeypatch):
     may_finish, inspect = threading.Event(), jobs.inspect
     monkeypatch.setattr(jobs, "inspect", lambda *given, **named: may_finish.wait(60) and inspect(*given, **named))

@@ -9,6 +9,7 @@ from fastapi import APIRouter, File, Form, Request, Response, UploadFile
 from fastapi.responses import PlainTextResponse
 from fastapi.routing import APIRoute
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from starlette.formparsers import MultiPartParser
 
 from thermovolt.records.base import Record
 from thermovolt.records.inspection import Inspection
@@ -39,6 +40,8 @@ class Health(Record):
 
 
 def api_routes(inspector: Inspector, queue: WorkQueue) -> APIRouter:
+    # An upload is read whole in any case. Past this size it would go through a temporary file, a thread hop a chunk.
+    MultiPartParser.spool_max_size = BODY_BYTES[FILE_PATH]
     metrics = Metrics(queue)
     queued = APIRouter(route_class=_queued_route(queue, metrics), responses=_REFUSALS)
 
