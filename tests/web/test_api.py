@@ -83,6 +83,8 @@ def test_a_bad_file_is_refused_with_its_cause(api):
     assert post_file(api, b"").json() == {"detail": "the file is empty"}
     assert "context: wind_m_s" in post_file(api, flir_frame(), context='{"wind_m_s": -1}').json()["detail"]
     assert api.post(FILE_PATH).json() == {"detail": "file: Field required"}
+    bare = api.post(FILE_PATH, content=b"a=1&" * 2000, headers={"Content-Type": "application/x-www-form-urlencoded"})
+    assert (bare.status_code, "curl -F" in bare.json()["detail"]) == (422, True)
 
 
 def test_too_large_a_body_is_refused_whether_or_not_it_says_so(api):

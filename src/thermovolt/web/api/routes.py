@@ -12,6 +12,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.formparsers import MultiPartParser
 
 from thermovolt.records.base import Record
+from thermovolt.records.errors import InputError
 from thermovolt.records.inspection import Inspection
 from thermovolt.web.api.jobs import Inspector, PostedFile, Temperatures
 from thermovolt.web.api.metrics import Metrics
@@ -90,6 +91,13 @@ def _array_body() -> dict[str, Any]:
     return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema, "example": example}}}}
 
 
+def _refuse_bare_file(request: Request) -> None:
+    """Or the form parser would complain of whatever it made of the file's bytes."""
+    kind = request.headers.get("content-type", "").lower()
+    if request.url.path == FILE_PATH and kind and not kind.startswith("multipart/form-data"):
+        raise InputError("send the file in a multipart form, as `curl -F file=@IR_0042.jpg` does")
+
+
 def _queued_route(queue: WorkQueue, metrics: Metrics) -> type[APIRoute]:
     """A dependency would not do, since FastAPI reads the whole body before it runs one."""
 
@@ -100,6 +108,7 @@ def _queued_route(queue: WorkQueue, metrics: Metrics) -> type[APIRoute]:
             async def handle_in_turn(request: Request) -> Response:
                 arrived = time.perf_counter()
                 try:
+                    _refuse_bare_file(request)
                     async with queue.place():
                         response = await handle(request)
                 except Exception as error:
