@@ -22,7 +22,8 @@ from thermovolt.survey.store import Store
 CASES = ((500, 1), (5_000, 1), (50_000, 1), (50_000, 50))
 """Files, and the folders that they are shared among."""
 FRAMES = 20
-OPTIONS = ("--segmenter", "otsu", "--settle", 0.2, "--keep-days", 30)
+OPTIONS = ("--segmenter", "otsu", "--settle", 0.2, "--keep-days", 30, "--workers", 1)
+"""One worker, or the start of a second would be counted among the frames."""
 TABLES_BY_IMAGE = ("measurements", "inspections", "pictures", "ageing")
 
 
