@@ -1,6 +1,7 @@
 import json
 import multiprocessing
 import threading
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import jsonschema
@@ -82,6 +83,8 @@ def test_a_bad_file_is_refused_with_its_cause(api):
     assert post_file(api, b"").json() == {"detail": "the file is empty"}
     assert "context: wind_m_s" in post_file(api, flir_frame(), context='{"wind_m_s": -1}').json()["detail"]
     assert api.post(FILE_PATH).json() == {"detail": "file: Field required"}
+    bare = api.post(FILE_PATH, content=b"a=1&" * 2000, headers={"Content-Type": "application/x-www-form-urlencoded"})
+    assert (bare.status_code, "curl -F" in bare.json()["detail"]) == (422, True)
 
 
 def test_too_large_a_body_is_refused_whether_or_not_it_says_so(api):
@@ -89,6 +92,11 @@ def test_too_large_a_body_is_refused_whether_or_not_it_says_so(api):
     unstated = api.post(ARRAY_PATH, content=iter([b" " * (BODY_BYTES[ARRAY_PATH] + 1)]))
     assert (stated.status_code, unstated.status_code) == (413, 413)
     assert stated.json() == {"detail": "this may be 32 MiB at most"}
+
+
+def test_a_large_upload_never_touches_the_disk(api, monkeypatch, tmp_path):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "absent"))
+    assert post_file(api, build.npy(np.full((600, 800), 20, np.float32))).status_code == 200
 
 
 def test_a_full_queue_answers_429_and_recovers(monkeypatch):
@@ -108,6 +116,23 @@ def test_a_full_queue_answers_429_and_recovers(monkeypatch):
     assert figures["thermovolt_findings_total", "serious"] == 2
     assert figures["thermovolt_findings_total", "critical"] == 0
     assert figures["thermovolt_queue_depth",] == 0
+
+
+def test_the_api_alone_has_a_worker_ready_but_a_review_starts_none(folder):
+    others = set(multiprocessing.active_children())
+    for survey, expected in ((folder, 0), (None, 1)):
+        with client_for(survey, workers=2):
+            assert len(set(multiprocessing.active_children()) - others) == expected
+
+
+def test_json_rows_are_never_all_held_as_python_numbers():
+    body = json.dumps({"celsius": np.full((300, 400), 20.5).tolist()})
+    jobs.Temperatures.model_validate_json('{"celsius": [[1]]}')
+    tracemalloc.start()
+    jobs.Temperatures.model_validate_json(body)
+    peak_bytes = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak_bytes / (300 * 400) < 8
 
 
 def test_a_worker_process_that_dies_is_replaced():

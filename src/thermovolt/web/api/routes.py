@@ -9,8 +9,10 @@ from fastapi import APIRouter, File, Form, Request, Response, UploadFile
 from fastapi.responses import PlainTextResponse
 from fastapi.routing import APIRoute
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from starlette.formparsers import MultiPartParser
 
 from thermovolt.records.base import Record
+from thermovolt.records.errors import InputError
 from thermovolt.records.inspection import Inspection
 from thermovolt.web.api.jobs import Inspector, PostedFile, Temperatures
 from thermovolt.web.api.metrics import Metrics
@@ -39,6 +41,8 @@ class Health(Record):
 
 
 def api_routes(inspector: Inspector, queue: WorkQueue) -> APIRouter:
+    # An upload is read whole in any case. Past this size it would go through a temporary file, a thread hop a chunk.
+    MultiPartParser.spool_max_size = BODY_BYTES[FILE_PATH]
     metrics = Metrics(queue)
     queued = APIRouter(route_class=_queued_route(queue, metrics), responses=_REFUSALS)
 
@@ -87,6 +91,13 @@ def _array_body() -> dict[str, Any]:
     return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema, "example": example}}}}
 
 
+def _refuse_bare_file(request: Request) -> None:
+    """Or the form parser would complain of whatever it made of the file's bytes."""
+    kind = request.headers.get("content-type", "").lower()
+    if request.url.path == FILE_PATH and kind and not kind.startswith("multipart/form-data"):
+        raise InputError("send the file in a multipart form, as `curl -F file=@IR_0042.jpg` does")
+
+
 def _queued_route(queue: WorkQueue, metrics: Metrics) -> type[APIRoute]:
     """A dependency would not do, since FastAPI reads the whole body before it runs one."""
 
@@ -97,6 +108,7 @@ def _queued_route(queue: WorkQueue, metrics: Metrics) -> type[APIRoute]:
             async def handle_in_turn(request: Request) -> Response:
                 arrived = time.perf_counter()
                 try:
+                    _refuse_bare_file(request)
                     async with queue.place():
                         response = await handle(request)
                 except Exception as error:
