@@ -66,7 +66,7 @@ def main() -> None:
         runs = [
             evaluated(
                 settings,
-                Schedule(options.epochs, LEARNING_RATE, seed=seed, show_progress=False),
+                Schedule(options.epochs, LEARNING_RATE, weight_decay=0.02, seed=seed, show_progress=False),
                 options.out / f"{options.size}px-{options.epochs}epochs-variant{number}-seed{seed}",
             )
             for seed in range(options.seeds)

@@ -38,7 +38,7 @@ def inspect_frames() -> tuple[list[FrameResult], list[FrameResult]]:
     """The results with no finding, and those with one."""
     results: dict[int, list[FrameResult]] = {0: [], 1: []}
     for path in FRAMES:
-        job = Job(0, str(path), named=True, size=path.stat().st_size)
+        job = Job(0, str(path), named=True)
         (frame,) = run_job(job, MeasureSettings(), render_pictures).frames
         results.get(len(grade_image(frame.measured.current, Context(ambient_c=25)).findings), []).append(frame)
     return results[0], results[1]

@@ -47,7 +47,7 @@ def mask_ap(predictions):
 
 def train(name, folder, epochs, gpus):
     frames = labelled_frames(read_labels(LABELS, "train"), VARIANTS[name])
-    schedule = Schedule(epochs, 1.5e-3, 0.05, gpus=gpus, show_progress=False)
+    schedule = Schedule(epochs, 1.5e-3, gpus=gpus, show_progress=False)
     train_segmenter(frames, folder, VARIANTS[name], schedule, batch_size=BATCH_SIZE, crops_per_frame=CROPS_PER_FRAME)
 
 

@@ -28,6 +28,7 @@ class DeviceChoice(StrEnum):
     CUDA = "cuda"
 
 
+Workers = Annotated[int | None, typer.Option("--workers", min=1, metavar="N", help="Cores to use; by default all.")]
 Out = Annotated[Path, typer.Option("--out", metavar="DIR", help="Where the report and the survey's store go.")]
 MinScore = Annotated[float | None, typer.Option("--min-score", metavar="S", help="The lowest equipment score kept.")]
 Segmenter = Annotated[SegmenterChoice, typer.Option("--segmenter", help="What outlines the equipment.")]

@@ -8,6 +8,7 @@ import typer
 ModelOut = Annotated[
     Path, typer.Option("--out", file_okay=False, help="The model folder to write. The same command resumes a run.")
 ]
+Split = Annotated[str, typer.Option(help="Which images to use where they are divided, such as train, val or all.")]
 Epochs = Annotated[int, typer.Option(min=1, help="Passes over the images.")]
 BatchSize = Annotated[int, typer.Option(min=2, help="Images in each step.")]
 LearningRate = Annotated[float, typer.Option(min=0, help="The highest rate of the schedule.")]

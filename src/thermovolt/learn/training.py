@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 import lightning
-import numpy as np
 import torch
 from lightning.pytorch.callbacks import ModelCheckpoint
 from lightning.pytorch.utilities.types import OptimizerLRScheduler
@@ -54,7 +53,7 @@ class Schedule:
 
     epochs: int
     learning_rate: float = 1e-3
-    weight_decay: float = 0.02
+    weight_decay: float = 0.05
     seed: int = 0
     gpus: int = 0
     show_progress: bool = True
@@ -205,8 +204,3 @@ def checkpoint_weights(folder: Path, attribute: str) -> dict[str, Tensor]:
     state = torch.load(folder / CHECKPOINT_FILE, map_location="cpu", weights_only=True)["state_dict"]
     prefix = f"objective.{attribute}."
     return {name.removeprefix(prefix): value for name, value in state.items() if name.startswith(prefix)}
-
-
-def sample_generator() -> np.random.Generator:
-    """A NumPy generator for one sample, which follows PyTorch's seed in loader workers and resumed runs."""
-    return np.random.default_rng(int(torch.randint(2**62, ())))

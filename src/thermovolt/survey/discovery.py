@@ -13,9 +13,9 @@ from thermovolt.records.errors import InputError
 from thermovolt.survey.database import STORE_FILE
 from thermovolt.survey.names import printable, sort_key
 
-_HIDDEN_PREFIXES = (".", "~$", "__MACOSX", "$RECYCLE.BIN", "System Volume Information")
-_ENDINGS = tuple(SUFFIXES)
-_OUTPUT_PREFIXES = ("report", "results.", "findings.")
+HIDDEN_PREFIXES = (".", "~$", "__MACOSX", "$RECYCLE.BIN", "System Volume Information")
+ENDINGS = tuple(SUFFIXES)
+OUTPUT_PREFIXES = ("report", "results.", "findings.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,10 +101,10 @@ def walk(top: str, visited: set[str]) -> Iterator[str]:
             continue
         holds_survey = any(entry.name == STORE_FILE for entry in entries)
         for entry in entries:
-            if entry.name.startswith(_HIDDEN_PREFIXES + (_OUTPUT_PREFIXES if holds_survey else ())):
+            if entry.name.startswith(HIDDEN_PREFIXES + (OUTPUT_PREFIXES if holds_survey else ())):
                 continue
             if os.path.isdir(entry):  # noqa: PTH112 (unlike the entry's own method, it does not raise on a link loop)
                 # Links wait until last, so that a folder goes by its own name.
                 waiting.insert(0 if entry.is_symlink() else len(waiting), entry.path)
-            elif entry.name.lower().endswith(_ENDINGS):
+            elif entry.name.lower().endswith(ENDINGS):
                 yield entry.path

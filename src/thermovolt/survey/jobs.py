@@ -37,7 +37,6 @@ class Job:
     file_id: int
     path: str
     named: bool
-    size: int
     corrections: Mapping[int, Sequence[Correction]] = field(default_factory=dict)
     """By frame."""
     start: int = 0

@@ -126,7 +126,7 @@ class Ledger:
         if is_done:
             return None
         corrections = {frame: self.store.corrections(image) for image, frame, _ in self._reviewed_images(row["id"])}
-        return Job(row["id"], found.path, found.named, file.size, corrections)
+        return Job(row["id"], found.path, found.named, corrections)
 
     def _untouched(self, file: _OnDisk) -> Row | None:
         return self._absent("path = ? AND size = ? AND modified = ?", file.path, file.size, file.modified)

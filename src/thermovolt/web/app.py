@@ -11,6 +11,7 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
 from thermovolt.survey.runner import SurveyPlan
+from thermovolt.survey.sheet.grid import MAX_SHEET_BYTES
 from thermovolt.web.access import Access, Guard
 from thermovolt.web.api import routes as api
 from thermovolt.web.api.jobs import Inspector
@@ -21,7 +22,11 @@ from thermovolt.web.review import corrections, documents, images, survey, upload
 from thermovolt.web.review.workspace import Workspace
 
 _STATIC = Path(__file__).parent / "static"
-_BODY_BYTES = api.BODY_BYTES | {"/review/uploads": 4096 * MIB, "/review/context": 32 * MIB, "/review/logo": 16 * MIB}
+_BODY_BYTES = api.BODY_BYTES | {
+    "/review/uploads": 4096 * MIB,
+    "/review/context": MAX_SHEET_BYTES + MIB,
+    "/review/logo": 16 * MIB,
+}
 
 
 def create_app(

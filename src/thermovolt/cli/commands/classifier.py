@@ -6,15 +6,13 @@ from typing import Annotated, Literal
 import typer
 
 from thermovolt.cli.app import evaluate, train
-from thermovolt.cli.training_options import BatchSize, Epochs, Gpus, ModelOut, Seed
+from thermovolt.cli.training_options import BatchSize, Epochs, Gpus, ModelOut, Seed, Split
 from thermovolt.records.errors import InputError
 
 Source = Annotated[
     Path, typer.Argument(exists=True, help="A folder of class folders, or COCO, LabelMe or YOLO-seg outlines.")
 ]
-Split = Annotated[str, typer.Option(help="Which images to use, where they are divided.")]
 
-_WEIGHT_DECAY = 0.05
 _FINE_TUNING_RATE, _FRESH_RATE = 5e-4, 5e-3
 
 
@@ -75,7 +73,7 @@ def train_classifier(
         learning_rate = _FINE_TUNING_RATE if start or (pretrained and backbone != MOBILENET) else _FRESH_RATE
     samples = read_samples(source, split, settings, background=True)
     typer.echo(f"Training on {len(samples)} {settings.trained_on}")
-    schedule = Schedule(epochs, learning_rate, _WEIGHT_DECAY, seed, gpus)
+    schedule = Schedule(epochs, learning_rate, seed=seed, gpus=gpus)
     train_classifier(
         samples,
         settings,

@@ -6,17 +6,15 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from thermovolt.cli.app import evaluate, train
-from thermovolt.cli.training_options import BatchSize, Gpus, ModelOut, Seed
+from thermovolt.cli.training_options import BatchSize, Gpus, ModelOut, Seed, Split
 
 if TYPE_CHECKING:
     from thermovolt.learn.heating.images import ImageLoader
 
-Split = Annotated[str, typer.Option(help="Which images to use, where the labels are divided.")]
 SegmenterFolder = Annotated[
     Path | None, typer.Option("--segmenter", help="The model that outlines the columns.  [default: the shipped model]")
 ]
 
-_WEIGHT_DECAY = 0.05
 _FINE_TUNING_RATE, _FRESH_RATE = 3e-4, 3e-3
 
 
@@ -65,7 +63,7 @@ def train_heating(
         _images(source, split, segmenter),
         out,
         PRESETS[preset] if preset else start or shipped_folder("heating"),
-        Schedule(epochs, learning_rate, _WEIGHT_DECAY, seed, gpus),
+        Schedule(epochs, learning_rate, seed=seed, gpus=gpus),
         false_alarm_rate=false_alarms,
         batch_size=batch_size,
     )

@@ -14,7 +14,6 @@ from thermovolt.cli.commands.report import Docx, Fahrenheit, Logo, Pdf, Xlsx, lo
 EXIT_INTERRUPTED = 130
 
 Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Camera files, folders or wildcards.")]
-Workers = Annotated[int | None, typer.Option("--workers", min=1, metavar="N", help="Cores to use; by default all.")]
 Address = Annotated[
     str | None, typer.Option("--cluster", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
 ]
@@ -39,7 +38,7 @@ def inspect(
     xlsx: Xlsx = False,
     docx: Docx = False,
     logo: Logo = None,
-    workers: Workers = None,
+    workers: planning.Workers = None,
     cluster: Address = None,
     segmenter: planning.Segmenter = planning.SegmenterChoice.NETWORK,
     min_score: planning.MinScore = None,

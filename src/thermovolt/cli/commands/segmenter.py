@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from thermovolt.cli.app import evaluate, train
-from thermovolt.cli.training_options import BatchSize, Epochs, Gpus, LearningRate, ModelOut, Seed
+from thermovolt.cli.training_options import BatchSize, Epochs, Gpus, LearningRate, ModelOut, Seed, Split
 
 if TYPE_CHECKING:
     from thermovolt.learn.segmenter.evaluation import Evaluation
@@ -14,11 +14,9 @@ if TYPE_CHECKING:
 Labels = Annotated[
     Path, typer.Argument(exists=True, help="A COCO file, a folder of LabelMe files, or a YOLO-seg data.yaml.")
 ]
-Split = Annotated[str, typer.Option(help="Which images to use, where the labels are divided; or all.")]
 
 _SIMULATED_SCENES = 240
 _UNLABELLED_SHARE = 0.5
-_WEIGHT_DECAY = 0.05
 
 
 @train.command("segmenter")
@@ -74,7 +72,7 @@ def train_segmenter(
     settings = settings.model_copy(update={name: value for name, value in changes.items() if value})
     if backbone:
         settings = settings.model_copy(update={"relu": False})
-    images = read_labels(labels, None if split == "all" else split)
+    images = read_labels(labels, split)
     frames = data.labelled_frames(images, settings)
     extras = [(data.simulated_frames(_SIMULATED_SCENES, settings), simulated)] if simulated else []
     if teacher and (others := data.unlabelled_frames(images, unlabelled, settings)):
@@ -84,7 +82,7 @@ def train_segmenter(
         frames,
         out,
         settings,
-        Schedule(epochs, learning_rate, _WEIGHT_DECAY, seed, gpus),
+        Schedule(epochs, learning_rate, seed=seed, gpus=gpus),
         extras=extras,
         parent=None if preset else parent,
         teacher=teacher,
@@ -117,7 +115,7 @@ def evaluate_segmenter(
     from thermovolt.learn.segmenter.evaluation import evaluate_segmenter
     from thermovolt.learn.segmenter.model_folder import load_network
 
-    segmenter, images = Segmenter(model), read_labels(labels, None if split == "all" else split)
+    segmenter, images = Segmenter(model), read_labels(labels, split)
     evaluation = evaluate_segmenter(segmenter, ((image, image.thermogram()) for image in images))
     if as_json:
         typer.echo(json.dumps(dataclasses.asdict(evaluation), indent=1))

@@ -10,7 +10,6 @@ import typer
 from thermovolt.cli import plan_options as planning
 from thermovolt.cli import read_options as reading
 from thermovolt.cli.app import app
-from thermovolt.cli.commands.inspect import Workers
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder to watch, to any depth.")]
 Address = Annotated[
@@ -50,7 +49,7 @@ def watch(
     persistence: Persistence = 3,
     settle: Settle = 2.0,
     once: Once = False,
-    workers: Workers = None,
+    workers: planning.Workers = None,
     keep_days: KeepDays = None,
     keep_findings_days: KeepFindingsDays = None,
     context: planning.Sheet = None,

@@ -49,7 +49,7 @@ def temperatures(profile: Profile) -> FloatArray:
 
 def neighbourhoods(profiles: FloatArray) -> FloatArray:
     """From (..., steps) to (..., 3, steps): the value before each step, its own, and the one after."""
-    return profiles.take(_NEIGHBOURS, axis=-1)
+    return profiles[..., _NEIGHBOURS]
 
 
 def step_at(along: float) -> int:

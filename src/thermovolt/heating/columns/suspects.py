@@ -73,9 +73,7 @@ class Case:
         margin = max(self.evidence - threshold if by_network else 0, by_twins.sighting.evidence if by_twins else 0)
         # The twins alone see that a whole unit is warm; the network places a local fault better.
         measured = by_twins if by_twins and by_twins.sighting.covers_unit else by_network or by_twins
-        if measured is None or self._is_bare_metal(measured.sighting):
-            return None
-        return self._recorded(measured, margin)
+        return self._recorded(measured, margin) if measured else None
 
     def _is_bare_metal(self, sighting: Sighting) -> bool:
         """A breaker pole has no discs to puncture, but a housing half-way up that mirrors the cold sky."""
@@ -98,7 +96,7 @@ class Case:
         sighting = self.fault_map.sighting(_LEAST_EVIDENCE)
         if sighting is None or sighting.is_sunlit_side or self.column.is_conducted(sighting, self.hot_spots):
             return None
-        if self._twins_share(sighting):
+        if self._is_bare_metal(sighting) or self._twins_share(sighting):
             return None
         on_itself = self._measure(sighting, self._on_same_unit(sighting))
         on_twin = self._measure(sighting, self._on_twin(sighting))

@@ -10,6 +10,7 @@ import numpy as np
 from thermovolt.archive.images import read_class_folders, read_pixels
 from thermovolt.archive.inputs import CROP_MARGIN_PX, ClassifierSettings, Pixels, shrunk, window_around
 from thermovolt.learn.labels import LabelledImage, read_labels
+from thermovolt.learn.labels.parsing import SPLITS
 from thermovolt.records.base import FloatArray
 from thermovolt.records.equipment import UNKNOWN_KIND
 from thermovolt.records.errors import InputError, ReadError
@@ -102,4 +103,5 @@ def read_samples(
     """The samples of labelled outlines or of class folders; only those of `split`, if they are divided."""
     if holds_outlines(source):
         return list(outlined_samples(read_labels(source, split), settings, min_area_px, background=background))
-    return list(_folder_samples(source / split if (source / split).is_dir() else source, settings))
+    parts = [source / name for name in (SPLITS if split.lower() == "all" else [split]) if (source / name).is_dir()]
+    return [sample for part in parts or [source] for sample in _folder_samples(part, settings)]

@@ -11,11 +11,12 @@ from torch import Tensor, nn
 from torch.utils.data import DataLoader, Dataset, WeightedRandomSampler
 
 from thermovolt.archive.inputs import MOBILENET, ClassifierSettings, network_input
+from thermovolt.learn.chance import sample_generator
 from thermovolt.learn.classifier.augmentation import Augmentation, flip_zoom_crop, reframe, retone
 from thermovolt.learn.classifier.network import build_network, inherit_backbone
 from thermovolt.learn.classifier.samples import Sample
 from thermovolt.learn.export import claim_folder, save_onnx, save_weights
-from thermovolt.learn.training import Objective, Schedule, fit, freeze_large_kernels, sample_generator
+from thermovolt.learn.training import Objective, Schedule, fit, freeze_large_kernels
 from thermovolt.networks import NETWORK_FILE, ModelDescription
 from thermovolt.records.equipment import UNKNOWN_KIND
 from thermovolt.records.errors import InputError

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from thermovolt.heating.columns.patches import PatchShape
+from thermovolt.learn.chance import log_uniform
 from thermovolt.records.base import FloatArray, Mask
 
 FAULT_EDGE = 0.5
@@ -19,10 +20,6 @@ _SHRINKING_SHARE = 0.25
 """Of the training, over which the rise shrinks from the first range to the last."""
 _PERLIN_CUT = 0.4
 _SMALLEST_SHARE, _LARGEST_SHARE = 0.01, 0.8
-
-
-def log_uniform(random: Generator, low: float, high: float) -> float:
-    return low * math.pow(high / low, random.random())
 
 
 def cell_centres(shape: PatchShape) -> tuple[FloatArray, FloatArray]:

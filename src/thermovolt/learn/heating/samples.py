@@ -10,8 +10,8 @@ from torch.utils.data import Dataset
 
 from thermovolt.equipment.regions import window_of
 from thermovolt.heating.columns.patches import Axis, Patch, PatchShape, cut_patch, encode, middle_value
-from thermovolt.learn.heating.faults import FAULT_EDGE, cell_centres, draw_fault, draw_peak_k, log_uniform
-from thermovolt.learn.training import sample_generator
+from thermovolt.learn.chance import log_uniform, sample_generator
+from thermovolt.learn.heating.faults import FAULT_EDGE, cell_centres, draw_fault, draw_peak_k
 from thermovolt.records.base import FloatArray, Mask, Point
 
 _CHANCE = {

@@ -15,9 +15,10 @@ __all__ = ["LabelledImage", "Outline", "read_labels"]
 def read_labels(path: Path, split: str | None = None) -> list[LabelledImage]:
     """Read a COCO file, a folder of LabelMe files or a YOLO `data.yaml`.
 
-    `split` picks the images of "train" or "val" where the labels are divided; undivided labels are read whole.
+    `split` picks the images of "train" or "val" where the labels are divided. With "all", or if they are not, they are
+    read whole.
     """
-    split = split and split_named(split)
+    split = split_named(split) if split and split.lower() != "all" else None
     if path.is_dir():
         with blaming(path, "LabelMe"):
             images = read_labelme(path, split)

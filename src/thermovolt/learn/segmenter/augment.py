@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from thermovolt.equipment.inputs import photo_channels, thermal_channels
+from thermovolt.learn.chance import log_uniform
 from thermovolt.learn.labels import Outline
 from thermovolt.learn.segmenter.polygons import clipped
 from thermovolt.learn.segmenter.targets import Sample
@@ -31,10 +32,6 @@ class Frame:
     ignored: tuple[FloatArray, ...] = ()
 
 
-def _log_uniform(random: Generator, low: float, high: float) -> float:
-    return math.exp(random.uniform(math.log(low), math.log(high)))
-
-
 def _filled(shapes: list[FloatArray], size: tuple[int, ...]) -> ByteArray:
     mask = np.zeros(size, np.uint8)
     for shape in shapes:
@@ -49,7 +46,7 @@ def _moved(points: FloatArray, matrix: FloatArray) -> FloatArray:
 def _random_turn(random: Generator, scale: float) -> FloatArray:
     """A 2 × 2 matrix that scales, stretches, tilts and may mirror."""
     angle = math.radians(random.normal(0, 28 if random.random() < 0.2 else 6))
-    stretch = _log_uniform(random, 0.83, 1.2)
+    stretch = log_uniform(random, 0.83, 1.2)
     rotation = np.array([[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]])
     return np.asarray(rotation * [scale * stretch * random.choice([-1, 1]), scale / stretch], np.float32)
 
@@ -69,7 +66,7 @@ def pasted(host: Frame, donor: Frame, chosen: Outline, random: Generator) -> Fra
         if cv2.contourArea(outline.points) <= cv2.contourArea(chosen.points)
         and len(clipped(outline.points, (left - 2, top - 2, left + width + 2, top + height + 2)))
     ]
-    turn = _random_turn(random, _log_uniform(random, 0.6, 1.2))
+    turn = _random_turn(random, log_uniform(random, 0.6, 1.2))
     target = random.uniform(0.15, 0.85, 2) * (shape[1], shape[0])
     matrix = np.column_stack([turn, target - turn @ (left + width / 2, top + height / 2)]).astype(np.float32)
     inside = (-0.5, -0.5, shape[1] - 0.5, shape[0] - 0.5)
@@ -105,16 +102,16 @@ def _retoned(tone: FloatArray, outlines: list[Outline], random: Generator) -> Fl
         rows, columns = (np.arange(side, dtype=np.float32) for side in tone.shape)
         (x, y), spread = points.mean(axis=0), random.uniform(3, 14)
         glow = np.outer(np.exp(-(((rows - y) / spread) ** 2)), np.exp(-(((columns - x) / spread) ** 2)))
-        tone = tone + glow * _filled([points], tone.shape) * _log_uniform(random, 0.1, 3)
+        tone = tone + glow * _filled([points], tone.shape) * log_uniform(random, 0.1, 3)
     if random.random() < 0.5:
-        tone = np.asarray(np.sign(tone) * np.abs(tone) ** _log_uniform(random, 0.6, 1.7), np.float32)
+        tone = np.asarray(np.sign(tone) * np.abs(tone) ** log_uniform(random, 0.6, 1.7), np.float32)
     if random.random() < 0.3:
         tone = tone + _smooth_noise(random, tone.shape, 3) * np.float32(random.uniform(0, 0.12))
     if random.random() < 0.3:  # Other optics: softer, or sharpened by the camera.
         soft = cv2.GaussianBlur(tone, (0, 0), random.uniform(0.6, 1.4))
         tone = tone + (soft - tone) * random.uniform(-1.2, 1)
     if random.random() < 0.3:
-        tone = tone + random.standard_normal(tone.shape, np.float32) * _log_uniform(random, 0.002, 0.018)
+        tone = tone + random.standard_normal(tone.shape, np.float32) * log_uniform(random, 0.002, 0.018)
     if random.random() < 0.15:  # A picture: the sky is cut off at the scale's end, and the levels are few.
         tone = (np.clip(tone, random.uniform(0, 0.4), random.uniform(1.1, 2)) * 160).round()
     if random.random() < 0.03:  # Equipment in front of warmer ground.
@@ -131,7 +128,7 @@ def _on_an_edge(tone: FloatArray, random: Generator) -> np.ndarray:
 
 def cropped(frame: Frame, size: tuple[int, int], with_photo: bool, random: Generator) -> Sample:
     """A random view of (width, height), mostly within the frame and near some equipment."""
-    turn = _random_turn(random, _log_uniform(random, 0.6, 1.5))
+    turn = _random_turn(random, log_uniform(random, 0.6, 1.5))
     extent = np.array(frame.tone.shape[::-1])
     aim = random.uniform(0, extent) if frame.outlines else _on_an_edge(frame.tone, random)
     if frame.outlines and random.random() < 0.7:
@@ -159,7 +156,7 @@ def cropped(frame: Frame, size: tuple[int, int], with_photo: bool, random: Gener
     photo = np.zeros_like(thermal) if with_photo else None
     if with_photo and frame.photo is not None and random.random() > _NO_PHOTO_SHARE:
         matrix[:, 2] += random.normal(0, 1.5, 2)  # Parallax that registration leaves.
-        lit = cv2.convertScaleAbs(cv2.warpAffine(frame.photo, matrix, size), alpha=_log_uniform(random, 0.5, 1.4))
+        lit = cv2.convertScaleAbs(cv2.warpAffine(frame.photo, matrix, size), alpha=log_uniform(random, 0.5, 1.4))
         photo = photo_channels(np.asarray(lit, np.uint8))
     return Sample(thermal, photo, outlines, _filled(ignored, tone.shape).view(np.bool_))
 
@@ -169,7 +166,7 @@ def blended(first: Sample, second: Sample, random: Generator) -> Sample:
     if random.random() < 0.5:
         share = np.clip(0.5 + 2 * (first.thermal[..., :1] - second.thermal[..., :1]), 0, 1)
     else:
-        share = np.float32(random.uniform(0.2, 0.8))
+        share = np.full(1, random.uniform(0.2, 0.8), np.float32)
     thermal = second.thermal + share * (first.thermal - second.thermal)
     return Sample(thermal, None if first.photo is None else 0 * first.photo, [], np.ones_like(first.ignored))
 

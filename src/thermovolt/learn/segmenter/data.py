@@ -13,11 +13,11 @@ from torch.utils.data import Dataset
 from thermovolt.equipment.inputs import resized, unit_tone, without_gaps, working_size
 from thermovolt.equipment.registration import trusted_photo
 from thermovolt.equipment.settings import SegmenterSettings
+from thermovolt.learn.chance import sample_generator
 from thermovolt.learn.folders import read_folder
 from thermovolt.learn.labels import LabelledImage, Outline
 from thermovolt.learn.segmenter.augment import Frame, blended, cropped, pasted, side_by_side
 from thermovolt.learn.segmenter.targets import Sample
-from thermovolt.learn.training import sample_generator
 from thermovolt.records.base import FloatArray
 from thermovolt.records.thermogram import Thermogram
 from thermovolt.simulate.scenes import SCENE_KINDS, render_scene

@@ -22,8 +22,8 @@ def prepare_blocks(network: nn.Module) -> None:
         if not isinstance(block, ConvNeXtBlock):
             continue
         if block.gamma is not None:
-            block.mlp.fc2.weight.data.movedim(0, -1).mul_(block.gamma.data)
-            block.mlp.fc2.bias.data.mul_(block.gamma.data)
+            for parameter in block.mlp.fc2.parameters():
+                parameter.data.movedim(0, -1).mul_(block.gamma.data)
             block.gamma = None
         # With ReLU the values stay in 8 bits from one convolution to the next. Any other activation needs floats,
         # and then linear layers are the quicker.
@@ -57,7 +57,7 @@ def quantise(path: Path, settings: SegmenterSettings) -> None:
     """Rewrite the ONNX file at `path`. Weights get 7 bits, because 8 overflow on processors without VNNI."""
     nodes = onnx.load(path).graph.node
     products = [node.name for node in nodes if node.op_type == "MatMul" and "/backbone/" in node.name]
-    parts = ("/detector/", "/smoothing.", "/fine/", "/mlp/", "/downsample/")
+    parts = ("/detector/", "/smoothing.", "/fine/", "/mlp/")
     convolutions = [
         node.name for node in nodes if node.op_type in ("Conv", "Relu") and any(p in node.name for p in parts)
     ]

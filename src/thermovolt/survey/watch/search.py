@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from thermovolt.survey.database import STORE_FILE
-from thermovolt.survey.discovery import _ENDINGS, _HIDDEN_PREFIXES, _OUTPUT_PREFIXES, Stamp, stamp_of
+from thermovolt.survey.discovery import ENDINGS, HIDDEN_PREFIXES, OUTPUT_PREFIXES, Stamp, stamp_of
 
 CHANGED_NAMES_PER_LOOK = 10_000
 """On average. Folders that changed are listed less often when they hold more names than this."""
@@ -74,14 +74,14 @@ class Search:
 
     def _sort(self, entries: Iterable[tuple[str, str]], files: set[str], waiting: deque[str]) -> None:
         for folder, name in entries:
-            is_output = name.startswith(_OUTPUT_PREFIXES) and os.path.lexists(os.path.join(folder, STORE_FILE))
+            is_output = name.startswith(OUTPUT_PREFIXES) and os.path.lexists(os.path.join(folder, STORE_FILE))
             path = os.path.join(folder, name)
-            if is_output or name.startswith(_HIDDEN_PREFIXES) or path in self._folders:
+            if is_output or name.startswith(HIDDEN_PREFIXES) or path in self._folders:
                 continue
             if os.path.isdir(path):
                 # Links wait until last, so that a folder goes by its own name.
                 waiting.insert(0 if os.path.islink(path) else len(waiting), path)
-            elif name.lower().endswith(_ENDINGS):
+            elif name.lower().endswith(ENDINGS):
                 files.add(path)
 
     def _new_names(self, path: str) -> list[str]:

@@ -100,7 +100,7 @@ class Watcher:
     def _inspect(self, files: Sequence[Found]) -> None:
         """Workers measure ahead, but the store meets each file in its turn, so their number changes no result."""
         moved = set(filter(self._arrivals.has_moved, files))
-        jobs = (Job(_NOT_ENTERED, file.path, file.named, size=0) for file in files if file not in moved)
+        jobs = (Job(_NOT_ENTERED, file.path, file.named) for file in files if file not in moved)
         ahead = self._pool.outcomes(deque(jobs), in_order=True)
         for file in files:
             self._take_turn(file, None if file in moved else next(ahead))
