@@ -26,9 +26,9 @@ def labels(tmp_path_factory):
     return folder
 
 
-def train(labels, out):
+def train(labels, out, *options):
     return run_command(
-        "train", "segmenter", labels, "--out", out, "--epochs", 2, "--batch-size", 2, "--learning-rate", 1e-5
+        "train", "segmenter", labels, "--out", out, "--epochs", 2, "--batch-size", 2, "--learning-rate", 1e-5, *options
     )
 
 
@@ -66,3 +66,17 @@ def test_evaluate_gives_the_table_and_draws_the_rounds(labels, tmp_path):
     assert figures["precision"]["box by kind"]["AP50"] == pytest.approx(0.5, abs=0.02)
     assert 1e9 < figures["flops"] < 2e10
     assert len(list(tmp_path.glob("*.jpg"))) == 2
+
+
+def test_a_teacher_and_a_folder_with_no_labels(labels, tmp_path):
+    """The teacher has learned the new class, and a stray file costs only a warning."""
+    assert train(labels, tmp_path / "teacher").exit_code == 0
+    (tmp_path / "more").mkdir()
+    tifffile.imwrite(tmp_path / "more/3.tiff", render_scene(3).thermogram.celsius)
+    (tmp_path / "more/stray.jpg").write_bytes(b"not a picture")
+    more = "--unlabelled", tmp_path / "more"
+
+    assert "needs a --teacher" in train(labels, tmp_path / "student", *more).output
+    assert "same classes" in train(labels, tmp_path / "student", "--teacher", shipped_folder("segmenter")).output
+    assert train(labels, tmp_path / "student", "--teacher", tmp_path / "teacher", *more).exit_code == 0
+    assert "taught features" in (tmp_path / "student/curves.csv").read_text()

@@ -69,9 +69,9 @@ def train_segmenter(
     parent = start or shipped_folder("segmenter")
     changes = {"fusion": fusion, "deformation": deformation, "backbone": backbone}
     settings = PRESETS[preset] if preset else read_settings(parent)[0]
-    settings = settings.model_copy(update={name: value for name, value in changes.items() if value})
-    if backbone:
+    if backbone not in (None, settings.backbone):
         settings = settings.model_copy(update={"relu": False})
+    settings = settings.model_copy(update={name: value for name, value in changes.items() if value})
     images = read_labels(labels, split)
     frames = data.labelled_frames(images, settings)
     extras = [(data.simulated_frames(_SIMULATED_SCENES, settings), simulated)] if simulated else []
