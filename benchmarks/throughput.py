@@ -73,7 +73,7 @@ def start_up() -> list[tuple[str, Cost]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--files", type=int, default=136, help="how many files are many")
+    parser.add_argument("--files", type=int, default=400, help="how many files are many")
     files = parser.parse_args().files
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])

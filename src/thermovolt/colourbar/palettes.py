@@ -81,6 +81,7 @@ def grey_histogram(levels: ByteArray, mask: Mask | None = None) -> NDArray[np.fl
 
 def colourise(values: NDArray[np.floating], low: float, high: float, name: str = "iron") -> ByteArray:
     """Paint `values` as RGB, with `low` and `high` at the ends of the palette and NaN in grey."""
-    rgb: ByteArray = palette(name).take(to_levels(values, low, high), axis=0)
+    rgb = np.asarray(cv2.applyColorMap(to_levels(values, low, high), palette(name)[:, None]), np.uint8)
+    rgb = rgb.reshape(*values.shape, 3)
     rgb[np.isnan(values)] = UNMEASURED_RGB
     return rgb

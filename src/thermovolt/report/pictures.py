@@ -99,5 +99,5 @@ def _shrink(rgb: ByteArray, longest_side_px: int) -> ByteArray:
 
 def _encode(rgb: ByteArray, quality: int, comment: str = "") -> bytes:
     encoded = io.BytesIO()
-    Image.fromarray(rgb).save(encoded, "JPEG", quality=quality, optimize=True, comment=comment)
+    Image.fromarray(rgb).save(encoded, "JPEG", quality=quality, comment=comment)
     return encoded.getvalue()

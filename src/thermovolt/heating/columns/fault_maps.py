@@ -75,9 +75,6 @@ def map_faults(network: Network, patches: Sequence[Patch]) -> list[FaultMap]:
     while waiting := patches[len(maps) :]:
         batch = waiting[: max(_CELLS_PER_BATCH // waiting[0].mask.size, 1)]
         inputs = np.stack([encode(patch.celsius, patch.mask, patch.flanks_c, patch.level_c) for patch in batch])
-        # A column's mirror image is just as healthy, and the mean of the two answers is steadier than either.
-        outputs = network(patches=np.concatenate([inputs, inputs[..., ::-1]]))
-        means = ((output[: len(batch)] + output[len(batch) :, :, ::-1]) / 2 for output in outputs)
-        for patch, healthy, log_odds in zip(batch, *means, strict=True):
+        for patch, healthy, log_odds in zip(batch, *network(patches=inputs), strict=True):
             maps.append(FaultMap(patch, decode(healthy, patch.level_c), log_odds))
     return maps
