@@ -6,6 +6,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 from thermovolt.colourbar.checks import tie_readings
 from thermovolt.colourbar.colours import ColourKey, Inversion, local_range
@@ -29,6 +30,7 @@ _HOT_END_LEVELS = 3
 _COLDEST_SKY_C = -50.0
 _COLD_CLIPPED_DOUBT = 0.5
 _EDGE_DOUBT = 0.12
+_THREAD_POOLS = ThreadpoolController()
 
 
 def read_picture(rgb: ByteArray, options: PictureOptions, capture: Capture) -> Thermogram:
@@ -36,6 +38,12 @@ def read_picture(rgb: ByteArray, options: PictureOptions, capture: Capture) -> T
 
     Raises NotAThermogramError for an ordinary photo.
     """
+    # The matrix products are many and small. On a busy computer, waking threads for each costs several times the work.
+    with _THREAD_POOLS.limit(limits=1, user_api="blas"):
+        return _read(rgb, options, capture)
+
+
+def _read(rgb: ByteArray, options: PictureOptions, capture: Capture) -> Thermogram:
     page = Page(rgb)
     legend = read_legend(page, options)
     inversion = legend.key.invert(rgb)
