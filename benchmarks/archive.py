@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
+import cv2
 import numpy as np
 import tifffile
 from PIL import Image
@@ -162,6 +163,7 @@ def main() -> None:
     parser.add_argument("--model", type=Path)
     parser.add_argument("--segmenter", type=Path)
     options = parser.parse_args()
+    cv2.setNumThreads(1)
     with tempfile.TemporaryDirectory() as scratch:
         parts = {
             "stats": lambda: time_stats(Path(scratch)),
