@@ -12,7 +12,7 @@ from thermovolt.equipment.regions import measure_equipment
 from thermovolt.equipment.registration import trusted_photo
 from thermovolt.equipment.settings import SegmenterSettings
 from thermovolt.networks import NETWORK_FILE, Device, Network, describe, shipped_folder
-from thermovolt.records.base import FloatArray
+from thermovolt.records.base import FloatArray, Mask
 from thermovolt.records.equipment import Equipment, family_of
 from thermovolt.records.thermogram import Thermogram
 
@@ -27,6 +27,12 @@ _CANDIDATE_SHARE_OF_MIN_SCORE = 0.85
 def trusted(equipment: Sequence[Equipment]) -> list[Equipment]:
     """Weaker outlines, which the user may ask to keep, are mostly repeats and fragments."""
     return [item for item in equipment if item.score >= DEFAULT_MIN_SCORE and item.outline]
+
+
+def kinships(classes: Sequence[str]) -> Mask:
+    """(classes, classes): whether two are of one family. A user's own class is a family by itself."""
+    families = [family_of(name) for name in classes]
+    return np.array([[first == second for second in families] for first in families])
 
 
 def read_settings(folder: Path) -> tuple[SegmenterSettings, tuple[str, ...]]:
@@ -52,8 +58,7 @@ class Segmenter:
         self.folder = folder or shipped_folder("segmenter")
         self.settings, self.classes = read_settings(self.folder)
         self._network = Network(self.folder / NETWORK_FILE, device)
-        families = np.array([family_of(name) for name in self.classes])
-        self._kinship = families[:, None] == families
+        self._kinship = kinships(self.classes)
 
     def load(self) -> None:
         self._network.load()

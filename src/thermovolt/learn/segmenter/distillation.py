@@ -35,12 +35,12 @@ class Distillation(nn.Module):
         with torch.no_grad():
             lesson, _, features = teacher.detect(thermal, None)
         quality = lesson.quality_logits.sigmoid()
-        weights = quality.square() / quality.square().sum().clamp(min=1)
+        total = quality.square().sum().clamp(min=1)
+        weights = quality.square() / total
         soft, taught = ((part.class_logits / _CLASS_TEMPERATURE).log_softmax(-1) for part in (detections, lesson))
         naming = functional.kl_div(soft, taught, reduction="none", log_target=True).sum(-1) * _CLASS_TEMPERATURE**2
         return {
-            "taught quality": quality_focal_loss(detections.quality_logits, quality).sum()
-            / quality.square().sum().clamp(min=1),
+            "taught quality": quality_focal_loss(detections.quality_logits, quality).sum() / total,
             "taught box": 2 * (box_loss(detections.boxes, lesson.boxes) * weights).sum(),
             "taught class": 0.4 * (naming * weights).sum(),
             "taught features": _FEATURE_WEIGHT * self._feature_loss(stages[1:], features.backbone[1:]),

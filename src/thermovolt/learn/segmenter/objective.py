@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torchvision.ops import box_iou
 
+from thermovolt.equipment.segmenter import kinships
 from thermovolt.learn.segmenter.assignment import assign_by_alignment, assign_by_centre
 from thermovolt.learn.segmenter.backbones import rate_shares
 from thermovolt.learn.segmenter.contour import Contours
@@ -15,7 +16,7 @@ from thermovolt.learn.segmenter.detector import Detections, box_loss, quality_fo
 from thermovolt.learn.segmenter.distillation import Distillation
 from thermovolt.learn.segmenter.encoder import FINE_STRIDE
 from thermovolt.learn.segmenter.network import SAME_BOX_OVERLAP, ContourNetwork
-from thermovolt.learn.segmenter.targets import IGNORED, Batch, kinships
+from thermovolt.learn.segmenter.targets import IGNORED, Batch
 from thermovolt.learn.training import Objective
 
 _OUTLINED_PER_IMAGE = 6
@@ -45,7 +46,7 @@ class SegmenterObjective(Objective):
     def __init__(self, network: ContourNetwork, teacher: ContourNetwork | None = None) -> None:
         super().__init__()
         self.network = network
-        self.register_buffer("kinship", kinships(network.classes), persistent=False)
+        self.register_buffer("kinship", torch.from_numpy(kinships(network.classes)), persistent=False)
         # Only for training: naming every cell, and marking edges, teaches the fine features far sooner.
         self.cells = nn.Conv2d(network.settings.fine_channels, len(network.classes) + 2, 1)
         self.distillation = Distillation(teacher, network) if teacher else None

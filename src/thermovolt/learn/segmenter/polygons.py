@@ -21,10 +21,10 @@ def clipped(polygon: FloatArray, box: tuple[float, float, float, float]) -> Floa
     if low[0] > box[2] or low[1] > box[3] or high[0] < box[0] or high[1] < box[1]:
         return polygon[:0]
     for side, limit in enumerate(box):
-        if low[side] >= limit if side < 2 else high[side - 2] <= limit:
-            continue
         depth = (polygon[:, side % 2] - limit) * (1 if side < 2 else -1)
         inside = depth >= 0
+        if inside.all():
+            continue
         following, next_depth = (np.concatenate([values[1:], values[:1]]) for values in (polygon, depth))
         crosses = inside != (next_depth >= 0)
         share = depth / np.where(crosses, depth - next_depth, 1)

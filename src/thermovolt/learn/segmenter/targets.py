@@ -7,15 +7,13 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-import torch
 from torch import Tensor
 from torch.utils.data import default_collate
 
 from thermovolt.learn.labels import Outline
 from thermovolt.learn.segmenter import polygons
 from thermovolt.learn.segmenter.encoder import FINE_STRIDE
-from thermovolt.records.base import FloatArray, Mask
-from thermovolt.records.equipment import family_of
+from thermovolt.records.base import PIXEL_CENTRE, FloatArray, Mask
 
 BACKGROUND = -1
 IGNORED = -100
@@ -52,12 +50,6 @@ class Batch(NamedTuple):
     corners: Tensor  # (batch, m, points, 2)
 
 
-def kinships(classes: Sequence[str]) -> Tensor:
-    """(classes, classes): whether two are of one family. A user's own class is a family by itself."""
-    families = [family_of(name) for name in classes]
-    return torch.tensor([[first == second for second in families] for first in families])
-
-
 def _images(arrays: Sequence[FloatArray]) -> Tensor:
     images: Tensor = default_collate(list(arrays))
     return images.permute(0, 3, 1, 2)
@@ -86,7 +78,7 @@ def _targets(sample: Sample, classes: Sequence[str], points: int, places: int) -
     )
     for place, outline in enumerate(sample.outlines[:places]):
         kinds[place], sure[place] = classes.index(outline.kind), outline.class_sure
-        shape = dense[place] = polygons.evenly_spaced(outline.points + np.float32(0.5), points * _DENSITY)
+        shape = dense[place] = polygons.evenly_spaced(outline.points + np.float32(PIXEL_CENTRE), points * _DENSITY)
         low, high = polygons.extent(shape)
         growth = np.maximum(_SMALLEST_BOX_PX - (high - low), 0) / 2
         boxes[place], sizes[place] = (*(low - growth), *(high + growth)), math.sqrt(cv2.contourArea(shape)) + 4
