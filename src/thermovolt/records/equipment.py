@@ -1,13 +1,17 @@
 """One outlined piece of equipment."""
 
 import math
+from itertools import accumulate
 from typing import Literal
 
 from thermovolt.records.base import Point, Record
 
 Family = Literal["column", "connection", "body"]
+Stretch = tuple[Point, Point]
 
 UNKNOWN_KIND = "unknown"
+SURE_PROBABILITY = 0.8
+"""A kind at least this likely is stated outright."""
 FAMILY_OF_KIND: dict[str, Family] = {
     "arrester": "column",
     "current_transformer": "column",
@@ -59,11 +63,25 @@ class Profile(Record):
         return start_x + along * (end_x - start_x), start_y + along * (end_y - start_y)
 
 
+class Candidate(Record):
+    """A kind that an outline may be of."""
+
+    kind: str
+    probability: float
+
+
 class Equipment(Record):
     id: int
     kind: str
+    """The likeliest kind."""
     score: float
     outline: tuple[Point, ...]
+    kind_sure: bool = True
+    """False where no kind is likely enough to be stated, so that the equipment is shown by its family."""
+    candidates: tuple[Candidate, ...] = ()
+    """The network's kinds with their calibrated probabilities, likeliest first; empty where a person named it."""
+    insulation: tuple[Stretch, ...] | None = None
+    """For a column: the stretches of its axis that are sheds in plain view. None where that is not known."""
     max_c: float | None = None
     min_c: float | None = None
     mean_c: float | None = None
@@ -76,3 +94,16 @@ class Equipment(Record):
     @property
     def family(self) -> Family | None:
         return FAMILY_OF_KIND.get(self.kind)
+
+    @property
+    def likely_kinds(self) -> tuple[str, ...]:
+        """The kind if it is sure; otherwise the likeliest few, which together are as likely as a sure one."""
+        if self.kind_sure:
+            return (self.kind,)
+        before = accumulate((candidate.probability for candidate in self.candidates), initial=0.0)
+        likely = (each.kind for each, total in zip(self.candidates, before, strict=False) if total < SURE_PROBABILITY)
+        return tuple(dict.fromkeys([self.kind, *likely]))
+
+    @property
+    def shown_kind(self) -> str:
+        return self.kind if self.kind_sure else family_of(self.kind)
