@@ -69,3 +69,14 @@ def test_fog_takes_more_contrast_from_the_photo_than_from_the_thermogram():
     assert 0.4 < thermal.std() / clear.celsius.std() < 0.7
     assert photo.std() / clear.visible.std() < 0.25
     np.testing.assert_array_equal(add_fog(clear.celsius, clear.visible, density=0)[1], clear.visible)
+
+
+def test_insulation_leaves_out_the_head_and_the_flange_between_sections():
+    for kind, stretches, most in (("current_transformer", 1, 0.65), ("breaker", 2, 0.93)):
+        for unit in render_scene(2, kind=kind).equipment:
+            if unit.family != "column":
+                assert unit.insulation is None
+                continue
+            assert len(unit.insulation) == stretches
+            length = sum(np.hypot(*np.subtract(*stretch)) for stretch in unit.insulation)
+            assert 0.4 < length / np.ptp(np.array(unit.outline)[:, 1]) < most

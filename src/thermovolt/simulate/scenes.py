@@ -8,17 +8,17 @@ One seed gives one scene: with and without faults, its images differ by exactly 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import cv2
 import numpy as np
 
 from thermovolt.equipment.regions import measure_equipment
-from thermovolt.records.base import ByteArray, FloatArray
+from thermovolt.records.base import ByteArray
 from thermovolt.records.equipment import Equipment
 from thermovolt.records.thermogram import Capture, Thermogram
 from thermovolt.simulate.cameras import detector_noise_k, sound_temperatures_c, take_photo
-from thermovolt.simulate.canvas import SUPERSAMPLING, Canvas
+from thermovolt.simulate.canvas import Canvas
 from thermovolt.simulate.faults import Fault, PlantedFault, plant
 from thermovolt.simulate.layouts import LAYOUTS, draw_layout
+from thermovolt.simulate.truth import Outline, trace_outlines
 from thermovolt.simulate.weather import Weather, add_fog, choose_conditions
 
 __all__ = ["SCENE_KINDS", "Fault", "Outline", "Scene", "render_scene"]
@@ -27,18 +27,6 @@ SCENE_KINDS = tuple(LAYOUTS)
 """What a scene can be of. Joints are in all of them; a `bushing` scene has the tank and conservator."""
 
 _USUAL_WEATHER: tuple[Weather, ...] = ("day", "day", "night", "night", "night", "fog")
-_LEAST_AREA_PX = 12
-_OUTLINE_TOLERANCE_PX = 0.4
-
-
-@dataclass(frozen=True, eq=False)
-class Outline:
-    id: int
-    kind: str
-    points: FloatArray
-    """(n, 2): x, y around the visible part."""
-    phase: int | None
-    """0, 1 or 2 from left to right; None for what the phases share."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +40,12 @@ class Scene:
     @property
     def equipment(self) -> tuple[Equipment, ...]:
         """The outlines as a perfect segmenter would give them."""
-        return tuple(measure_equipment(self.thermogram, o.id, o.kind, 1.0, o.points) for o in self.outlines)
+        return tuple(
+            measure_equipment(self.thermogram, o.id, o.kind, 1.0, o.points).model_copy(
+                update={"insulation": o.insulation}
+            )
+            for o in self.outlines
+        )
 
 
 def render_scene(
@@ -90,18 +83,4 @@ def render_scene(
 
     capture = Capture(format="simulated", photo_box=(0, 0, 1, 1))
     thermogram = Thermogram(celsius, celsius, "radiometric", capture=capture, load_visible=load_photo)
-    return Scene(thermogram, _trace_outlines(canvas), planted, conditions.air_c)
-
-
-def _trace_outlines(canvas: Canvas) -> tuple[Outline, ...]:
-    unit_at = np.array([coat.unit for coat in canvas.coats], np.uint8).take(canvas.surface_at)
-    outlines = []
-    for number, unit in enumerate(canvas.units, 1):
-        pieces, _ = cv2.findContours((unit_at == number).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-        largest = max(pieces, key=cv2.contourArea, default=None)
-        if largest is None or cv2.contourArea(largest) < _LEAST_AREA_PX * SUPERSAMPLING**2:
-            continue
-        corners = cv2.approxPolyDP(largest, _OUTLINE_TOLERANCE_PX * SUPERSAMPLING, closed=True)[:, 0]
-        points = (corners.astype(np.float32) + 0.5) / SUPERSAMPLING - 0.5
-        outlines.append(Outline(number, unit.kind, points, unit.phase if unit.phase >= 0 else None))
-    return tuple(outlines)
+    return Scene(thermogram, trace_outlines(canvas), planted, conditions.air_c)
