@@ -24,11 +24,11 @@ from thermovolt.archive.identification import MIN_OUTLINE_SCORE, Identifier, mai
 from thermovolt.archive.images import pixels_of
 from thermovolt.archive.inputs import CROP_MARGIN_PX, window_around
 from thermovolt.archive.statistics import FEATURES, folder_statistics
-from thermovolt.colourbar.palettes import colourise, to_levels
 from thermovolt.equipment.segmenter import DEFAULT_MIN_SCORE, Segmenter
 from thermovolt.learn.classifier.samples import CLEAR_AREA_PX
 from thermovolt.learn.labels import read_labels
 from thermovolt.learn.segmenter.evaluation import AP_MIN_SCORE, average_precision
+from thermovolt.palettes import colourise, to_levels
 from thermovolt.records.equipment import UNKNOWN_KIND, Equipment, family_of
 
 SUBSTATIONS = REAL_DATA / "substations"

@@ -20,7 +20,7 @@ from thermovolt.grading.image import grade_image
 from thermovolt.pipeline import MeasureSettings
 from thermovolt.records.context import Context
 from thermovolt.report.pictures import render_pictures
-from thermovolt.survey.jobs import FrameResult, Job, run_job
+from thermovolt.survey.measuring import FrameResult, Job, run_job
 
 SURVEY_SIZES = (400, 4000)
 FRAMES = sorted((REAL_DATA / "substations" / "frames").glob("s*.tiff"))[::8]

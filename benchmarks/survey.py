@@ -15,8 +15,8 @@ from thermovolt.records.base import FloatArray
 from thermovolt.records.corrections import Decide
 from thermovolt.report.pictures import render_pictures
 from thermovolt.simulate.scenes import Fault, render_scene
+from thermovolt.store.store import Store
 from thermovolt.survey.review import Reviewer
-from thermovolt.survey.store import Store
 
 SURVEY_SIZES = (400, 4000)
 FRAME_SIZE = (128, 96)

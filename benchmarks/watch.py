@@ -18,8 +18,8 @@ from benchmarks.processes import cpu_s, running_command
 from benchmarks.survey import small_frames
 from benchmarks.timing import print_table
 from thermovolt.records.base import FloatArray
-from thermovolt.survey.store import Store
-from thermovolt.survey.watch.events import EVENTS_FILE
+from thermovolt.store.store import Store
+from thermovolt.watch.events import EVENTS_FILE
 
 CHECKPOINTS = (500, 1000, 2000, 3000, 4000, 5000)
 BURST = 250

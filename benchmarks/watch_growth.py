@@ -16,8 +16,8 @@ from benchmarks.processes import command_cost, cpu_s, running_command
 from benchmarks.survey import small_frames
 from benchmarks.timing import print_table
 from benchmarks.watch import save_noisy, wait_for
-from thermovolt.survey.database import Database
-from thermovolt.survey.store import Store
+from thermovolt.store.database import Database
+from thermovolt.store.store import Store
 
 CASES = ((500, 1), (5_000, 1), (50_000, 1), (50_000, 50))
 """Files, and the folders that they are shared among."""

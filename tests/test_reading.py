@@ -3,7 +3,7 @@ from numpy.testing import assert_allclose
 
 from tests.formats import build
 from thermovolt import ReadError, read
-from thermovolt.colourbar.palettes import colourise
+from thermovolt.palettes import colourise
 from thermovolt.records.errors import InputError, NotAThermogramError
 from thermovolt.records.read_options import ReadOptions
 from thermovolt.records.thermogram import SceneParameters

@@ -10,11 +10,11 @@ from thermovolt.archive.classifier import Classifier
 from thermovolt.archive.identification import MIN_OUTLINE_SCORE, Identifier, main_equipment
 from thermovolt.archive.inputs import window_around
 from thermovolt.archive.sorting import copy_by_kind
-from thermovolt.colourbar.palettes import colourise
 from thermovolt.equipment.segmenter import Segmenter
 from thermovolt.learn.classifier.evaluation import evaluate_classifier
 from thermovolt.learn.classifier.samples import CLEAR_AREA_PX, outlined_samples
 from thermovolt.learn.labels import read_labels
+from thermovolt.palettes import colourise
 from thermovolt.records.equipment import Equipment
 from thermovolt.records.thermogram import Thermogram
 from thermovolt.simulate.scenes import render_scene

@@ -4,7 +4,7 @@ from PIL import Image
 
 from thermovolt.archive.images import looks_like_scene, read_pixels
 from thermovolt.archive.inputs import ClassifierSettings, network_input, window_around
-from thermovolt.colourbar.palettes import colourise
+from thermovolt.palettes import colourise
 from thermovolt.records.errors import NotAThermogramError
 
 WIDE = np.repeat(np.uint8([255, 51, 51, 255]), 16)[np.newaxis].repeat(32, axis=0)

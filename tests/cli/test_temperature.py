@@ -7,7 +7,7 @@ from PIL import Image
 
 from tests.colourbar.screens import Screen, yard
 from tests.command import run_command
-from thermovolt.colourbar.palettes import colourise
+from thermovolt.palettes import colourise
 from thermovolt.reading import read
 
 

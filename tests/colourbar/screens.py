@@ -10,7 +10,7 @@ import matplotlib
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from thermovolt.colourbar.palettes import PALETTE_NAMES, colourise
+from thermovolt.palettes import PALETTE_NAMES, colourise
 
 FONTS = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
 

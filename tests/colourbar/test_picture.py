@@ -6,8 +6,8 @@ import pytest
 from PIL import Image, ImageDraw
 
 from tests.colourbar.screens import Screen, equalised, resaved, yard
-from thermovolt.colourbar.palettes import PALETTE_NAMES, colourise
 from thermovolt.colourbar.picture import read_picture
+from thermovolt.palettes import PALETTE_NAMES, colourise
 from thermovolt.records.errors import InputError, NotAThermogramError, ReadError
 from thermovolt.records.read_options import PictureOptions
 from thermovolt.records.thermogram import Capture

@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis.extra.numpy import arrays
 from skimage.filters import threshold_otsu
 
-from thermovolt.colourbar.palettes import grey_histogram
 from thermovolt.equipment.otsu import between_class_variances, otsu_threshold, outline_by_otsu
 from thermovolt.equipment.otsu_search import SEARCHES, criterion, search_threshold
+from thermovolt.palettes import grey_histogram
 from thermovolt.records.thermogram import Thermogram
 
 

@@ -6,8 +6,8 @@ from numpy.testing import assert_allclose
 
 from tests.formats import build
 from thermovolt import read
-from thermovolt.colourbar.palettes import colourise
 from thermovolt.formats.pairing import find_photo, is_paired_photo
+from thermovolt.palettes import colourise
 from thermovolt.records.errors import NotAThermogramError
 
 THERMOGRAM, PHOTO = build.flir_jpeg(), build.photo()

@@ -16,8 +16,8 @@ from thermovolt.records.context import Context
 from thermovolt.records.corrections import Decide
 from thermovolt.records.inspection import MarkReading
 from thermovolt.report.pictures import render_pictures
+from thermovolt.store.store import Store
 from thermovolt.survey.review import Reviewer
-from thermovolt.survey.store import Store
 
 CONTEXTS = {
     "critical.tiff": Context(asset="1号主变", phase="B", load_a=400, rating_a=800),

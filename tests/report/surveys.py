@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from unittest import mock
 
+from thermovolt.context.book import ContextBook, ContextRow
 from thermovolt.records.context import Context
 from thermovolt.records.corrections import Measured
 from thermovolt.records.equipment import Profile
@@ -13,8 +14,7 @@ from thermovolt.records.measurement import Doubt, Measurement, Reference, Suspec
 from thermovolt.records.thermogram import Capture, SceneParameters
 from thermovolt.report.pictures import render_pictures
 from thermovolt.simulate.scenes import Fault, render_scene
-from thermovolt.survey.context import ContextBook, ContextRow
-from thermovolt.survey.jobs import FrameResult, Outcome
+from thermovolt.survey.measuring import FrameResult, Outcome
 from thermovolt.survey.runner import SurveyPlan, run_survey
 
 CAPTURE = Capture(

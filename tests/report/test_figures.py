@@ -9,7 +9,7 @@ from PIL import Image
 from tests.command import run_command
 from tests.report.readers import html_source, html_text
 from tests.report.surveys import build_survey, warm_arrester
-from thermovolt.colourbar.palettes import colourise
+from thermovolt.palettes import colourise
 from thermovolt.records.measurement import Measurement, Reference, Suspect
 from thermovolt.records.thermogram import Thermogram
 from thermovolt.report.drawing.annotated import Annotations, Pin, draw_thermogram

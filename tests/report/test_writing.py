@@ -15,7 +15,7 @@ from tests.report.readers import csv_rows, html_source, html_text, pdf_text, she
 from tests.report.surveys import BLURRED, FAILED, build_survey, healthy, hot_joint
 from thermovolt.report.documents import fonts
 from thermovolt.report.writing import write_reports
-from thermovolt.survey.store import Store
+from thermovolt.store.store import Store
 
 
 def test_fahrenheit_shifts_temperatures_and_only_scales_differences(survey):

@@ -10,8 +10,8 @@ from tests.command import run_command
 from thermovolt.equipment.segmenter import read_settings
 from thermovolt.records.inspection import Inspection
 from thermovolt.report.pictures import render_pictures
+from thermovolt.store.store import Store
 from thermovolt.survey.review import Reviewer
-from thermovolt.survey.store import Store
 
 FORMAT_1 = Path(__file__).parent / "format-1"
 

@@ -9,8 +9,8 @@ from tests.formats import build
 from thermovolt.pipeline import MeasureSettings
 from thermovolt.report.pictures import render_pictures
 from thermovolt.simulate.scenes import Fault, render_scene
+from thermovolt.store.store import Store
 from thermovolt.survey.runner import SurveyPlan, run_survey
-from thermovolt.survey.store import Store
 
 OTSU = MeasureSettings(segmenter="otsu")
 SIZE = (192, 144)

@@ -17,8 +17,8 @@ from tests.survey.cards import OTSU, flir_frame, render_or_die, results, save, s
 from thermovolt.pipeline import MeasureSettings
 from thermovolt.records.errors import InputError
 from thermovolt.report.pictures import PHOTO, render_pictures
+from thermovolt.store.store import Store
 from thermovolt.survey import cluster
-from thermovolt.survey.store import Store
 
 
 def start_cluster(workers):

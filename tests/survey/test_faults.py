@@ -13,8 +13,8 @@ import pytest
 from tests.command import run_command
 from tests.survey.cards import render_or_die, results, save, stored, survey
 from thermovolt.records.errors import InputError
+from thermovolt.store.store import Store
 from thermovolt.survey import runner
-from thermovolt.survey.store import Store
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="these use POSIX signals and limits")
 

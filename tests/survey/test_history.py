@@ -2,11 +2,11 @@ import pytest
 
 from tests.grading.suspects import measurement, suspect
 from tests.survey.cards import save, stored, survey
+from thermovolt.context.book import ContextBook, ContextRow
 from thermovolt.grading.image import grade_image
 from thermovolt.records.context import Context
-from thermovolt.survey.context import ContextBook, ContextRow
-from thermovolt.survey.history import observe, trace
-from thermovolt.survey.store import Store
+from thermovolt.store.history import observe, trace
+from thermovolt.store.store import Store
 
 YEAR_S = 365 * 86_400
 

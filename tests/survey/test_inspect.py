@@ -12,8 +12,8 @@ from tests.command import run_command
 from tests.formats import build
 from tests.report.readers import html_text, squeezed
 from tests.survey.cards import flir_frame, results, save, scene, survey
-from thermovolt.survey import jobs
-from thermovolt.survey.store import Store
+from thermovolt.store.store import Store
+from thermovolt.survey import measuring
 
 SCHEMA = Path(__file__).parents[2] / "docs" / "results.schema.json"
 
@@ -148,7 +148,7 @@ def test_odd_names_stay_text(tmp_path, out):
 
 
 def test_a_long_sequence_is_taken_in_pieces(tmp_path, out, monkeypatch):
-    monkeypatch.setattr(jobs, "FEWEST_FRAMES_PER_JOB", 2)
+    monkeypatch.setattr(measuring, "FEWEST_FRAMES_PER_JOB", 2)
     (tmp_path / "round.seq").write_bytes(b"".join(flir_frame(45 * (frame == 6), frame) for frame in range(9)))
     inspect(tmp_path / "round.seq", "--out", out, "--every", 2)
     found = {image["frame"]: bool(image["findings"]) for image in results(out)["images"]}

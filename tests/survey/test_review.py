@@ -26,8 +26,8 @@ from thermovolt.records.corrections import (
 from thermovolt.records.errors import InputError
 from thermovolt.records.thermogram import Mark, SceneParameters
 from thermovolt.report.pictures import render_pictures
+from thermovolt.store.store import Store
 from thermovolt.survey.review import Reviewer
-from thermovolt.survey.store import Store
 
 HOT, SOUND = 1, 2
 TRIANGLE = ((5, 5), (30, 5), (30, 30))

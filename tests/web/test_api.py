@@ -13,7 +13,7 @@ import thermovolt
 from tests.formats import build
 from tests.survey.cards import OTSU, flir_frame, scene
 from tests.web.servers import client_for, eventually
-from thermovolt.web.api import jobs
+from thermovolt.web.api import inspector
 from thermovolt.web.api.routes import ARRAY_PATH, BODY_BYTES, FILE_PATH
 
 CONTEXT = {"asset": "Q1", "ambient_c": 12.0, "load_pct": 80.0}
@@ -69,7 +69,7 @@ def test_reading_options_and_frames_are_heeded(api):
         ('{"celsius": [[1]], "context": {"ambient": 3}}', "context.ambient"),
         ('{"celsius": [[1]], "context": {"load_a": NaN}}', "context.load_a"),
         ("[" * 10_000, "Invalid JSON"),
-        ('{"celsius": [[' + "1," * 2 * jobs.MAX_ARRAY_VALUES + "1]]}", "may hold 4,194,304 values"),
+        ('{"celsius": [[' + "1," * 2 * inspector.MAX_ARRAY_VALUES + "1]]}", "may hold 4,194,304 values"),
     ],
     ids=range(9),
 )
@@ -100,8 +100,8 @@ def test_a_large_upload_never_touches_the_disk(api, monkeypatch, tmp_path):
 
 
 def test_a_full_queue_answers_429_and_recovers(monkeypatch):
-    may_finish, inspect = threading.Event(), jobs.inspect
-    monkeypatch.setattr(jobs, "inspect", lambda *given, **named: may_finish.wait(60) and inspect(*given, **named))
+    may_finish, inspect = threading.Event(), inspector.inspect
+    monkeypatch.setattr(inspector, "inspect", lambda *given, **named: may_finish.wait(60) and inspect(*given, **named))
     with client_for(workers=1, waiting=1) as client, ThreadPoolExecutor(2) as senders:
         admitted = [senders.submit(post_file, client, flir_frame(45)) for _ in range(2)]
         eventually(lambda: client.get("/health").json()["queue_depth"] == 2)
@@ -127,9 +127,9 @@ def test_the_api_alone_has_a_worker_ready_but_a_review_starts_none(folder):
 
 def test_json_rows_are_never_all_held_as_python_numbers():
     body = json.dumps({"celsius": np.full((300, 400), 20.5).tolist()})
-    jobs.Temperatures.model_validate_json('{"celsius": [[1]]}')
+    inspector.Temperatures.model_validate_json('{"celsius": [[1]]}')
     tracemalloc.start()
-    jobs.Temperatures.model_validate_json(body)
+    inspector.Temperatures.model_validate_json(body)
     peak_bytes = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak_bytes / (300 * 400) < 8

@@ -10,7 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.report.readers import pdf_text, squeezed
 from tests.web.servers import HOT, HOTTER, MARKUP, SOUND, app_for, running
 from thermovolt import read
-from thermovolt.survey.store import Store
+from thermovolt.store.store import Store
 
 PATIENCE_MS = 60_000
 MANY_IMAGES = 4000

@@ -10,7 +10,7 @@ from tests.formats import build
 from tests.survey.cards import save, survey
 from tests.web.servers import HOT, HOTTER, MARKUP, SOUND, client_for
 from thermovolt import read
-from thermovolt.survey.context import ContextBook, ContextRow
+from thermovolt.context.book import ContextBook, ContextRow
 
 RECOMPUTED = {"type": "set_scene", "scene": {"emissivity": 0.6}}
 

@@ -9,7 +9,6 @@ from thermovolt.archive.inputs import Channels, Pixels
 from thermovolt.archive.palette_curves import judge_palette
 from thermovolt.colourbar.colours import sample_colours
 from thermovolt.colourbar.grey import to_grey
-from thermovolt.colourbar.palettes import PALETTE_NAMES, colourise, to_levels
 from thermovolt.colourbar.recognition import named_key
 from thermovolt.equipment.inputs import without_gaps
 from thermovolt.formats import PICTURE_SUFFIXES
@@ -19,6 +18,7 @@ from thermovolt.formats.content import Content
 from thermovolt.formats.pairing import is_paired_photo
 from thermovolt.formats.pictures import Picture, decode_rgb
 from thermovolt.formats.registry import PICTURE, identify
+from thermovolt.palettes import PALETTE_NAMES, colourise, to_levels
 from thermovolt.reading import read_frame
 from thermovolt.records.base import ByteArray, FloatArray
 from thermovolt.records.errors import NotAThermogramError, ReadError

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from thermovolt.colourbar.grey import to_grey
-from thermovolt.colourbar.palettes import LEVELS, palette
+from thermovolt.palettes import LEVELS, palette
 from thermovolt.records.base import Record
 
 _GREY_NOISE = 2

@@ -12,8 +12,8 @@ from matplotlib.figure import Figure
 
 from thermovolt.archive.palette_curves import PaletteCurves, curves
 from thermovolt.archive.statistics import FEATURES, HISTOGRAM_LEVELS, Comparison, DataSet
-from thermovolt.colourbar.palettes import LEVELS, palette
 from thermovolt.files import replacing
+from thermovolt.palettes import LEVELS, palette
 
 _MOST_CLASSES_DRAWN = 40
 _PALETTES_IN_A_ROW = 4

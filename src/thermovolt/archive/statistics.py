@@ -15,10 +15,10 @@ import numpy as np
 from thermovolt.archive.images import read_class_folders
 from thermovolt.archive.inputs import Pixels
 from thermovolt.archive.palette_curves import PaletteCurves
-from thermovolt.colourbar.palettes import grey_histogram
+from thermovolt.names import printable
+from thermovolt.palettes import grey_histogram
 from thermovolt.records.base import Record
 from thermovolt.records.errors import InputError, ReadError
-from thermovolt.survey.names import printable
 
 HISTOGRAM_LEVELS = 32
 FEATURES = ("mean", "variance", "skewness", "third_moment", "kurtosis", "contrast")

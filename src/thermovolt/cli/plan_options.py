@@ -10,10 +10,10 @@ import typer
 from thermovolt.records.errors import InputError
 
 if TYPE_CHECKING:
+    from thermovolt.context.book import ContextBook
     from thermovolt.pipeline import MeasureSettings
     from thermovolt.records.context import Context
     from thermovolt.records.read_options import ReadOptions
-    from thermovolt.survey.context import ContextBook
 
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
@@ -81,8 +81,8 @@ def build_settings(
 def build_context(
     sheet: Path | None, ambient: float | None, load: float | None, wind: float | None, humidity: float | None
 ) -> "ContextBook":
-    from thermovolt.survey.context import ContextBook
-    from thermovolt.survey.sheet.reader import read_context_sheet
+    from thermovolt.context.book import ContextBook
+    from thermovolt.context.reader import read_context_sheet
 
     book = read_context_sheet(sheet) if sheet else ContextBook()
     return book.model_copy(update={"defaults": _stated_context(ambient, load, wind, humidity)})

@@ -92,6 +92,6 @@ def _check_picture_options(scale: tuple[float, float] | None, palette: str | Non
     if scale and not scale[0] < scale[1]:
         raise InputError("--scale must be LOW then HIGH")
     if palette is not None:
-        from thermovolt.colourbar import palettes
+        from thermovolt import palettes
 
         palettes.palette(palette)

@@ -7,20 +7,20 @@ from pathlib import Path
 
 import numpy as np
 
-from thermovolt.colourbar.export import check_suffix, export
-from thermovolt.colourbar.features import Features, measure_features
 from thermovolt.colourbar.grey import to_grey
 from thermovolt.colourbar.legend import read_legend
 from thermovolt.colourbar.page import Page
-from thermovolt.colourbar.palettes import palette
 from thermovolt.equipment.otsu import otsu_foreground, otsu_threshold
 from thermovolt.equipment.otsu_search import search_threshold
+from thermovolt.equipment.statistics import Features, measure_features
 from thermovolt.files import replacing
 from thermovolt.formats.pictures import decode_rgb
+from thermovolt.palettes import palette
 from thermovolt.records.base import Mask
 from thermovolt.records.errors import InputError, ReadError
 from thermovolt.records.read_options import ReadOptions
 from thermovolt.records.thermogram import Thermogram
+from thermovolt.report.export import check_suffix, export
 
 _NAME = "{name}"
 

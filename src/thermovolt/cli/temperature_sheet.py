@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from thermovolt.cli.each_file import BOUNDS
-from thermovolt.colourbar.features import Extreme, Features
+from thermovolt.equipment.statistics import Extreme, Features
 from thermovolt.records.thermogram import Thermogram
 from thermovolt.report.units import Units
 

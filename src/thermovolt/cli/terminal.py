@@ -11,14 +11,14 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemaining
 from rich.table import Column, Table
 from rich.text import Text
 
+from thermovolt.context.book import ContextBook
 from thermovolt.records.results import Counts
 from thermovolt.report import wording
 from thermovolt.report.options import remembered
 from thermovolt.report.units import Units
 from thermovolt.report.writing import Written
+from thermovolt.store.store import FindingRow, Store
 from thermovolt.survey import runner
-from thermovolt.survey.context import ContextBook
-from thermovolt.survey.store import FindingRow, Store
 
 _FINDINGS_SHOWN = 10
 _LINES_SHOWN = 5

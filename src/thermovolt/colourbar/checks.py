@@ -7,8 +7,8 @@ import numpy as np
 from thermovolt.colourbar.boxes import Box
 from thermovolt.colourbar.curve import POSITIONS, Check, Table
 from thermovolt.colourbar.markers import Markers
-from thermovolt.colourbar.palettes import LEVELS
 from thermovolt.colourbar.printed import Reading, in_middle
+from thermovolt.palettes import LEVELS
 from thermovolt.records.base import ByteArray, Mask
 
 _SPOT_PIXELS = 40

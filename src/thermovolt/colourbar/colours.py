@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from thermovolt.colourbar.palettes import LEVELS
+from thermovolt.palettes import LEVELS
 from thermovolt.records.base import ByteArray, FloatArray, Mask
 
 ON_PALETTE = 12

@@ -12,8 +12,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from thermovolt.colourbar.palettes import LEVELS
 from thermovolt.formats.temperatures import ZERO_C_IN_K
+from thermovolt.palettes import LEVELS
 
 Table = NDArray[np.float64]
 """One value for each level of the palette."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from thermovolt.colourbar.palettes import LEVELS
+from thermovolt.palettes import LEVELS
 from thermovolt.records.base import ByteArray, FloatArray
 from thermovolt.records.read_options import GreyMethod
 

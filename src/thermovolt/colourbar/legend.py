@@ -8,11 +8,11 @@ from thermovolt.colourbar.colours import ColourKey, sample_colours
 from thermovolt.colourbar.grey import GreyTable
 from thermovolt.colourbar.labels import ScaleError
 from thermovolt.colourbar.page import Page
-from thermovolt.colourbar.palettes import palette
 from thermovolt.colourbar.printed import hints_at_fahrenheit, units_in
 from thermovolt.colourbar.recognition import continued, explains, misfit, named_key, recognise_palette, runs_cold_to_hot
 from thermovolt.colourbar.scale import Scale, fit_to_labels, has_labels, read_scale
 from thermovolt.formats.temperatures import celsius_from
+from thermovolt.palettes import palette
 from thermovolt.records.base import ByteArray, FloatArray
 from thermovolt.records.errors import NotAThermogramError, ReadError
 from thermovolt.records.read_options import PictureOptions, Unit

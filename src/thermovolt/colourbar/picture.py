@@ -15,10 +15,10 @@ from thermovolt.colourbar.legend import Legend, read_legend
 from thermovolt.colourbar.ocr import Text
 from thermovolt.colourbar.overlays import find_measured
 from thermovolt.colourbar.page import Page
-from thermovolt.colourbar.palettes import LEVELS, grey_histogram
 from thermovolt.colourbar.printed import Reading, readings_in, shows_flir_logo
 from thermovolt.colourbar.scale import Scale
 from thermovolt.formats.temperatures import celsius_from, with_note
+from thermovolt.palettes import LEVELS, grey_histogram
 from thermovolt.records.base import ByteArray, FloatArray, Mask
 from thermovolt.records.errors import ReadError
 from thermovolt.records.read_options import GreyMethod, PictureOptions, Unit

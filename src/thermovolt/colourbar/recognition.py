@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from thermovolt.colourbar.colours import COLOURFUL, ON_PALETTE, ColourKey, saturation
-from thermovolt.colourbar.palettes import LEVELS, PALETTE_NAMES, palette
+from thermovolt.palettes import LEVELS, PALETTE_NAMES, palette
 from thermovolt.records.base import FloatArray
 
 # Amber is also the colour of a yard under sodium lamps, so it is used only when asked for or shown on a bar.

@@ -10,8 +10,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from thermovolt.colourbar.palettes import grey_histogram, to_levels
 from thermovolt.equipment.regions import measure_equipment
+from thermovolt.palettes import grey_histogram, to_levels
 from thermovolt.records.base import ByteArray, FloatArray, Mask
 from thermovolt.records.equipment import UNKNOWN_KIND, Equipment
 from thermovolt.records.thermogram import Thermogram

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from thermovolt.colourbar.palettes import LEVELS, grey_histogram
+from thermovolt.palettes import LEVELS, grey_histogram
 from thermovolt.records.base import ByteArray
 from thermovolt.records.errors import InputError
 

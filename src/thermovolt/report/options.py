@@ -11,7 +11,7 @@ from pydantic import Field
 from thermovolt.formats.pictures import open_image
 from thermovolt.records.base import Record
 from thermovolt.records.errors import InputError
-from thermovolt.survey.store import Store
+from thermovolt.store.store import Store
 
 Line = Annotated[str, Field(max_length=300)]
 Paper = Literal["a4", "letter"]

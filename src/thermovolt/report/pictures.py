@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from thermovolt.colourbar.palettes import colourise
+from thermovolt.palettes import colourise
 from thermovolt.records.base import ByteArray, FloatArray
 from thermovolt.records.measurement import Measurement
 from thermovolt.records.thermogram import Thermogram

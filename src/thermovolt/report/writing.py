@@ -12,7 +12,7 @@ from thermovolt.report.content.survey import Survey
 from thermovolt.report.documents.data import write_csv, write_json
 from thermovolt.report.documents.page import write_html
 from thermovolt.report.options import ReportOptions, remember
-from thermovolt.survey.store import Store
+from thermovolt.store.store import Store
 
 __all__ = ["ReportOptions", "Written", "write_reports"]
 

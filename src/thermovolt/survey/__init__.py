@@ -1,1 +1,1 @@
-"""Many files: finding them, their context, the workers, the store, review and history."""
+"""Many files: finding them, the workers, the cluster, grading and review."""

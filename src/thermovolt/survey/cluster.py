@@ -14,11 +14,11 @@ from distributed import Client, KilledWorker
 
 from thermovolt.formats.binary import MAX_FILE_BYTES
 from thermovolt.formats.pairing import find_photo, is_paired_photo
+from thermovolt.names import printable
 from thermovolt.pipeline import MeasureSettings, instruments_for
 from thermovolt.records.errors import InputError
 from thermovolt.survey.discovery import Stamp, stamp_of
-from thermovolt.survey.jobs import PAIRED_PHOTO, Job, Outcome
-from thermovolt.survey.names import printable
+from thermovolt.survey.measuring import PAIRED_PHOTO, Job, Outcome
 from thermovolt.survey.workers import IN_FLIGHT_PER_WORKER, Work, use_one_thread
 
 _Result = TypeVar("_Result")

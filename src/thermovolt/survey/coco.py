@@ -14,7 +14,7 @@ from thermovolt.records.base import PIXEL_CENTRE
 from thermovolt.records.corrections import ConfirmOutlines, EquipmentCorrection
 from thermovolt.records.equipment import FAMILY_OF_KIND, UNKNOWN_KIND, Equipment, family_of
 from thermovolt.records.errors import InputError
-from thermovolt.survey.store import Store
+from thermovolt.store.store import Store
 
 
 def export_labels(store: Store, target: Path, *, unreviewed: bool = False) -> tuple[int, int]:

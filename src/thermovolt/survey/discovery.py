@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from thermovolt.formats import SUFFIXES
 from thermovolt.formats.pairing import is_named_as_photo, is_paired_photo
+from thermovolt.names import printable, sort_key
 from thermovolt.records.errors import InputError
-from thermovolt.survey.database import STORE_FILE
-from thermovolt.survey.names import printable, sort_key
+from thermovolt.store.database import STORE_FILE
 
 HIDDEN_PREFIXES = (".", "~$", "__MACOSX", "$RECYCLE.BIN", "System Volume Information")
 ENDINGS = tuple(SUFFIXES)

@@ -10,19 +10,19 @@ from datetime import datetime
 from sqlite3 import Row
 from typing import TypeVar
 
+from thermovolt.context.book import ContextBook
 from thermovolt.grading.finding import finding_id
 from thermovolt.grading.image import grade_image
 from thermovolt.grading.rules import Rulebook
 from thermovolt.heating.across_frames import compare_across_frames
+from thermovolt.names import folded
 from thermovolt.records.context import Context
 from thermovolt.records.corrections import AssignContext, Correction, Measured
 from thermovolt.records.inspection import SEVERITY_RANK, Inspection
 from thermovolt.records.measurement import Measurement
-from thermovolt.survey.context import ContextBook
+from thermovolt.store.history import change_since
+from thermovolt.store.store import Store
 from thermovolt.survey.correcting import describe
-from thermovolt.survey.history import change_since
-from thermovolt.survey.names import folded
-from thermovolt.survey.store import Store
 
 MAX_COMPARED_IMAGES = 100
 """A larger bay is compared in runs of this many images, in the order in which they were taken."""

@@ -16,12 +16,12 @@ from thermovolt.records.corrections import (
 )
 from thermovolt.records.errors import InputError
 from thermovolt.records.thermogram import Thermogram
+from thermovolt.store.store import CORRECTION, Store
 from thermovolt.survey.anchoring import anchored
 from thermovolt.survey.correcting import apply_corrections, read_corrected
-from thermovolt.survey.jobs import FrameResult, Renderer, content_digest
-from thermovolt.survey.ledger import keep_measurement
+from thermovolt.survey.intake import keep_measurement
+from thermovolt.survey.measuring import FrameResult, Renderer, content_digest
 from thermovolt.survey.regrading import Regrader
-from thermovolt.survey.store import CORRECTION, Store
 
 _ALL = -1
 

@@ -11,17 +11,18 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from thermovolt.context.book import ContextBook
 from thermovolt.grading.rules import Rulebook, default_rulebook
+from thermovolt.names import asset_key
 from thermovolt.pipeline import MeasureSettings
 from thermovolt.records.errors import InputError
 from thermovolt.records.history import Observation
-from thermovolt.survey.context import ContextBook
+from thermovolt.store.history import oldest_first
+from thermovolt.store.store import Store
 from thermovolt.survey.discovery import discover
-from thermovolt.survey.history import asset_key, oldest_first
-from thermovolt.survey.jobs import Job, Outcome, Renderer, run_job
-from thermovolt.survey.ledger import Ledger
+from thermovolt.survey.intake import Intake
+from thermovolt.survey.measuring import Job, Outcome, Renderer, run_job
 from thermovolt.survey.regrading import Regrader
-from thermovolt.survey.store import Store
 from thermovolt.survey.workers import ExecutorFactory, available_cores, local_processes, run_spread
 
 Progress = Callable[[int, int], None]
@@ -118,19 +119,19 @@ def run_survey(
     with locked(out), Store(out, create=True) as store:
         for leftover in out.glob(_LEFT_BY_A_KILL):
             leftover.unlink(missing_ok=True)
-        ledger = Ledger(store, plan.measuring.fingerprint())
+        intake = Intake(store, plan.measuring.fingerprint())
         with store.database.transaction():
             plan.keep(store)
             _keep_history(store, earlier)
-            shown_before = set() if add else ledger.present_files()
-            jobs = ledger.plan(found, add=add)
-            left_out = len(shown_before - ledger.present_files()) if shown_before else 0
+            shown_before = set() if add else intake.present_files()
+            jobs = intake.plan(found, add=add)
+            left_out = len(shown_before - intake.present_files()) if shown_before else 0
             if not add:  # An image may have lost the twin that it was compared with.
                 store.database.run("UPDATE images SET stale = 1 WHERE bay_key NOT NULL")
         regrader = Regrader(store)
         work = partial(run_job, settings=plan.measuring, render=render)
         with closing(_outcomes(work, jobs, workers, executor)) as outcomes:
-            _keep_all(_reported(outcomes, len(jobs), progress), ledger, regrader)
+            _keep_all(_reported(outcomes, len(jobs), progress), intake, regrader)
         regrader.catch_up()
         absent = store.database.value(
             "SELECT count(DISTINCT image_id) FROM step_images JOIN log ON log.id = step_id"
@@ -171,16 +172,16 @@ def _reported(outcomes: Iterable[Outcome], total: int, progress: Progress) -> It
         progress(done, total)
 
 
-def _keep_all(outcomes: Iterable[Outcome], ledger: Ledger, regrader: Regrader) -> None:
+def _keep_all(outcomes: Iterable[Outcome], intake: Intake, regrader: Regrader) -> None:
     """Save in batches, since a commit waits for the disk. A kill costs at most the batch in hand."""
     batch: list[Outcome] = []
 
     def save() -> None:
         saving = batch.copy()
         batch.clear()
-        with ledger.store.database.transaction():
+        with intake.store.database.transaction():
             for outcome in saving:
-                for image, frame in zip(ledger.keep(outcome), outcome.frames, strict=True):
+                for image, frame in zip(intake.keep(outcome), outcome.frames, strict=True):
                     regrader.grade_alone(image, frame.measured)
 
     due = time.monotonic() + _SAVE_EVERY_S

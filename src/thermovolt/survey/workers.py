@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import cv2
 from threadpoolctl import threadpool_limits
 
-from thermovolt.survey.jobs import Job, Outcome
+from thermovolt.survey.measuring import Job, Outcome
 
 Work = Callable[[Job], Outcome]
 ExecutorFactory = Callable[[int], Executor]

@@ -10,11 +10,11 @@ from fastapi import FastAPI
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
+from thermovolt.context.grid import MAX_SHEET_BYTES
 from thermovolt.survey.runner import SurveyPlan
-from thermovolt.survey.sheet.grid import MAX_SHEET_BYTES
 from thermovolt.web.access import Access, Guard
 from thermovolt.web.api import routes as api
-from thermovolt.web.api.jobs import Inspector
+from thermovolt.web.api.inspector import Inspector
 from thermovolt.web.api.queue import DEFAULT_WAITING, WorkQueue
 from thermovolt.web.limits import MIB, BodyLimits
 from thermovolt.web.problems import answer_errors

@@ -9,9 +9,9 @@ from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
+from thermovolt.names import printable
 from thermovolt.records.base import Record
 from thermovolt.records.errors import InputError
-from thermovolt.survey.names import printable
 
 _STATUSES = {
     InputError: HTTPStatus.UNPROCESSABLE_ENTITY,

@@ -16,9 +16,9 @@ def context(
     ] = None,
 ) -> None:
     """Write a sheet to fill in with assets, loads and weather."""
+    from thermovolt.context.template import write_template
     from thermovolt.formats.pairing import is_paired_photo
     from thermovolt.survey.discovery import discover
-    from thermovolt.survey.sheet.template import write_template
 
     found = discover(paths) if paths else []
     write_template(sheet, [file.name for file in found if not is_paired_photo(Path(file.path))])

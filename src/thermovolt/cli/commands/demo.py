@@ -18,8 +18,8 @@ def demo(
     from thermovolt.report.options import ReportOptions, SurveyDetails, remember
     from thermovolt.report.wording import PATTERNS
     from thermovolt.simulate.survey import IMAGES_FOLDER, SHEET_FILE, SHOTS, image_name, write_survey
-    from thermovolt.survey.database import STORE_FILE
-    from thermovolt.survey.store import Store
+    from thermovolt.store.database import STORE_FILE
+    from thermovolt.store.store import Store
 
     if (out / STORE_FILE).exists() and not (out / IMAGES_FOLDER).is_dir():
         raise InputError(f"{out} holds a real survey, which the demo would replace; choose another --out")

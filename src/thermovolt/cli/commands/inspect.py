@@ -66,8 +66,8 @@ def inspect(
     from thermovolt.grading.rules import load_rulebook
     from thermovolt.report.pictures import render_pictures
     from thermovolt.report.writing import ReportOptions, write_reports
+    from thermovolt.store.store import Store
     from thermovolt.survey.runner import RunSummary, SurveyPlan, run_survey
-    from thermovolt.survey.store import Store
 
     read_options = reading.build_read_options(
         emissivity=emissivity,

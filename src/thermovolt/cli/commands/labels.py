@@ -15,8 +15,8 @@ def labels(
     unreviewed: Annotated[bool, typer.Option("--unreviewed", help="Also export images that nobody checked.")] = False,
 ) -> None:
     """Export reviewed outlines as COCO, to train the segmenter."""
+    from thermovolt.store.store import Store
     from thermovolt.survey.coco import export_labels
-    from thermovolt.survey.store import Store
 
     target = out or folder / "labels.json"
     with Store(folder) as store:

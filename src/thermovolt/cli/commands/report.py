@@ -56,8 +56,8 @@ def report(
 
     from thermovolt.report.options import ReportOptions, SurveyDetails
     from thermovolt.report.writing import write_reports
+    from thermovolt.store.store import Store
     from thermovolt.survey.runner import locked
-    from thermovolt.survey.store import Store
 
     try:
         details = SurveyDetails(

@@ -35,7 +35,7 @@ def stats(
     """
     from thermovolt.archive.palette_curves import judge_palette
     from thermovolt.archive.statistics import Comparison, folder_statistics
-    from thermovolt.colourbar.palettes import PALETTE_NAMES
+    from thermovolt.palettes import PALETTE_NAMES
 
     if not folders and not palettes:
         raise typer.BadParameter("give a folder of images, or --palettes")

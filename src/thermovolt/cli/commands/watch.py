@@ -84,9 +84,9 @@ def watch(
     from thermovolt.grading.rules import load_rulebook
     from thermovolt.report.pictures import render_pictures
     from thermovolt.survey.runner import SurveyPlan
-    from thermovolt.survey.watch.retention import Keeping
-    from thermovolt.survey.watch.watcher import WatchOptions, watching
-    from thermovolt.survey.watch.webhook import Webhook
+    from thermovolt.watch.retention import Keeping
+    from thermovolt.watch.watcher import WatchOptions, watching
+    from thermovolt.watch.webhook import Webhook
 
     read_options = reading.build_read_options(
         emissivity=emissivity,

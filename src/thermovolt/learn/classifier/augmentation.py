@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from thermovolt.archive.inputs import CROP_MARGIN_PX, Pixels
-from thermovolt.colourbar.palettes import to_levels
+from thermovolt.palettes import to_levels
 from thermovolt.records.base import FloatArray
 
 Augmentation = Literal["basic", "thermal"]

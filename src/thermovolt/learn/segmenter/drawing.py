@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 import torch
 
-from thermovolt.colourbar.palettes import colourise
 from thermovolt.equipment.segmenter import DEFAULT_MIN_SCORE, network_inputs
 from thermovolt.learn.segmenter.network import ContourNetwork
+from thermovolt.palettes import colourise
 from thermovolt.records.base import ByteArray
 from thermovolt.records.thermogram import Thermogram
 

@@ -5,7 +5,7 @@ from thermovolt.report import wording
 from thermovolt.report.content.blocks import Cell, Column, Table
 from thermovolt.report.theme import Tone
 from thermovolt.report.units import UNKNOWN, Units
-from thermovolt.survey.history import last_judged
+from thermovolt.store.history import last_judged
 
 _CHANGE_TONES: dict[str, Tone] = {
     "worse": "critical",

@@ -17,7 +17,7 @@ from thermovolt.report.content.survey import Survey
 from thermovolt.report.pictures import THUMBNAIL
 from thermovolt.report.units import Units
 from thermovolt.report.wording import counted, listed, qualified, sentences
-from thermovolt.survey.store import Group
+from thermovolt.store.store import Group
 
 MOST_THUMBNAILS = 5000
 """In one section. Later images are listed without a picture, so that the document can still be opened."""

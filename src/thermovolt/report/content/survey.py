@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
+from thermovolt.names import asset_key
 from thermovolt.records.context import Context
 from thermovolt.records.history import AssetHistory
 from thermovolt.records.inspection import Finding, Inspection
 from thermovolt.report import wording
 from thermovolt.report.options import Presentation
 from thermovolt.report.units import Units
-from thermovolt.survey.history import asset_key
-from thermovolt.survey.store import Store
+from thermovolt.store.store import Store
 
 
 @dataclass(frozen=True)

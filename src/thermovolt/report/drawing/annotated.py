@@ -9,7 +9,7 @@ from typing import Literal
 
 from PIL import Image
 
-from thermovolt.colourbar.palettes import palette
+from thermovolt.palettes import palette
 from thermovolt.records.base import Point
 from thermovolt.records.thermogram import Mark
 from thermovolt.report.drawing import svg

@@ -14,7 +14,7 @@ from starlette.formparsers import MultiPartParser
 from thermovolt.records.base import Record
 from thermovolt.records.errors import InputError
 from thermovolt.records.inspection import Inspection
-from thermovolt.web.api.jobs import Inspector, PostedFile, Temperatures
+from thermovolt.web.api.inspector import Inspector, PostedFile, Temperatures
 from thermovolt.web.api.metrics import Metrics
 from thermovolt.web.api.queue import WorkQueue
 from thermovolt.web.limits import MIB

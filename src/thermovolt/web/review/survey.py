@@ -5,8 +5,9 @@ from typing import get_args
 
 from fastapi import APIRouter
 
-from thermovolt.colourbar.palettes import PALETTE_NAMES, palette
 from thermovolt.formats import SUFFIXES
+from thermovolt.names import printable
+from thermovolt.palettes import PALETTE_NAMES, palette
 from thermovolt.records.base import Record
 from thermovolt.records.equipment import FAMILY_OF_KIND, UNKNOWN_KIND
 from thermovolt.records.inspection import Change, Inspection, Severity
@@ -18,8 +19,7 @@ from thermovolt.report.content.history import change_table
 from thermovolt.report.content.readings import Readings
 from thermovolt.report.options import remembered
 from thermovolt.report.units import Units
-from thermovolt.survey.names import printable
-from thermovolt.survey.store import FindingRow, ImageRow
+from thermovolt.store.store import FindingRow, ImageRow
 from thermovolt.web.review.materials import MATERIALS, Material
 from thermovolt.web.review.views import BlockJson, as_json
 from thermovolt.web.review.workspace import Intake, OpenStore, TheWorkspace, units_of

@@ -13,14 +13,14 @@ from typing import Annotated
 from anyio import from_thread
 from fastapi import APIRouter, HTTPException, Query, Request
 
+from thermovolt.context.reader import read_context_sheet
 from thermovolt.files import replacing
 from thermovolt.formats import SUFFIXES
 from thermovolt.formats.pairing import find_photo
 from thermovolt.records.errors import InputError
 from thermovolt.report.wording import counted, listed
-from thermovolt.survey.jobs import content_digest
-from thermovolt.survey.sheet.reader import read_context_sheet
-from thermovolt.survey.store import Store
+from thermovolt.store.store import Store
+from thermovolt.survey.measuring import content_digest
 from thermovolt.web.limits import MIB
 from thermovolt.web.review.requests import Id
 from thermovolt.web.review.workspace import OpenStore, TheWorkspace, Workspace

@@ -13,7 +13,7 @@ from thermovolt.report.content.history import observation_table
 from thermovolt.report.content.readings import Readings
 from thermovolt.report.pictures import THERMAL, display_range_c
 from thermovolt.report.units import Units
-from thermovolt.survey.store import Store
+from thermovolt.store.store import Store
 
 PanelBlock = Tiles | Callout | FactList | Table
 BlockJson = dict[str, Any]

@@ -10,18 +10,18 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
+from thermovolt.context.book import ContextBook
+from thermovolt.names import printable
 from thermovolt.records.base import Record
 from thermovolt.records.errors import InputError
 from thermovolt.report.options import remembered
 from thermovolt.report.pictures import render_pictures
 from thermovolt.report.units import Units
-from thermovolt.survey.context import ContextBook
-from thermovolt.survey.database import STORE_FILE
-from thermovolt.survey.names import printable
+from thermovolt.store.database import STORE_FILE
+from thermovolt.store.store import Store
 from thermovolt.survey.regrading import Regrader
 from thermovolt.survey.review import Reviewer
 from thermovolt.survey.runner import SurveyPlan, locked, run_survey
-from thermovolt.survey.store import Store
 
 UPLOADS_FOLDER = "uploads"
 

@@ -1,0 +1,169 @@
+"""From the cells of a context sheet to rows of context."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from functools import cached_property
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from thermovolt.context.book import ContextBook, ContextRow
+from thermovolt.context.grid import Cell, Grid, read_grids
+from thermovolt.context.headings import UNITS, Heading, field_for, read_heading
+from thermovolt.context.values import decimal_mark_of, is_day_first, read_moment, read_number
+from thermovolt.names import asset_key, folded, printable
+from thermovolt.records.context import Context
+from thermovolt.records.errors import InputError
+
+_HEADER_WITHIN_ROWS = 50
+_NAMES = ("file", "folder", "asset", "bay", "phase")
+_TIMES = ("date", "start", "end")
+_BLANKS = frozenset(("", "-", "--", "–", "—", "?", "n/a", "#n/a", "na", "nan", "none", "null"))
+_SUMMARIES = frozenset(("total", "totals", "grand total", "subtotal", "sum", "average", "合计"))
+_END_OF_DAY = time(23, 59, 59)
+
+Moment = datetime | date | time
+
+
+def read_context_sheet(path: Path) -> ContextBook:
+    """Read a CSV file, or every sheet of a workbook. Raises InputError, naming the row and value at fault."""
+    try:
+        tables = [table for table in map(_Table.within, read_grids(path)) if table]
+        if not tables:
+            raise InputError(
+                "found no row of headings such as file, asset, load; `thermovolt context FILE` writes a template."
+                " Headings that are not in English need XLSX or CSV UTF-8"
+            )
+        rows = [row for table in tables for row in table.rows()]
+    except InputError as error:
+        raise InputError(printable(f"{path}: {error}")) from error
+    listed = {asset_key(row.context.asset, row.context.phase): row.context for row in rows if row.context.asset}
+    ignored = dict.fromkeys(heading for table in tables for heading in table.ignored_headings())
+    return ContextBook(rows=tuple(rows), assets=tuple(listed.values()), ignored_headings=tuple(ignored))
+
+
+@dataclass(frozen=True)
+class _Table:
+    grid: Grid
+    header: int
+    headings: dict[int, Heading]
+
+    @classmethod
+    def within(cls, grid: Grid) -> "_Table | None":
+        """The header is the row that names the most known columns."""
+        candidates = [cls(grid, at, _headings(row)) for at, row in enumerate(grid[:_HEADER_WITHIN_ROWS])]
+        table = max(candidates, key=lambda table: len(table.headings), default=None)
+        headings = list(table.headings.values()) if table else []
+        fields = [field_for(heading.field, heading.unit) for heading in headings]
+        if not set(fields) & set(Context.model_fields) or (len(fields) == 1 and fields != ["asset"]):
+            return None
+        if repeated := [head.text for head, field in zip(headings, fields, strict=True) if fields.count(field) > 1]:
+            raise InputError(f"the columns {' and '.join(map(repr, repeated))} mean the same; keep or rename one")
+        return table
+
+    def ignored_headings(self) -> list[str]:
+        return [str(cell) for at, cell in enumerate(self.grid[self.header]) if cell and at not in self.headings]
+
+    def rows(self) -> Iterator[ContextRow]:
+        width = len(self.grid[self.header])
+        for line, row in enumerate(self.grid[self.header + 1 :], self.header + 2):
+            first = folded(str(next((cell for cell in row if cell != ""), "#"))).rstrip(":")
+            if first.startswith("# ") or first in _SUMMARIES or row == self.grid[self.header]:
+                continue
+            if any(cell != "" for cell in row[width:]):
+                raise InputError(f"row {line} has more cells than there are headings; is a comma not in quotes?")
+            filled = {
+                heading: row[at] for at, heading in self.headings.items() if at < len(row) and _is_filled(row[at])
+            }
+            if found := self._row(line, filled):
+                yield found
+
+    def _row(self, line: int, cells: dict[Heading, Cell]) -> ContextRow | None:
+        values: dict[str, object] = {}
+        moments: dict[str, Moment] = {}
+        if not any(heading.field in Context.model_fields for heading in cells):
+            return None
+        # A file's name says which image is meant, whatever the camera's clock showed.
+        is_named = any(heading.field == "file" and "*" not in str(cell) for heading, cell in cells.items())
+        for heading, cell in cells.items():
+            try:
+                if heading.field in _NAMES:
+                    values[heading.field] = _name(cell)
+                elif heading.field not in _TIMES:
+                    values |= self._quantity(heading, cell)
+                elif not is_named:
+                    moments[heading.field] = read_moment(cell, self._day_first)
+            except ValueError as error:
+                raise InputError(f"row {line}, column {heading.text!r}: {str(cell)[:50]!r} {error}") from None
+        place = {name: values.pop(name, None) for name in ("file", "folder")}
+        start, end = _span(line, moments)
+        return ContextRow.model_validate({"line": line, "start": start, "end": end, "context": values, **place})
+
+    def _quantity(self, heading: Heading, cell: Cell) -> dict[str, float]:
+        number, unit = read_number(cell, self._decimal_mark)
+        unit = unit or heading.unit
+        field = field_for(heading.field, unit)
+        if unit and unit not in UNITS[field]:
+            raise ValueError(f"is in {unit!r}; the known units are {', '.join(UNITS[field])}")
+        factor, offset = UNITS[field].get(unit, (1, 0))
+        quantity = {field: round(number * factor + offset, 6)}
+        try:
+            Context.model_validate(quantity)
+        except ValidationError as error:
+            raise ValueError(f"cannot be: {error.errors()[0]['msg'].lower()}") from None
+        return quantity
+
+    @cached_property
+    def _decimal_mark(self) -> str | None:
+        return decimal_mark_of(self._cells_of(tuple(UNITS)))
+
+    @cached_property
+    def _day_first(self) -> bool | None:
+        return is_day_first(self._cells_of(_TIMES))
+
+    def _cells_of(self, fields: tuple[str, ...]) -> Iterator[Cell]:
+        columns = [at for at, heading in self.headings.items() if heading.field in fields]
+        return (row[at] for row in self.grid[self.header + 1 :] for at in columns if at < len(row))
+
+
+def _headings(row: list[Cell]) -> dict[int, Heading]:
+    return {at: heading for at, cell in enumerate(row) if isinstance(cell, str) and (heading := read_heading(cell))}
+
+
+def _is_filled(cell: Cell) -> bool:
+    return not isinstance(cell, str) or cell.casefold() not in _BLANKS
+
+
+def _name(cell: Cell) -> str:
+    if isinstance(cell, str) and "\ufffd" in cell:
+        raise ValueError("has letters that are not in UTF-8; save the sheet as XLSX or CSV UTF-8")
+    if isinstance(cell, datetime):  # Excel turns a folder named 2024-05-31 into a date.
+        return cell.date().isoformat()
+    return f"{cell:.15g}" if isinstance(cell, float) else " ".join(str(cell).split())
+
+
+def _span(line: int, moments: dict[str, Moment]) -> tuple[datetime | time | None, datetime | time | None]:
+    """A date alone is a whole day, and an end that is earlier in the day than its start is past midnight."""
+    day, start, end = (moments.get(name) for name in _TIMES)
+    if isinstance(day, datetime) and day.time() == time.min:
+        day = day.date()
+    if start is None:
+        start = day
+    elif isinstance(start, time) and isinstance(day, date):
+        start = datetime.combine(day, start)
+    if start is None and end is None:
+        return None, None
+    if start is None or (isinstance(start, time) and isinstance(end, date)):
+        raise InputError(f"row {line}: give the date and time at which the row starts, as well as its end")
+    if isinstance(start, time):
+        return start, end if isinstance(end, time) else None
+    if not isinstance(start, datetime):
+        start, end = datetime.combine(start, time.min), start if end is None else end
+    if isinstance(end, time):
+        end = datetime.combine(start, end) + timedelta(days=end < start.time())
+    elif end is not None and (not isinstance(end, datetime) or end.time() == start.time() == time.min):
+        end = datetime.combine(end, _END_OF_DAY)
+    if end is not None and end < start:
+        raise InputError(f"row {line} ends before it starts")
+    return start, end

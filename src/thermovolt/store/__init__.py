@@ -1,0 +1,1 @@
+"""A survey's database: all SQL, its migrations, and what is stale."""

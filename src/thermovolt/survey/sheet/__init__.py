@@ -1,1 +1,0 @@
-"""The context sheet, as people save it."""

@@ -1,0 +1,172 @@
+"""The watch itself: each settled file is measured, and stored with its events in one transaction."""
+
+import os
+import time
+from collections import deque
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+from thermovolt.names import printable
+from thermovolt.records.errors import InputError
+from thermovolt.store.store import Store
+from thermovolt.survey.discovery import Found
+from thermovolt.survey.intake import Intake
+from thermovolt.survey.measuring import Job, Outcome, Renderer, run_job
+from thermovolt.survey.regrading import Regrader
+from thermovolt.survey.runner import SurveyPlan, locked
+from thermovolt.survey.workers import ExecutorFactory, Pool, available_cores, local_processes
+from thermovolt.watch.alarms import Alarms
+from thermovolt.watch.arrivals import Arrivals
+from thermovolt.watch.events import write_out
+from thermovolt.watch.retention import Keeping, Retention
+from thermovolt.watch.webhook import Webhook
+
+_LOCK_FILE = ".watch.lock"
+"""Not the survey's own lock, so that reports can be written while the watch runs."""
+_PAUSE_S = 0.5
+_PAUSE_PER_SEARCH = 9
+"""Searching a large folder takes at most a tenth of the time."""
+_NOT_ENTERED = 0
+"""In place of a file's id, until the intake has given it one."""
+
+
+@dataclass(frozen=True)
+class WatchOptions:
+    persistence: int = 3
+    """In how many frames a finding must be seen before it is an alarm."""
+    settle_s: float = 2.0
+    """How long a file must stay unchanged before it is read."""
+    workers: int | None = None
+    """By default one a core."""
+    keeping: Keeping = field(default_factory=Keeping)
+    webhook: Webhook | None = None
+    excluded: Collection[Path] = ()
+    echo: Callable[[str], None] = lambda line: None
+    """Given each event as a line of JSON."""
+    warn: Callable[[str], None] = lambda message: None
+
+
+@dataclass(frozen=True)
+class Watcher:
+    store: Store
+    options: WatchOptions
+    _arrivals: Arrivals
+    _alarms: Alarms
+    _retention: Retention
+    _pool: Pool
+    _fingerprint: str
+
+    def run(self) -> None:
+        """Watch until interrupted. A full disk or a lost share is waited out."""
+        trouble = None
+        with ExitStack() as stack:
+            if self.options.webhook:
+                stack.enter_context(self.options.webhook.posting(self.store.folder, self.options.warn))
+            while True:
+                pause_s = _PAUSE_S
+                try:
+                    pause_s, trouble = self.look(time.monotonic()), None
+                except BrokenPipeError:
+                    raise
+                except OSError as error:
+                    if str(error) != trouble:
+                        self.options.warn(f"{error}; trying again until it works")
+                    trouble = str(error)
+                time.sleep(pause_s)
+
+    def run_once(self) -> None:
+        """Inspect what is there and post what is waiting. Raises OSError if the webhook does not take it."""
+        pause_s = self.look(time.monotonic())
+        while self._arrivals.are_waiting:
+            time.sleep(min(pause_s, self.options.settle_s))
+            pause_s = self.look(time.monotonic())
+        self._retention.prune_all()
+        if self.options.webhook:
+            self.options.webhook.post_waiting(self.store, self.options.warn)
+
+    def look(self, now: float) -> float:
+        """Search the folder once and inspect what has settled. Gives the seconds to pause before the next look."""
+        write_out(self.store, self.options.echo)
+        started = time.monotonic()
+        settled = self._arrivals.settled(now)
+        self._retention.prune_some(arrivals=len(settled))
+        search_s = time.monotonic() - started
+        self._inspect(settled)
+        return max(_PAUSE_S, _PAUSE_PER_SEARCH * search_s - (time.monotonic() - started))
+
+    def _inspect(self, files: Sequence[Found]) -> None:
+        """Workers measure ahead, but the store meets each file in its turn, so their number changes no result."""
+        moved = set(filter(self._arrivals.has_moved, files))
+        jobs = (Job(_NOT_ENTERED, file.path, file.named) for file in files if file not in moved)
+        ahead = self._pool.outcomes(deque(jobs), in_order=True)
+        for file in files:
+            self._take_turn(file, None if file in moved else next(ahead))
+
+    def _take_turn(self, file: Found, early: Outcome | None) -> None:
+        if not self._is_final(file, early):
+            return
+        intake, database = Intake(self.store, self._fingerprint, remeasure=False), self.store.database
+        with database.transaction():
+            jobs = deque(self._enter(file, intake))
+            if early and jobs and not jobs[0].corrections:
+                job = jobs.pop()
+                jobs.extend(replace(piece, file_id=job.file_id) for piece in early.rest)
+                self._keep(replace(early, job=job), intake)
+        write_out(self.store, self.options.echo)
+        for outcome in self._pool.outcomes(jobs, in_order=True):
+            if not self._is_final(file, outcome):
+                return
+            with database.transaction():
+                self._keep(outcome, intake)
+            write_out(self.store, self.options.echo)
+            jobs.extend(outcome.rest)
+
+    def _is_final(self, file: Found, outcome: Outcome | None) -> bool:
+        """False if the file is left for a later look, because its writer may not have finished."""
+        has_failed = outcome is not None and any(frame.error for frame in outcome.frames)
+        return self._arrivals.is_unchanged(file) and not (has_failed and self._arrivals.wait_longer(file))
+
+    def _enter(self, file: Found, intake: Intake) -> list[Job]:
+        path = os.fsencode(file.path)
+        self._arrivals.release_old_name(file)
+        self._alarms.expect_repeat(path)
+        jobs = intake.plan([file], add=True)
+        if not jobs:  # It only moved, but its name and its context go by its path.
+            for image in self.store.database.column("SELECT id FROM shown WHERE path = ? AND stale", path):
+                Regrader(self.store).grade_arrival(image, self.store.measured(image))
+        return jobs
+
+    def _keep(self, outcome: Outcome, intake: Intake) -> None:
+        images = intake.keep(outcome)
+        self._alarms.take(outcome, images)
+        self._retention.start_ageing(images)
+
+
+@contextmanager
+def watching(
+    folder: Path,
+    out: Path,
+    plan: SurveyPlan | None = None,
+    options: WatchOptions | None = None,
+    *,
+    render: Renderer,
+    executor: ExecutorFactory = local_processes,
+) -> Iterator[Watcher]:
+    """A watcher of `folder` that goes on from where the survey in `out` stands."""
+    plan, options = plan or SurveyPlan(), options or WatchOptions()
+    if not folder.is_dir():
+        raise InputError(printable(f"there is no folder {folder}"))
+    plan.measuring.check()
+    work = partial(run_job, settings=plan.measuring, render=render, glances=True)
+    pool = Pool(work, options.workers or available_cores(), executor)
+    with locked(out, _LOCK_FILE), Store(out, create=True) as store, closing(pool):
+        with store.database.transaction():
+            plan.keep(store)
+        Regrader(store).catch_up()
+        arrivals = Arrivals(folder, store.database, options.settle_s, options.excluded)
+        alarms = Alarms(store, options.persistence, to_post=options.webhook is not None)
+        retention = Retention(store, options.keeping)
+        yield Watcher(store, options, arrivals, alarms, retention, pool, plan.measuring.fingerprint())
