@@ -56,7 +56,11 @@ def plant(canvas: Canvas, fault: Fault, kind: str) -> PlantedFault:
     ]
     if not suited:
         raise ValueError(f"phase {fault.phase} of a {kind} scene has no part that can show {fault.pattern}")
-    _, number = min(suited)
+    return plant_on(canvas, min(suited)[1], fault)
+
+
+def plant_on(canvas: Canvas, number: int, fault: Fault) -> PlantedFault:
+    """Put a fault on one unit, where it must be in view."""
     heat = _contact_heat if fault.heating == "current" else _insulation_heat
     change = through_optics(heat(canvas, number, fault))
     y, x = np.unravel_index(change.argmax(), change.shape)

@@ -46,6 +46,16 @@ def choose_conditions(weather: Weather, random: Generator) -> Conditions:
     return Conditions(air_c, random.uniform(-12, -4), random.uniform(0, 1), 0, side, 0.1, 0.06, weather == "fog")
 
 
+def choose_any_conditions(random: Generator) -> Conditions:
+    """From a sky 45 K below the air to one warmer than the equipment, and from a quiet detector to a poor one."""
+    daylight, uniform = bool(random.random() < 0.5), random.uniform
+    sky_k = uniform(2, 9) if random.random() < 0.1 else -float(np.exp(uniform(1, 3.8)))
+    sun_k, noise_k = uniform(0, 4) * daylight, float(np.exp(uniform(-3.5, -1.5)))
+    return Conditions(
+        uniform(-5, 35), sky_k, uniform(0, 1.5), sun_k, uniform(-1, 1), uniform(0.1, 0.6), noise_k, daylight
+    )
+
+
 def smooth_noise(shape: tuple[int, ...], cells: tuple[int, int], random: Generator) -> FloatArray:
     """A field of about unit spread that varies over a grid of `cells` (rows, columns)."""
     coarse = random.standard_normal(cells, dtype=np.float32)
