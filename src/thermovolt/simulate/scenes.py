@@ -16,12 +16,13 @@ from thermovolt.equipment.regions import measure_equipment
 from thermovolt.records.base import ByteArray, FloatArray
 from thermovolt.records.equipment import Equipment
 from thermovolt.records.thermogram import Capture, Thermogram
+from thermovolt.simulate.assemblies import Site
 from thermovolt.simulate.cameras import detector_noise_k, sound_temperatures_c, take_photo
 from thermovolt.simulate.canvas import DESIGN_HEIGHT, SUPERSAMPLING, Canvas, View
 from thermovolt.simulate.faults import Fault, PlantedFault, plant, plant_on
 from thermovolt.simulate.flaws import overlay_holes, roughened
 from thermovolt.simulate.layouts import LAYOUTS, draw_layout
-from thermovolt.simulate.sites import SITES, Site
+from thermovolt.simulate.sites import SITES
 from thermovolt.simulate.truth import Outline, trace_outlines
 from thermovolt.simulate.weather import Weather, add_fog, choose_any_conditions, choose_conditions
 

@@ -76,7 +76,7 @@ def _draw_skyline(canvas: Canvas, random: Generator) -> None:
             uniform(25, 110),
             uniform(-0.9, 0.9),
             house,
-            random.integers(5),
+            int(random.integers(5)),
         )
     for x in uniform(-50, 450, random.integers(0, 4)):
         crown = uniform(15, 45)
