@@ -50,7 +50,7 @@ def test_dlt664_details():
     capture = read(build.dlt664()).capture
     assert (capture.maker, capture.taken, capture.remark) == ("Maker", datetime(2024, 5, 6, 7, 8, 9), "A相")
     assert (capture.position.latitude_deg, capture.position.longitude_deg) == (30.25, 120.5)
-    assert dict(capture.scene) == {
+    assert capture.scene.model_dump(exclude_none=True) == {
         "emissivity": 0.9,
         "distance_m": 10,
         "reflected_c": 25,

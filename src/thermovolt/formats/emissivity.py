@@ -21,7 +21,7 @@ _NOTE = (
 def with_surface(thermogram: Thermogram, overrides: SceneParameters) -> Thermogram:
     """Undo the file's emissivity and reflected temperature, if it states both, and apply the user's."""
     old = thermogram.capture.scene
-    new = old.overridden_by(overrides.surface)
+    new = old.overridden_by(overrides.without("distance_m", "air_c", "humidity_pct", "window_transmission", "window_c"))
     if new == old or thermogram.celsius is None or old.emissivity is None or old.reflected_c is None:
         return thermogram
     celsius = _corrected(thermogram.celsius, _TYPICAL_B_K, old, new)

@@ -73,7 +73,9 @@ def _convert(
     counts: NDArray[Any], calibration: _Calibration, capture: Capture, overrides: SceneParameters
 ) -> tuple[FloatArray, NDArray[np.int8] | None, Capture]:
     """Like SmartView, holds values to the calibrated range. An override moves the limits with the values."""
-    scene = capture.scene.overridden_by(overrides.surface)
+    scene = capture.scene.overridden_by(
+        overrides.without("distance_m", "air_c", "humidity_pct", "window_transmission", "window_c")
+    )
     gain, offset = calibration.gain_and_offset(scene)
     shot_gain, shot_offset = calibration.gain_and_offset(scene.overridden_by(capture.scene))
     low, high = (shot_gain * calibration.signal(limit_c) + shot_offset for limit_c in calibration.range_c)

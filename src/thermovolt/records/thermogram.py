@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta, timezone
 from functools import cached_property
 from typing import Literal
 
@@ -23,11 +23,12 @@ class SceneParameters(Record):
     reflected_c: float | None = Field(default=None, gt=-273.15)
     air_c: float | None = Field(default=None, gt=-273.15)
     humidity_pct: float | None = Field(default=None, ge=0, le=100)
+    window_transmission: float | None = Field(default=None, gt=0, le=1)
+    """Of an infrared window or other optics before the lens; 1 is none."""
+    window_c: float | None = Field(default=None, gt=-273.15)
 
-    @property
-    def surface(self) -> "SceneParameters":
-        """Without the parameters of the air."""
-        return SceneParameters(emissivity=self.emissivity, reflected_c=self.reflected_c)
+    def without(self, *names: str) -> "SceneParameters":
+        return self.model_copy(update=dict.fromkeys(names))
 
     def overridden_by(self, other: "SceneParameters") -> "SceneParameters":
         return self.model_copy(update=other.model_dump(exclude_none=True))
@@ -55,7 +56,9 @@ class Capture(Record):
     model: str | None = None
     serial: str | None = None
     taken: datetime | None = None
-    """The camera's local time."""
+    """What the camera's clock showed. It never carries a zone, so any two can be compared."""
+    utc_offset_minutes: int | None = Field(default=None, gt=-24 * 60, lt=24 * 60)
+    """How far that clock was ahead of UTC, if the file says."""
     position: Position | None = None
     scene: SceneParameters = SceneParameters()
     """The parameters that the temperatures were computed with."""
@@ -66,7 +69,16 @@ class Capture(Record):
     remark: str | None = None
     """Text that the thermographer stored in the file."""
     notes: tuple[str, ...] = ()
-    """What the user should know about this reading, such as which export would give real temperatures."""
+    """What the user should know about this reading, such as the unit that was assumed. A note bars no verdict."""
+    doubts: tuple[str, ...] = ()
+    """Why the temperatures cannot be trusted, with the remedy. An image with any of these is never healthy."""
+
+    @property
+    def taken_with_zone(self) -> datetime | None:
+        """For showing and exporting: `taken`, with its zone where the file has one."""
+        if self.taken is None or self.utc_offset_minutes is None:
+            return self.taken
+        return self.taken.replace(tzinfo=timezone(timedelta(minutes=self.utc_offset_minutes)))
 
 
 def summarise(celsius: FloatArray | None, decimals: int = 2) -> dict[str, float | None]:

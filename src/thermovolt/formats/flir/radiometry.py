@@ -83,7 +83,9 @@ def scene_of(camera: memoryview) -> SceneParameters:
 
 def conversion_of(camera: memoryview, planck: Planck, scene: SceneParameters) -> Conversion:
     """A count is the sum of what the object emits and reflects, and what the air and a window at the lens emit."""
-    emissivity, distance_m, reflected_c, air_c, humidity_pct = required(scene, *SceneParameters.model_fields)
+    emissivity, distance_m, reflected_c, air_c, humidity_pct = required(
+        scene, "emissivity", "distance_m", "reflected_c", "air_c", "humidity_pct"
+    )
     order = byte_order(camera)
     window = number(order + "f", camera, 0x34) or 1.0
     air = _air_transmission(struct.unpack_from(order + "5f", camera, 0x70), distance_m, air_c, humidity_pct)
