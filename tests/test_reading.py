@@ -27,7 +27,7 @@ def test_impossible_options(field):
 
 
 def test_an_override_that_cannot_be_honoured_is_said():
-    thermogram = read(build.npy(build.SCENE_C), emissivity=0.5, distance_m=3)
+    thermogram = read(build.npy(build.SCENE_C), unit="C", emissivity=0.5, distance_m=3)
     assert_allclose(thermogram.celsius, build.SCENE_C, atol=0.001)
     assert thermogram.capture.notes == ("The given emissivity and distance could not be applied to this kind of file.",)
 

@@ -11,19 +11,21 @@ from typing import Any, BinaryIO
 
 from thermovolt.formats import SUFFIXES, TEXT_SUFFIXES, pairing
 from thermovolt.formats.binary import MAX_FILE_BYTES, blaming_the_file
-from thermovolt.formats.content import Content
+from thermovolt.formats.content import Content, lacks_jpeg_end
+from thermovolt.formats.damage import ends_blank
 from thermovolt.formats.flir import container
 from thermovolt.formats.flir import reader as flir
-from thermovolt.formats.metadata import SCENE_WORDS
 from thermovolt.formats.pictures import Picture, lazy_photo
 from thermovolt.formats.registry import TEXT, identify
-from thermovolt.formats.temperatures import EXPORT_ADVICE, Stack, with_note
+from thermovolt.formats.settings import SETTINGS, doubts_about
+from thermovolt.formats.temperatures import EXPORT_ADVICE, Stack, with_doubt, with_note
 from thermovolt.records.errors import InputError, NotAThermogramError, ReadError
 from thermovolt.records.read_options import ReadOptions
 from thermovolt.records.thermogram import Thermogram
 
 FileSource = str | PathLike[str] | bytes
 _DEFAULTS = ReadOptions()
+_INTERRUPTED = "The end of the file is blank, as after an interrupted copy, and a picture in it is lost; copy it again."
 
 
 def read(source: FileSource, options: ReadOptions | None = None, **fields: Any) -> Thermogram:
@@ -75,13 +77,18 @@ def _opened(path: Path) -> Iterator[BinaryIO]:
 def _decode(stream: BinaryIO, options: ReadOptions, wanted: range, path: Path | None) -> Iterator[Thermogram]:
     if stream.read(len(container.SIGNATURE)) == container.SIGNATURE:
         return _measured(flir.read_sequence(stream, options, wanted), flir.SEQUENCE_NAME, options)
-    format_name, decoded = _read_content(_whole(stream), options, path)
+    content = _whole(stream)
+    format_name, decoded = _read_content(content, options, path)
     if isinstance(decoded, Stack):
         return _measured(decoded.frames(wanted), format_name, options)
     if 0 not in wanted:
         return iter(())
     if isinstance(decoded, Picture):
         return iter([_from_colours(decoded, options, path)])
+    if ends_blank(content.data) and (
+        lacks_jpeg_end(content.data) or (decoded.load_visible and decoded.visible is None)
+    ):
+        decoded = replace(decoded, capture=with_doubt(decoded.capture, _INTERRUPTED))
     return _measured(iter([decoded]), format_name, options)
 
 
@@ -97,6 +104,8 @@ def _measured(frames: Iterator[Thermogram], format_name: str, options: ReadOptio
             thermogram = next(frames, None)
         if thermogram is None:
             return
+        if thermogram.celsius is not None and (doubts := tuple(doubts_about(thermogram.capture.scene))):
+            thermogram = replace(thermogram, capture=with_doubt(thermogram.capture, *doubts))
         yield _noting_unused(thermogram, _scale_options(options, thermogram))
 
 
@@ -148,7 +157,7 @@ def _scale_options(options: ReadOptions, thermogram: Thermogram) -> list[str]:
 def _unused_overrides(options: ReadOptions, thermogram: Thermogram) -> list[str]:
     """Readers record the parameters they used, so whatever differs from the user's was not applied."""
     used = thermogram.capture.scene
-    return [SCENE_WORDS[name] for name, value in options.scene if value not in (None, getattr(used, name))]
+    return [SETTINGS[name].name for name, value in options.scene if value not in (None, getattr(used, name))]
 
 
 def _noting_unused(thermogram: Thermogram, unused: list[str]) -> Thermogram:

@@ -14,6 +14,7 @@ from PIL import Image
 ROWS, COLUMNS = 18, 24
 SCENE_C = (20 + 0.37 * np.arange(COLUMNS) + 0.83 * np.arange(ROWS)[:, None]).round(2)
 SCENE_C[4, 7] = 71.25
+ASSUMED = "The file states no unit, so Celsius was assumed; if that is wrong, give --input-unit."
 DAYLIGHT = (120, 130, 145)
 USUAL_AIR = (0.006569, 0.01262, -0.002276, -0.00667, 1.9)
 R1, R2, B, F, OFFSET = 16000.0, 0.012, 1430.0, 1.0, -5000
@@ -127,16 +128,30 @@ def flir_extras():
     }
 
 
-def dlt664(celsius=SCENE_C, emissivity=0.9):
-    screen = photo()
+def dlt664(celsius=SCENE_C, emissivity=0.9, reflected_c=25, screen=None):
+    screen = screen or photo()
     block = struct.pack("<HHH14s", 0x100, *celsius.shape[::-1], b"20240506070809") + celsius.astype("<f4").tobytes()
     remark = "A相".encode()
-    details = (emissivity, 30, 24, 10, 50, 25, b"Maker", b"\xb8\xdf\xb5\xc2", b"7", 120.5, 30.25, 100, len(remark))
+    details = (
+        emissivity,
+        30,
+        24,
+        10,
+        50,
+        reflected_c,
+        b"Maker",
+        b"\xb8\xdf\xb5\xc2",
+        b"7",
+        120.5,
+        30.25,
+        100,
+        len(remark),
+    )
     block += struct.pack("<ffBIBf32s32s32sddiI", *details) + remark
     return screen + block + struct.pack("<I", len(screen)) + bytes.fromhex("3766071a123a4c9fa95d21d2da7d26bc")
 
 
-def dji(celsius=SCENE_C, family=b"iirp", header=None, more=()):
+def dji(celsius=SCENE_C, family=b"iirp", header=None, more=(), table=None):
     """Emissivity 1, and air at 25 °C that passes 75 % at every distance."""
     if family == b"iirp":
         counts = np.rint((0.75 * (celsius + 273.15) ** 4 + 0.25 * 298.15**4) ** 0.25 * 16).astype("<u2") * 4
@@ -147,7 +162,7 @@ def dji(celsius=SCENE_C, family=b"iirp", header=None, more=()):
         32: ("5f", 25, 5, 1, 0.5, 25),
         0x9D: ("HH", *counts.shape[::-1]),
     }
-    table = packed(256, {0: ("4H", 1, 300, 0xFFFF, 0xFFFF)}) + np.full(45 * 88, 12288, "<u2").tobytes()
+    table = table or packed(256, {0: ("4H", 1, 300, 0xFFFF, 0xFFFF)}) + np.full(45 * 88, 12288, "<u2").tobytes()
     picture = photo(exif=exif({0x010F: "DJI", 0x0110: "Not yet made"}))
     return with_segments(picture, (3, counts.tobytes()), (4, packed(256, fields | (header or {}))), (5, table), *more)
 
@@ -183,7 +198,7 @@ def fluke_counts(celsius, emissivity=0.9):
     return np.rint(emissivity * signal(celsius) + (1 - emissivity) * signal(22))
 
 
-def fluke_zip(celsius=SCENE_C, counts=None, finished=None):
+def fluke_zip(celsius=SCENE_C, counts=None, finished=None, window=1.0):
     """The image's table is the second of two. `finished` is "packed" or "repeated" for the layout without counts."""
 
     def table(key, c):
@@ -194,7 +209,7 @@ def fluke_zip(celsius=SCENE_C, counts=None, finished=None):
     members = {
         "CameraInfo.gpbenc": message((23, b"SN1")),
         "Images/Main/IRImageInfo.gpbenc": message(
-            (1, 1), (4, 2 * COLUMNS), (5, 2 * rows), (10, 0.9), (11, 22.0), (12, 1.0)
+            (1, 1), (4, 2 * COLUMNS), (5, 2 * rows), (10, 0.9), (11, 22.0), (12, window)
         ),
         "Images/Main/00180012.jpg": photo(),
     }
@@ -236,14 +251,14 @@ def bmt(celsius=SCENE_C):
     return photo() + f"{header}{schema}\n".encode() + values
 
 
-def irg(variant=b"\xca\xac", flag=0, counts_per_kelvin=16, tail=None):
+def irg(variant=b"\xca\xac", flag=0, counts_per_kelvin=16, tail=None, celsius=SCENE_C):
     fields = {
-        0: ("2sHIHHB", variant, 128, SCENE_C.size, ROWS, COLUMNS, flag),
+        0: ("2sHIHHB", variant, 128, celsius.size, *celsius.shape, flag),
         30: ("I", 9500),
         126: ("2s", b"\xac\xca"),
     }
-    counts = np.rint((SCENE_C + 273.15) * counts_per_kelvin).astype("<u2")
-    return packed(128, fields) + bytes(SCENE_C.size) + counts.tobytes() + (photo() if tail is None else tail)
+    counts = np.rint((celsius + 273.15) * counts_per_kelvin).astype("<u2")
+    return packed(128, fields) + bytes(celsius.size) + counts.tobytes() + (photo() if tail is None else tail)
 
 
 def infiray_jpeg():
@@ -331,6 +346,7 @@ MEASURED = {
     "irb run-length": (lambda: irb(compression=1), 0.01),
     "tiff": (lambda: tiff(SCENE_C.astype(np.float32)), 0.001),
     "tiff deflated": (lambda: tiff(SCENE_C, compression="zlib"), 0.001),
+    "tiff lzw": (lambda: tiff(SCENE_C.astype(np.float32), compression="lzw"), 0.001),
     "npy": (lambda: npy(SCENE_C), 0.001),
     "csv": (lambda: "\n".join(lines()).encode(), 0.001),
     "xlsx": (lambda: xlsx(SCENE_C.tolist()), 0.001),

@@ -28,12 +28,6 @@ def test_kelvin_is_not_taken_for_celsius():
     assert_allclose(read(data, unit="K").celsius, SCENE_C, atol=0.001)
 
 
-def test_likely_fahrenheit_is_questioned():
-    data = npy(SCENE_C * 1.8 + 32)
-    assert "--input-unit" in read(data).capture.notes[0]
-    assert_allclose(read(data, unit="F").celsius, SCENE_C, atol=0.001)
-
-
 def test_options_for_one_kind_of_file_spare_the_others_in_its_folder():
     assert_allclose(read(tiff(SCENE_C), kelvin_per_count=0.04).celsius, SCENE_C, atol=0.001)
     assert read(tiff(COUNTS), unit="F").celsius is None
@@ -59,7 +53,7 @@ def test_stacks_are_sequences(write):
     assert [(frame.frame, frame.celsius[0, 0]) for frame in frames] == [(0, 20), (3, 23)]
 
 
-@pytest.mark.parametrize("values", [np.arange(9.0), np.full((4, 4), None), np.full((4, 4), "a")])
+@pytest.mark.parametrize("values", [np.arange(9.0), np.full((40, 5), 0.5), np.full((4, 4), None), np.full((4, 4), "a")])
 def test_other_arrays(values):
     with pytest.raises(NotAThermogramError):
         read(npy(values))

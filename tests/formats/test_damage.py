@@ -6,11 +6,12 @@ import time
 import tracemalloc
 from functools import cache
 
+import imagecodecs
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
+from PIL import Image, TiffImagePlugin
 
 from tests.formats import build
 from thermovolt import ReadError, read, read_frames
@@ -70,6 +71,87 @@ def test_a_corrupted_file_is_refused_or_well_formed(name, patches):
         assert not np.isinf(frame.warmth).any()
 
 
+@pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize("fill", [b"\0", b"\xff"], ids=["zeros", "erased"])
+def test_an_interrupted_copy_is_refused_or_has_lost_less_than_a_row(name, fill):
+    data, warmth = intact(name)
+    for kept in np.linspace(0, len(data), 25, endpoint=False, dtype=int):
+        try:
+            frames = list(read_frames(data[:kept].ljust(len(data), fill)))
+        except ReadError:
+            continue
+        for frame in frames:
+            assert frame.warmth.shape == warmth.shape
+            assert np.array_equal(frame.warmth[:-1], warmth[:-1]), kept
+
+
+NOISY_C = build.SCENE_C.repeat(5, 0).repeat(5, 1) + np.random.default_rng(0).normal(0, 0.1, (90, 120))
+LARGE = {
+    "dlt664": lambda: build.dlt664(NOISY_C),
+    "testo": lambda: build.bmt(NOISY_C),
+    "irg": lambda: build.irg(celsius=NOISY_C),
+    "fff": lambda: build.fff(build.flir_counts(NOISY_C)),
+    "csq": lambda: build.fff(build.flir_counts(NOISY_C), coding="jpegls"),
+    "dji": lambda: build.dji(NOISY_C),
+    "tiff": lambda: build.tiff(NOISY_C.astype(np.float32)),
+    "tiff lzw": lambda: build.tiff(NOISY_C.astype(np.float32), compression="lzw"),
+    "npy counts": lambda: build.npy(build.flir_counts(NOISY_C)),
+    "csv": lambda: "\n".join(build.lines(NOISY_C)).encode(),
+}
+
+
+@pytest.mark.parametrize("name", LARGE)
+@pytest.mark.parametrize(
+    "block", [bytes(4096), b"\xff" * 4096, np.random.default_rng(1).bytes(4096)], ids=["zeros", "erased", "foreign"]
+)
+def test_a_lost_block_among_the_pixels_is_refused(name, block):
+    data = LARGE[name]()
+    assert read(data).warmth.shape == NOISY_C.shape
+    at = len(data) // 2
+    with pytest.raises(ReadError):
+        read(data[:at] + block + data[at + len(block) :])
+
+
+@pytest.mark.parametrize(
+    "make",
+    [lambda picture: build.flir_jpeg(picture=picture), lambda picture: build.irg(tail=picture)],
+    ids=["screen", "photo"],
+)
+def test_a_copy_interrupted_after_the_temperatures_keeps_them_with_a_doubt(make):
+    data = make(build.encode(np.random.default_rng(0).integers(0, 255, (72, 96, 3))))
+    assert not read(data + bytes(1000)).capture.doubts
+    thermogram = read(data[:-1000] + bytes(1000))
+    assert np.array_equal(thermogram.celsius, read(data).celsius)
+    assert "copy it again" in thermogram.capture.doubts[0]
+
+
+def test_a_sequence_whose_later_frames_are_blank_does_not_just_end():
+    frames = read_frames(build.fff() * 2 + bytes(3 * len(build.fff())))
+    assert [next(frames).frame, next(frames).frame] == [0, 1]
+    with pytest.raises(ReadError, match="blank"):
+        next(frames)
+
+
+@pytest.mark.parametrize("shape", ["sky", "footprint", "letterbox"])
+def test_zeros_that_belong_to_the_scene_are_no_damage(shape):
+    y, x = np.indices(NOISY_C.shape)
+    is_zero = {
+        "sky": y < 30 + 5 * np.sin(x / 9),
+        "footprint": abs(x - 60) + abs(y - 45) > 40,
+        "letterbox": abs(y - 45) > 30,
+    }[shape]
+    scene = np.where(is_zero, 0, NOISY_C).astype(np.float32)
+    for data in (build.dlt664(scene), build.tiff(scene)):
+        assert np.array_equal(read(data).celsius, scene)
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "BMP", "PNG"])
+def test_an_interrupted_copy_of_a_picture_is_refused(kind):
+    data = picture_file(kind)
+    with pytest.raises(ReadError, match="damaged"):
+        read(data[: len(data) * 7 // 10].ljust(len(data), b"\0"))
+
+
 @pytest.mark.parametrize("name", ["dlt664", "testo", "hti"])
 def test_a_cut_off_matrix_is_not_taken_for_a_plain_picture(name):
     with pytest.raises(ReadError, match="cut off"):
@@ -112,9 +194,20 @@ def test_the_error_is_all_that_a_damaged_picture_prints(data, capfd, recwarn, mo
     assert (capfd.readouterr().err, recwarn.list) == ("", [])
 
 
+@pytest.mark.parametrize("orientation", [1, 3, 6])
 @pytest.mark.parametrize(
     ("mode", "compression"),
-    [("P", "tiff_lzw"), ("RGBA", "packbits"), ("CMYK", "tiff_lzw"), ("YCbCr", "jpeg"), ("L", "jpeg"), ("1", "group4")],
+    [
+        *((mode, "tiff_lzw") for mode in ("RGB", "P", "LA", "CMYK")),
+        *(("RGBA", "packbits"), ("YCbCr", "jpeg"), ("L", "jpeg"), ("1", "group4")),
+    ],
 )
-def test_sound_tiff_pictures_are_not_taken_for_damaged(mode, compression):
-    assert decode_rgb(picture_file("TIFF", mode, compression=compression)).shape == (24, 32, 3)
+def test_a_compressed_tiff_picture_is_decoded_once_and_rightly(mode, compression, orientation, monkeypatch):
+    data = picture_file("TIFF", mode, compression=compression, tiffinfo={274: orientation})
+    expected = np.array(Image.open(io.BytesIO(data)).convert("RGB"))
+    calls = []
+    for owner, name in ((imagecodecs, "tiff_decode"), (TiffImagePlugin.TiffImageFile, "_load_libtiff")):
+        decode = getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda source, decode=decode: calls.append(decode) or decode(source))
+    assert np.array_equal(decode_rgb(data), expected)
+    assert len(calls) == 1

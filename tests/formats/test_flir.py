@@ -83,6 +83,7 @@ def test_photo_alignment_position_time_and_marks():
     assert capture.photo_box == pytest.approx((0.35, 0.15, 0.85, 0.65))
     assert capture.position.model_dump() == {"latitude_deg": -12.5, "longitude_deg": -77.25, "altitude_m": 150}
     assert capture.taken == datetime(2023, 11, 15, 0, 13, 20)
+    assert capture.taken_with_zone.isoformat() == "2023-11-15T00:13:20+02:00"
     assert [(mark.shape, mark.points, mark.label) for mark in capture.marks] == [
         ("spot", ((7, 4),), "Sp1"),
         ("box", ((2, 3), (11, 7)), "Bx1"),

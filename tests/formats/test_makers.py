@@ -8,6 +8,7 @@ from PIL.TiffImagePlugin import IFDRational
 from tests.formats import build
 from tests.formats.build import SCENE_C
 from thermovolt import ReadError, read, read_frames
+from thermovolt.palettes import colourise
 
 
 @pytest.mark.parametrize("name", build.MEASURED)
@@ -17,7 +18,8 @@ def test_each_format_gives_the_temperatures_it_was_built_from(name):
     assert_allclose(thermogram.celsius, SCENE_C, atol=step_k)
     assert thermogram.celsius.dtype == np.float32
     assert thermogram.source == ("table" if name in ("csv", "xlsx") else "radiometric")
-    assert not thermogram.capture.notes
+    states_no_unit = name.startswith(("tiff", "npy", "csv", "xlsx"))
+    assert (thermogram.capture.notes, thermogram.capture.doubts) == ((build.ASSUMED,) * states_no_unit, ())
 
 
 @pytest.mark.parametrize("name", build.COUNTS_ONLY)
@@ -64,6 +66,15 @@ def test_a_matrix_with_no_signature_or_settings():
     assert_allclose(read(data[: len(build.photo()) + 20 + 4 * SCENE_C.size]).celsius, SCENE_C, atol=0.001)
 
 
+def test_dlt664s_signature_on_another_layout_leaves_the_picture():
+    scene = SCENE_C.repeat(8, 0).repeat(8, 1).clip(20, 45)
+    picture = build.encode(colourise(scene, 20, 45), quality=100, subsampling=0)
+    footer = bytes.fromhex("1409020a08310310") + build.dlt664()[-16:]
+    thermogram = read(picture + b"YFIR" + bytes(range(256)) * 50 + footer, scale_c=(20, 45), palette="iron")
+    assert thermogram.celsius[100, 100] == pytest.approx(scene[100, 100], abs=1.5)
+    assert "Only the picture was read" in thermogram.capture.notes[0]
+
+
 def test_finished_temperatures_take_a_new_emissivity_as_a_calibrated_camera_would():
     counts = build.flir_counts(SCENE_C, emissivity=0.6, distance_m=0, reflected_c=25)
     shown = read(build.fff(counts), emissivity=0.9, distance_m=0, reflected_c=25).celsius
@@ -76,6 +87,32 @@ def test_finished_temperatures_take_a_new_emissivity_as_a_calibrated_camera_woul
 def test_dji_emissivity():
     apparent_c = (0.8 * (SCENE_C + 273.15) ** 4 + 0.2 * 273.15**4) ** 0.25 - 273.15
     assert_allclose(read(build.dji(apparent_c), emissivity=0.8, reflected_c=0).celsius, SCENE_C, atol=0.08)
+
+
+@pytest.mark.parametrize(("given_m", "used_m"), [(2, 2), (5, 5), (25, 5)])
+def test_dji_reports_the_distance_that_its_table_reaches(given_m, used_m):
+    """As on the M2EA, the table stops changing at 5 m, which is its 40th column."""
+    table = np.tile(np.interp(np.arange(64), (0, 39), (16384, 12288)), (56, 1)).astype("<u2").tobytes()
+    thermogram = read(build.dji(table=table), distance_m=given_m)
+    assert thermogram.capture.scene.distance_m == used_m
+    assert (abs(thermogram.celsius - SCENE_C).max() < 0.05) == (used_m == 5)
+    assert any("only up to 5 m" in note for note in thermogram.capture.notes) == (given_m > 5)
+
+
+def test_dji_with_no_table_reports_the_distance_of_its_fixed_transmission():
+    capture = read(build.dji(table=b"\xff" * 64, header={32: ("5f", 25, 12, 1, 0.5, 25)})).capture
+    assert capture.scene.distance_m == 5
+    assert "only at 5 m" in capture.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("written", "minutes"), [("+05:30", 330), ("-03:00", -180), ("   :  ", None), ("+99:00", None)]
+)
+def test_the_time_zone_in_exif(written, minutes):
+    tags = {0x8769: {0x9003: "2020:06:23 15:17:15", 0x9011: written}}
+    capture = read(build.with_segments(build.dji(), (1, build.exif(tags)))).capture
+    assert (capture.taken, capture.utc_offset_minutes) == (datetime(2020, 6, 23, 15, 17, 15), minutes)
+    assert capture.taken_with_zone.isoformat() == "2020-06-23T15:17:15" + (written if minutes else "")
 
 
 def test_an_unknown_model_and_its_position():
@@ -108,7 +145,8 @@ def test_testo_above_450_degrees():
 
 
 @pytest.mark.parametrize(
-    ("variant", "flag", "tail"), [(b"\xba\xab", 0, b""), (b"\xca\xac", 1, b""), (b"\x04\xa0", 0, b'{"roi": []}')]
+    ("variant", "flag", "tail"),
+    [(b"\xba\xab", 0, b""), (b"\xb0\x0b", 0, b""), (b"\xca\xac", 1, b""), (b"\x04\xa0", 0, b'{"roi": []}')],
 )
 def test_irg_variants_in_tenths_with_no_photo(variant, flag, tail):
     thermogram = read(build.irg(variant, flag, 10, tail))

@@ -33,6 +33,7 @@ def taken_at(time):
         ("HM2024.IR.jpeg", "HM2024.VIS.jpeg"),
         ("DJI_0001_T.JPG", "DJI_0001_W.JPG"),
         ("DJI_20240506235959_0001_T.JPG", "dji_20240507000000_0001_v.jpg"),
+        ("IRX_0007.irg", "MAX_0007.JPG"),
         ("07_ir.jpg", "07_vis.jpg"),
         ("FLIR0099.jpg", "FLIR0100.JPG"),
         ("IR_0001.jpg", "DC_0002.jpg"),

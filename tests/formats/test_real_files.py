@@ -59,6 +59,20 @@ def test_sequences(cameras, name, frames):
     assert [thermogram.frame for thermogram in read_frames(cameras / "flir" / name)] == list(range(frames))
 
 
+@pytest.mark.parametrize(
+    ("name", "ranges_c"),
+    [
+        ("fahrenheit_zh.csv", [(-6.0, 27.4)]),
+        ("two_frames.csv", [(4.0, 37.4), (24.0, 57.4)]),
+        ("lepton_telemetry.tiff", [(4.0, 37.4)]),
+        ("topdon.irg", [(19.4, 142.0)]),
+    ],
+)
+def test_exports_of_known_scenes(real_data, name, ranges_c):
+    frames = read_frames(real_data / "misread" / name, kelvin_per_count=0.01)
+    assert_allclose([(frame.celsius.min(), frame.celsius.max()) for frame in frames], ranges_c, atol=0.1)
+
+
 def test_compressed_fluke_counts_are_refused(cameras):
     with pytest.raises(ReadError, match="SmartView"):
         read(cameras / COMPRESSED)

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from tests.formats.build import COLUMNS, ROWS, SCENE_C, lines, xlsx
-from thermovolt import ReadError, read
+from thermovolt import ReadError, read, read_frames
 from thermovolt.records.errors import NotAThermogramError
 
 FAHRENHEIT = SCENE_C * 1.8 + 32
@@ -90,8 +90,39 @@ def test_the_files_unit_outranks_the_users_and_says_so():
     assert "the file states F" in thermogram.capture.notes[0]
 
 
-def test_further_tables_are_mentioned():
-    assert "holds 2 tables" in read(saved(["Frame A", *lines(), "Frame B", *lines()])).capture.notes[0]
+def labelled(rows, frame):
+    return [f"Frame {frame},{rows[0]}", *("," + row for row in rows[1:])]
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        lambda rows, frame: [f"Frame {frame}", *rows],
+        lambda rows, frame: [*labelled(rows, frame), ""],
+        labelled,
+        lambda rows, frame: [*rows, ""],
+        lambda rows, frame: numbered(rows, ","),
+        lambda rows, frame: [*numbered(rows, ",", 0, "X/Y"), "Max,71.25,7,4"],
+    ],
+    ids=["titles", "labels and empty lines", "labels", "empty lines", "column numbers", "statistics"],
+)
+@pytest.mark.parametrize("count", [2, 3])
+def test_each_table_of_a_file_is_a_frame(block, count):
+    blocks = (block(lines(FAHRENHEIT + 9 * frame), frame + 1) for frame in range(count))
+    frames = list(read_frames(saved(["Unit: °F", *(line for rows in blocks for line in rows)])))
+    assert [frame.frame for frame in frames] == list(range(count))
+    for frame in frames:
+        assert_allclose(frame.celsius, SCENE_C + 5 * frame.frame, atol=0.01)
+
+
+def test_an_empty_line_in_the_middle_makes_no_frames():
+    (frame,) = read_frames(saved([*lines()[:9], "", *lines()[9:]]))
+    assert_allclose(frame.celsius, SCENE_C, atol=0.001)
+
+
+def test_each_sheet_of_a_workbook_is_a_frame():
+    frames = read_frames(xlsx(SCENE_C.tolist(), [["Notes"]], (SCENE_C + 5).tolist()))
+    assert [frame.celsius[0, 0] for frame in frames] == [20, 25]
 
 
 @pytest.mark.parametrize(
@@ -103,10 +134,21 @@ def test_further_tables_are_mentioned():
         (lines(np.tile(SCENE_C, 9)), "216 columns and only 18 rows"),
         ([*lines()[:5], "page 2", *lines()[5:]], "line 6 interrupts"),
         ([*lines()[:5], lines()[5][:-5] + "hot", *lines()[6:]], "line 6 holds 'hot'"),
+        ([*labelled(lines(), 1), *labelled(lines(), 2)[:12]], "18 rows before it and 12 after"),
         (lines(cell=lambda value: f"{value:.1f}".replace(".", ",")), "both cells and decimals"),
         (["Ambient in °C", "Maximum in °F", *lines()], "C and F.*--input-unit"),
     ],
-    ids=["short row", "stub", "missing rows", "few rows", "interrupted", "word", "commas twice", "two units"],
+    ids=[
+        "short row",
+        "stub",
+        "missing rows",
+        "few rows",
+        "interrupted",
+        "word",
+        "short frame",
+        "commas twice",
+        "two units",
+    ],
 )
 def test_doubtful_tables_name_the_cause(rows, cause):
     with pytest.raises(ReadError, match=cause) as caught:
@@ -123,9 +165,25 @@ def test_doubtful_tables_name_the_cause(rows, cause):
         saved(f"2024-05-06 {hour}:00,{row}" for hour, row in enumerate(lines())),
         saved(["1.5,2.5,3.5"] * 200),
         saved(["0 0.1 0.2 0.3 0.4 0.5 0.6", "1 0.1 0.2 0.3 0.4"]),
+        saved(f"{row % 3} 0.51 0.4{row} 0.1 0.25" for row in range(12)),
+        saved(f"{row % 3} " + " ".join(["0.51 0.25"] * (5 + row % 4)) for row in range(12)),
+        saved(
+            ",".join(f"{level + row / 7:.1f}" for level in (400, 12, 230, 50, 3, 75, 990, 20, 61)) for row in range(30)
+        ),
         xlsx([["Bay", "Load", "Rated", "Wind"], *([bay, 400, 800, 2] for bay in range(9))]),
     ],
-    ids=["read-me", "load list", "named columns", "log", "long list", "labels", "workbook"],
+    ids=[
+        "read-me",
+        "load list",
+        "named columns",
+        "log",
+        "long list",
+        "labels",
+        "boxes",
+        "outlines",
+        "bare log",
+        "workbook",
+    ],
 )
 def test_other_tables_are_not_thermograms(data):
     with pytest.raises(NotAThermogramError):

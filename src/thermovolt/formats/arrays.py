@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 
 import numpy as np
 
@@ -9,8 +10,10 @@ from thermovolt.formats import pictures
 from thermovolt.formats.bare_numbers import interpret
 from thermovolt.formats.binary import check_size
 from thermovolt.formats.content import Content
+from thermovolt.formats.damage import check_coded
 from thermovolt.formats.exif import Exif
 from thermovolt.formats.temperatures import Stack
+from thermovolt.formats.units import stated_unit
 from thermovolt.records.errors import NotAThermogramError
 from thermovolt.records.read_options import ReadOptions
 from thermovolt.records.thermogram import Capture, Thermogram
@@ -18,6 +21,8 @@ from thermovolt.records.thermogram import Capture, Thermogram
 TIFF_NAME, NPY_NAME, PNG_NAME = "TIFF", "NPY", "16-bit PNG"
 _PNG_16_BIT_GREY = b"\x10\0"
 _COLOUR_CHANNELS = (3, 4)
+_GDAL_METADATA = 42112
+_MARKUP = re.compile(r"</?\w+|[\"<>]")
 
 
 def recognises_tiff(content: Content) -> bool:
@@ -39,15 +44,21 @@ def read_tiff(content: Content, options: ReadOptions) -> Stack | pictures.Pictur
     # Pages of another size are previews.
     pages = [page for page in tiff.pages if page.shape == first.shape]
     capture = Exif(content).capture(TIFF_NAME)
+    about = _MARKUP.sub(" ", f"{first.description}\n{first.tags.valueof(_GDAL_METADATA, '')}")
+    unit = stated_unit(about.splitlines(), options.unit)
 
     def decode(index: int) -> Thermogram:
         page = pages[index]
         ends = [start + size for start, size in zip(page.dataoffsets, page.databytecounts, strict=False)]
         if not ends or len(page.dataoffsets) != len(page.databytecounts) or max(ends) > len(content.data):
             raise ValueError("it ends before its pixels do")
+        if page.compression == tifffile.COMPRESSION.LZW:
+            for start, end in zip(page.dataoffsets, ends, strict=True):
+                check_coded(content.data[start:end])
         values = page.asarray(maxworkers=1)
         # A second sample is a mosaic's transparency.
-        return interpret(values[..., 0] if page.axes == "YXS" else values, capture, options, "radiometric")
+        values = values[..., 0] if page.axes == "YXS" else values
+        return interpret(values, capture, options, "radiometric", unit, is_celsius_by_convention=True)
 
     return Stack(len(pages), decode)
 

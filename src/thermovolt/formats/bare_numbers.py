@@ -1,43 +1,72 @@
-"""What a bare grid of numbers means: temperatures in some unit, or counts."""
+"""What a bare grid of numbers means: temperatures in some unit, counts, or no image at all."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from thermovolt.formats.temperatures import ZERO_C_IN_K, celsius_from, measured, relative, scaled, with_note
-from thermovolt.records.errors import ReadError
-from thermovolt.records.read_options import ReadOptions, Unit
+from thermovolt.formats.damage import intact
+from thermovolt.formats.telemetry import without_telemetry
+from thermovolt.formats.temperatures import ZERO_C_IN_K, celsius_from, measured, relative, scaled, with_doubt, with_note
+from thermovolt.formats.units import StatedUnit
+from thermovolt.records.errors import NotAThermogramError, ReadError
+from thermovolt.records.read_options import ReadOptions
 from thermovolt.records.thermogram import Capture, Source, Thermogram
+
+SMALLEST_SIDE = 8
+"""Of the smallest thermopile arrays."""
+NARROWEST_CAMERA = 80
 
 _SAMPLE_SIDE = 32
 _COUNTS_FROM = 1000
 """No scene's median is this high in any unit."""
 _KELVIN_FROM = 200
 """A median above this could be kelvin as well as Celsius."""
-_FAHRENHEIT_FROM = 55
-"""A median above this is unusual in Celsius."""
+_FAHRENHEIT_FROM = 50
+"""A median above this is hotter than any air in Celsius, and an ordinary day in Fahrenheit."""
+_CONVENTION_FAHRENHEIT_FROM = 80
+"""The same where Celsius is the format's convention: a camera's high range can lift a whole scene by tens of kelvin."""
+_STRETCHED_RANGES = ((0, 100), (0, 255))
+_STANDARDISED_WITHIN = 0.01
+_UNRELATED_COLUMNS_STEP = 5
+_UNRELATED_COLUMNS_RATIO = 10
+_ASSUMED = "The file states no unit, so Celsius was assumed; if that is wrong, give --input-unit."
 
 
 def interpret(
-    values: NDArray[Any], capture: Capture, options: ReadOptions, source: Source, stated_unit: Unit | None = None
+    values: NDArray[Any],
+    capture: Capture,
+    options: ReadOptions,
+    source: Source,
+    stated: StatedUnit | None = None,
+    *,
+    is_celsius_by_convention: bool = False,
 ) -> Thermogram:
-    """Celsius is assumed only where it is the one likely meaning. Otherwise the numbers just rank the pixels."""
+    """Celsius is assumed, with a note, where it is the one likely meaning. Otherwise the numbers rank the pixels."""
+    _check_is_image(values)
+    values, telemetry_note = without_telemetry(values)
+    if telemetry_note:
+        capture = with_note(capture, telemetry_note)
+    if source != "table":
+        intact(values)
+    if stated == "radiance":
+        return relative(values, capture, "it states that its numbers are radiance; export temperatures")
     typical, are_whole = _typical(values)
-    unit = stated_unit or options.unit
-    if typical >= _COUNTS_FROM or (are_whole and unit is None):
+    unit = None if stated == "counts" else stated or options.unit
+    if stated == "counts" or typical >= _COUNTS_FROM or (are_whole and unit is None):
         if options.kelvin_per_count is not None:
             return measured(scaled(values, options.kelvin_per_count), capture, source=source)
-        if typical >= _FAHRENHEIT_FROM or values.dtype.kind != "f":
+        if stated == "counts" or typical >= _KELVIN_FROM or values.dtype.kind != "f":
             advice = "give their scale with --kelvin-per-count, or their unit with --input-unit, or export temperatures"
             return relative(values, capture, f"its numbers, typically {typical:g}, look like counts; {advice}")
-    if unit is None and typical >= _KELVIN_FROM:
-        advice = "give the unit with --input-unit"
-        return relative(values, capture, f"its numbers, typically {typical:g}, may be kelvin or degrees; {advice}")
-    if unit is None and typical >= _FAHRENHEIT_FROM:
-        capture = with_note(capture, "The file states no unit and was read as Celsius; if not, give --input-unit.")
-    if stated_unit and options.unit not in (None, stated_unit):
-        capture = with_note(capture, f"The unit {options.unit} was not applied: the file states {stated_unit}.")
+    if unit is None:
+        if _is_rescaled(values, typical):
+            return relative(values, capture, "its numbers were rescaled to a fixed range; export temperatures")
+        if typical >= (_CONVENTION_FAHRENHEIT_FROM if is_celsius_by_convention else _FAHRENHEIT_FROM):
+            return _asking_for_unit(values, capture, typical)
+        capture = with_note(capture, _ASSUMED)
+    elif options.unit not in (None, unit):
+        capture = with_note(capture, f"The unit {options.unit} was not applied: the file states {unit}.")
     return measured(celsius_from(values.astype(np.float32, copy=False), unit or "C"), capture, source=source)
 
 
@@ -48,6 +77,32 @@ def checked_as_celsius(thermogram: Thermogram) -> Thermogram:
     return thermogram
 
 
+def _asking_for_unit(values: NDArray[Any], capture: Capture, typical: float) -> Thermogram:
+    """Every limit of a standard falls elsewhere in another unit, so no grade can be given."""
+    units = "kelvin, Celsius or Fahrenheit" if typical >= _KELVIN_FROM else "Celsius or Fahrenheit"
+    question = f"The file states no unit, and its numbers could be {units}; say which with --input-unit."
+    note = f"its numbers, typically {typical:.0f}, need their unit from --input-unit"
+    return relative(values, with_doubt(capture, question), note)
+
+
+def _check_is_image(values: NDArray[Any]) -> None:
+    rows, columns = values.shape
+    if min(rows, columns) < SMALLEST_SIDE:
+        raise NotAThermogramError(f"this is not a thermal image: its numbers are {columns} wide and {rows} high")
+    if columns < NARROWEST_CAMERA:
+        across, down = (np.median(np.nan_to_num(np.abs(np.diff(values.astype(float), axis=axis)))) for axis in (1, 0))
+        if across > max(_UNRELATED_COLUMNS_STEP, _UNRELATED_COLUMNS_RATIO * down):
+            raise NotAThermogramError("this is not a thermal image: each of its columns holds another quantity")
+
+
+def _is_rescaled(values: NDArray[Any], typical: float) -> bool:
+    """Whether the numbers were prepared for display or a network: within ±1, stretched to a round top, or z-scores."""
+    low, high = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
+    if -1 <= low <= high <= 1 or (low, high) in _STRETCHED_RANGES:
+        return True
+    return bool(abs(typical) <= 1 and max(abs(np.nanmean(values)), abs(np.nanstd(values) - 1)) < _STANDARDISED_WITHIN)
+
+
 def _typical(values: NDArray[Any]) -> tuple[float, bool]:
     """The median of the pixels that hold something, and whether they are whole numbers."""
     rows, columns = values.shape
@@ -56,6 +111,4 @@ def _typical(values: NDArray[Any]) -> tuple[float, bool]:
         held = sample[np.isfinite(sample) & (sample > -ZERO_C_IN_K) & (sample != 0)]
         if held.size:
             return float(np.partition(held, held.size // 2)[held.size // 2]), bool((held == np.rint(held)).all())
-    if (values == 0).any():
-        return 0.0, True
     raise ReadError("no pixel of this file has a value")

@@ -45,6 +45,10 @@ def jpeg_end(data: bytes, start: int = 0) -> int | None:
     return None
 
 
+def lacks_jpeg_end(data: bytes) -> bool:
+    return data.startswith(JPEG_START) and jpeg_end(data) is None
+
+
 class Content:
     """The bytes of a file. If it does not start with a JPEG, it has no segments and no trailer."""
 

@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 
 from thermovolt.formats.binary import grid, number
 from thermovolt.formats.content import Content
+from thermovolt.formats.damage import stored_pixels
 from thermovolt.formats.exif import Exif
-from thermovolt.formats.metadata import required, stated_scene
+from thermovolt.formats.settings import OF_THE_WINDOW, required, stated_scene
 from thermovolt.formats.temperatures import ZERO_C_IN_K, by_table, clipping_outside, measured, relative, with_note
 from thermovolt.records.read_options import ReadOptions
 from thermovolt.records.thermogram import Capture, SceneParameters, Thermogram
@@ -87,10 +88,10 @@ def _has_density_filter(content: Content, header: bytes) -> bool:
 
 def _counts(pixels: bytes, dtype: str, stated_shape: tuple[int, ...] | None = None) -> NDArray[Any]:
     if stated_shape and 2 * math.prod(stated_shape) == len(pixels):
-        return grid(pixels, 0, dtype, *stated_shape)
+        return stored_pixels(pixels, 0, dtype, *stated_shape)
     if len(pixels) not in _SHAPES:
         raise ValueError(f"its {len(pixels):,} bytes of counts fit no DJI sensor")
-    return grid(pixels, 0, dtype, *_SHAPES[len(pixels)])
+    return stored_pixels(pixels, 0, dtype, *_SHAPES[len(pixels)])
 
 
 def _read_iirp(
@@ -104,19 +105,24 @@ def _read_iirp(
     )
     has_table = not table.startswith(_NO_TABLE)
     version = number("<H", table, 2) if has_table and table[4:8] == _NO_TABLE else None
-    usable = overrides.model_copy(update={"humidity_pct": None} | ({} if has_table else {"distance_m": None}))
+    usable = overrides.without("humidity_pct", *OF_THE_WINDOW)
     if (version or 0) <= _LAST_OLD_VERSION and usable.air_c is None:
         # For older cameras DJI's software has one setting for both.
         usable = usable.model_copy(update={"air_c": usable.reflected_c})
     scene = stored.overridden_by(usable)
     emissivity, distance_m, reflected_c, air_c = required(scene, "emissivity", "distance_m", "reflected_c", "air_c")
-    capture = capture.model_copy(update={"scene": scene})
     if has_table:
-        targets_k, transmissions = _transmissions(table, version, distance_m)
+        targets_k, transmissions, used_m = _transmissions(table, version, distance_m)
     else:
-        targets_k, transmissions = np.zeros(1), np.full(1, _TRANSMISSION_WITHOUT_TABLE)
-        if distance_m != _DISTANCE_WITHOUT_TABLE_M:
-            capture = with_note(capture, "The file holds no table of the air's transmission, so that of 5 m was used.")
+        targets_k, transmissions, used_m = (
+            np.zeros(1),
+            np.full(1, _TRANSMISSION_WITHOUT_TABLE),
+            _DISTANCE_WITHOUT_TABLE_M,
+        )
+    capture = capture.model_copy(update={"scene": scene.model_copy(update={"distance_m": used_m})})
+    if used_m != distance_m:
+        reach = "up to" if has_table else "at"
+        capture = with_note(capture, f"This camera corrects for the air only {reach} {used_m:g} m, so that was used.")
 
     def celsius(levels: Floats) -> Floats:
         apparent_k = estimate_k = levels // 4 / 16
@@ -143,8 +149,8 @@ def _steps(*runs: tuple[float, float, float]) -> Floats:
     return np.concatenate([np.arange(first, last + step / 2, step) for first, last, step in runs])
 
 
-def _transmissions(table: bytes, version: int | None, distance_m: float) -> tuple[Floats, Floats]:
-    """Target temperatures, and the air's transmission for each at this distance."""
+def _transmissions(table: bytes, version: int | None, distance_m: float) -> tuple[Floats, Floats, float]:
+    """Target temperatures, the air's transmission for each, and the distance used: some tables stop changing early."""
     distances_m = _steps(*_DISTANCE_RUNS_M)
     if (version or 0) < 64:
         targets_k, distances_m = _steps((248.15, 1623.15, 25)), distances_m[:64]
@@ -153,15 +159,18 @@ def _transmissions(table: bytes, version: int | None, distance_m: float) -> tupl
     else:
         targets_k = _steps((248.15, 823.15, 25), (873.15, 1873.15, 50))
     cells = grid(table, 0 if version is None else 256, "<u2", len(targets_k), len(distances_m))
+    changes = np.flatnonzero((cells != cells[:, -1:]).any(axis=0))
+    if changes.size:
+        distance_m = min(distance_m, round(float(distances_m[changes[-1] + 1]), 2))
     column = float(np.interp(distance_m, distances_m, np.arange(len(distances_m))))
     left = min(int(column), len(distances_m) - 2)
-    return targets_k, cells[:, left : left + 2] @ np.array([left + 1 - column, column - left]) / _TABLE_ONE
+    return targets_k, cells[:, left : left + 2] @ np.array([left + 1 - column, column - left]) / _TABLE_ONE, distance_m
 
 
 def _read_h20t(
     counts: NDArray[Any], header: bytes, curve_bytes: bytes, capture: Capture, overrides: SceneParameters
 ) -> Thermogram:
-    scene = _H20T_SCENE.overridden_by(overrides.model_copy(update={"air_c": None}))
+    scene = _H20T_SCENE.overridden_by(overrides.without("air_c", *OF_THE_WINDOW))
     capture = capture.model_copy(update={"scene": scene})
     emissivity, distance_m, reflected_c, humidity_pct = required(
         scene, "emissivity", "distance_m", "reflected_c", "humidity_pct"

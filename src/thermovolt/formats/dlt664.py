@@ -3,10 +3,12 @@
 import re
 import struct
 
-from thermovolt.formats.binary import grid, number, text
+from thermovolt.formats.binary import number, text
 from thermovolt.formats.content import Content
+from thermovolt.formats.damage import stored_pixels
 from thermovolt.formats.emissivity import with_surface
-from thermovolt.formats.metadata import local_time, position, stated_scene
+from thermovolt.formats.metadata import local_time, position
+from thermovolt.formats.settings import with_settings
 from thermovolt.formats.temperatures import measured
 from thermovolt.records.read_options import ReadOptions
 from thermovolt.records.thermogram import Capture, Thermogram
@@ -20,39 +22,52 @@ _SETTINGS = struct.Struct("<ffxIBf32s32s32sddiI")
 
 
 def recognises(content: Content) -> bool:
-    """The block is also known by its header, so that a cut-off file is not taken for a plain picture."""
-    return content.data.endswith(_SIGNATURE) or bool(_HEADER_PATTERN.match(content.trailer))
+    return _block(content) is not None
 
 
 def read(content: Content, options: ReadOptions) -> Thermogram:
-    data = content.data
-    signed = data.endswith(_SIGNATURE)
-    block = memoryview(data)[number("<I", data, len(data) - _FOOTER_BYTES) :] if signed else content.trailer
+    block = _block(content) or memoryview(b"")
     columns, rows, time = _HEADER.unpack_from(block)
-    celsius = grid(block, _HEADER.size, "<f4", rows, columns)
+    celsius = stored_pixels(block, _HEADER.size, "<f4", rows, columns)
     settings = block[_HEADER.size + celsius.nbytes :]
     # Some Hikvision cameras stop after the matrix.
-    capture = _capture(settings) if signed or len(settings) >= _SETTINGS.size else Capture(format=NAME)
+    capture = _capture(settings) if len(settings) >= _SETTINGS.size else Capture(format=NAME)
     capture = capture.model_copy(update={"taken": local_time(text(time))})
     return with_surface(measured(celsius, capture), options.scene)
+
+
+def _block(content: Content) -> memoryview | None:
+    """Where the footer points, if a matrix is there: some makers put the signature on a layout of their own.
+
+    The block is also known by its header, so that a cut-off file is not taken for a plain picture.
+    """
+    data = content.data
+    if data.endswith(_SIGNATURE) and len(data) > _FOOTER_BYTES:
+        block = memoryview(data)[number("<I", data, len(data) - _FOOTER_BYTES) :]
+        if len(block) > _HEADER.size:
+            columns, rows, _ = _HEADER.unpack_from(block)
+            if _HEADER_PATTERN.match(block) or len(block) / 2 < 4 * rows * columns < len(block):
+                return block
+    return content.trailer if _HEADER_PATTERN.match(content.trailer) else None
 
 
 def _capture(settings: memoryview) -> Capture:
     emissivity, air_c, distance_m, humidity_pct, reflected_c, *rest = _SETTINGS.unpack_from(settings)
     maker, model, serial, longitude_deg, latitude_deg, altitude_m, remark_bytes = rest
-    return Capture(
+    capture = Capture(
         format=NAME,
         maker=text(maker),
         model=text(model),
         serial=text(serial),
         position=position(latitude_deg, longitude_deg, altitude_m or None),
-        # From the distance on, zero means that the camera does not record the field.
-        scene=stated_scene(
-            emissivity=emissivity,
-            air_c=air_c,
-            distance_m=distance_m or None,
-            humidity_pct=humidity_pct or None,
-            reflected_c=reflected_c or None,
-        ),
         remark=text(settings[_SETTINGS.size : -_FOOTER_BYTES][:remark_bytes]),
+    )
+    # From the distance on, zero means that the camera does not record the field.
+    return with_settings(
+        capture,
+        emissivity=emissivity,
+        air_c=air_c,
+        distance_m=distance_m or None,
+        humidity_pct=humidity_pct or None,
+        reflected_c=reflected_c or None,
     )

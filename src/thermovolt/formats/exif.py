@@ -6,12 +6,13 @@ from typing import Any
 
 from thermovolt.formats.binary import number, text
 from thermovolt.formats.content import Content, starts_with
-from thermovolt.formats.metadata import local_time, position
+from thermovolt.formats.metadata import local_time, position, written_utc_offset
 from thermovolt.records.thermogram import Capture, Position
 
 _PREFIX = b"Exif\0\0"
 _MAKE, _MODEL, _ORIENTATION, _CHANGED = 0x010F, 0x0110, 0x0112, 0x0132
 _DETAILS, _TAKEN, _SERIAL = 0x8769, 0x9003, 0xA431
+_CHANGED_OFFSET, _TAKEN_OFFSET = 0x9010, 0x9011
 _GPS, _NORTH_SOUTH, _LATITUDE, _EAST_WEST, _LONGITUDE, _BELOW_SEA, _ALTITUDE = 0x8825, 1, 2, 3, 4, 5, 6
 _ASCII, _RATIONAL = 2, 5
 _INTEGER_LAYOUTS = {1: "B", 3: "H", 4: "I"}
@@ -86,6 +87,11 @@ class Exif:
         return local_time(written)
 
     @property
+    def utc_offset_minutes(self) -> int | None:
+        details = self._directory(_DETAILS)
+        return written_utc_offset(details.text(_TAKEN_OFFSET) or details.text(_CHANGED_OFFSET))
+
+    @property
     def position(self) -> Position | None:
         gps = self._directory(_GPS)
         latitude, longitude, altitude = (gps.sexagesimal(tag) for tag in (_LATITUDE, _LONGITUDE, _ALTITUDE))
@@ -104,6 +110,7 @@ class Exif:
             "model": self._main.text(_MODEL),
             "serial": self._directory(_DETAILS).text(_SERIAL),
             "taken": self.taken,
+            "utc_offset_minutes": self.utc_offset_minutes,
             "position": self.position,
         }
         return Capture(format=format_name, **fields | more)

@@ -14,10 +14,12 @@ from numpy.typing import NDArray
 
 from thermovolt.formats.binary import check_size, grid, number
 from thermovolt.formats.content import Content
-from thermovolt.formats.emissivity import with_surface
-from thermovolt.formats.metadata import required, stated_range, stated_scene
+from thermovolt.formats.damage import stored_pixels
+from thermovolt.formats.emissivity import with_surface, with_window_temperature
+from thermovolt.formats.metadata import stated_range
 from thermovolt.formats.pictures import PhotoLoader, decode_rgb, lazy_photo
 from thermovolt.formats.protobuf import Message
+from thermovolt.formats.settings import OF_THE_AIR, required, stated_scene
 from thermovolt.formats.temperatures import by_table, clipping_outside, measured, scaled
 from thermovolt.records.base import ByteArray, FloatArray
 from thermovolt.records.errors import ReadError
@@ -52,7 +54,6 @@ class _Segment(NamedTuple):
 class _Calibration:
     segments: list[_Segment]
     range_c: tuple[float, float]
-    transmission: float = 1.0
 
     def signal(self, celsius: float) -> float:
         return next((part for part in self.segments[::-1] if part.from_c <= celsius), self.segments[0]).signal(celsius)
@@ -64,20 +65,19 @@ class _Calibration:
         return np.asarray(2 * (signal - c) / (b + np.sqrt(b * b + 4 * a * (signal - c))))
 
     def gain_and_offset(self, scene: SceneParameters) -> tuple[float, float]:
-        """A count is gain x the object's own signal + offset."""
-        emissivity, background_c = required(scene, "emissivity", "reflected_c")
-        return emissivity * self.transmission, (1 - emissivity) * self.signal(background_c)
+        """A count is gain x the object's own signal + offset, which is what it reflects and a window emits."""
+        emissivity, background_c, window = required(scene, "emissivity", "reflected_c", "window_transmission")
+        from_window = (1 - window) * self.signal(background_c if scene.window_c is None else scene.window_c)
+        return emissivity * window, window * (1 - emissivity) * self.signal(background_c) + from_window
 
 
 def _convert(
     counts: NDArray[Any], calibration: _Calibration, capture: Capture, overrides: SceneParameters
 ) -> tuple[FloatArray, NDArray[np.int8] | None, Capture]:
     """Like SmartView, holds values to the calibrated range. An override moves the limits with the values."""
-    scene = capture.scene.overridden_by(
-        overrides.without("distance_m", "air_c", "humidity_pct", "window_transmission", "window_c")
-    )
+    scene = with_window_temperature(capture.scene.overridden_by(overrides.without(*OF_THE_AIR)))
     gain, offset = calibration.gain_and_offset(scene)
-    shot_gain, shot_offset = calibration.gain_and_offset(scene.overridden_by(capture.scene))
+    shot_gain, shot_offset = calibration.gain_and_offset(scene.without("window_c").overridden_by(capture.scene))
     low, high = (shot_gain * calibration.signal(limit_c) + shot_offset for limit_c in calibration.range_c)
     if not low < high:
         raise ValueError("its calibration is impossible")
@@ -98,7 +98,7 @@ def read_zip(content: Content, options: ReadOptions) -> Thermogram:
         scale_c = stated_range(info.message(14).number(6), info.message(14).number(7))
         rows, columns = info.signed(5), info.signed(4)
         if _MAIN + "IR.data" in names:
-            counts = grid(archive.read(_MAIN + "IR.data"), 0, "<u2", rows, columns)[1:]
+            counts = stored_pixels(archive.read(_MAIN + "IR.data"), 2 * columns, "<u2", rows - 1, columns)
             calibration = _zip_calibration(Message(archive.read("CalibrationData.gpbenc")), info)
             celsius, clipping, capture = _convert(counts, calibration, capture, options.scene)
             return measured(celsius, capture, scale_c=scale_c, clipping=clipping, photo=photo)
@@ -117,7 +117,7 @@ def _zip_calibration(calibration: Message, info: Message) -> _Calibration:
         raise ReadError(f"none of this IS2 file's calibration tables is the image's; {_EXPORT}")
     table = (matching or tables)[0]
     segments = [_Segment(*(part.number(field) for field in (1, 5, 4, 3))) for part in table.messages(9)]
-    return _Calibration(segments, (table.number(3), table.number(4)), info.number(12) or 1.0)
+    return _Calibration(segments, (table.number(3), table.number(4)))
 
 
 def _describe(archive: zipfile.ZipFile, info: Message) -> Capture:
@@ -129,7 +129,9 @@ def _describe(archive: zipfile.ZipFile, info: Message) -> Capture:
         maker="Fluke",
         serial=Message(archive.read(_CAMERA)).text(23),
         taken=_time(info.message(3)),
-        scene=stated_scene(emissivity=info.number(10), reflected_c=info.number(11)),
+        scene=stated_scene(
+            emissivity=info.number(10), reflected_c=info.number(11), window_transmission=info.number(12) or 1.0
+        ),
         photo_box=_photo_box(Message(archive.read(view_name))) if view_name in names else None,
         marks=tuple(mark for mark in markers if mark),
     )
@@ -187,14 +189,14 @@ def read_old(content: Content, options: ReadOptions) -> Thermogram:
         raise ReadError(f"this IS2 file's counts are compressed in a way that Fluke has not published; {_EXPORT}")
     if not {_OLD_COUNTS, _OLD_CURVE, _OLD_SCENE} <= blocks.keys():
         raise ReadError(f"this IS2 file is damaged or of a kind with no published layout; {_EXPORT}")
-    counts = grid(blocks[_OLD_COUNTS], 12, ">i2", *struct.unpack_from(">HH", blocks[_OLD_COUNTS], 2))
+    counts = stored_pixels(blocks[_OLD_COUNTS], 12, ">i2", *struct.unpack_from(">HH", blocks[_OLD_COUNTS], 2))
     background_c, emissivity = struct.unpack_from(">ff", blocks[_OLD_SCENE])
     names = str(blocks.get(_OLD_NAMES, b""), "utf-16-be", "replace").partition("Fluke\0")[2]
     capture = Capture(
         format=NAME,
         maker="Fluke",
         model=names.partition("\0")[0] or None,
-        scene=stated_scene(emissivity=emissivity, reflected_c=background_c),
+        scene=stated_scene(emissivity=emissivity, reflected_c=background_c, window_transmission=1.0),
     )
     celsius, clipping, capture = _convert(counts, _old_calibration(blocks[_OLD_CURVE]), capture, options.scene)
     return measured(

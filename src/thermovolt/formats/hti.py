@@ -2,10 +2,12 @@
 
 import struct
 
-from thermovolt.formats.binary import grid, text
+from thermovolt.formats.binary import text
 from thermovolt.formats.content import JPEG_START, Content, jpeg_end, starts_with
-from thermovolt.formats.metadata import local_time, stated_scene
+from thermovolt.formats.damage import stored_pixels
+from thermovolt.formats.metadata import local_time
 from thermovolt.formats.pictures import lazy_photo
+from thermovolt.formats.settings import with_settings
 from thermovolt.formats.temperatures import measured, scaled
 from thermovolt.records.read_options import ReadOptions
 from thermovolt.records.thermogram import Capture, Thermogram
@@ -31,18 +33,13 @@ def read(content: Content, options: ReadOptions) -> Thermogram:
     if at is None:
         raise ValueError("it ends inside its photo")
     columns, rows = _SIZE.unpack_from(data, at)
-    tenths = grid(data, at + _SIZE.size, "<i2", rows, columns)
+    tenths = stored_pixels(data, at + _SIZE.size, "<i2", rows, columns)
     grey_at = at + _SIZE.size + tenths.nbytes
     if _SIZE.unpack_from(data, grey_at) != (columns, rows):
         raise ValueError("its two sizes differ")
     model, time, emissivity_pct = _DETAILS.unpack_from(data, grey_at + _SIZE.size + tenths.size)
-    capture = Capture(
-        format=NAME,
-        maker="HTI",
-        model=text(model),
-        taken=local_time(text(time)),
-        scene=stated_scene(emissivity=emissivity_pct / 100),
-    )
+    capture = Capture(format=NAME, maker="HTI", model=text(model), taken=local_time(text(time)))
+    capture = with_settings(capture, emissivity=emissivity_pct / 100)
     return measured(scaled(tenths, 0.1, 0), capture, photo=lazy_photo(data[len(data) - len(content.trailer) : at]))
 
 

@@ -4,13 +4,14 @@ import struct
 
 import numpy as np
 
-from thermovolt.formats.binary import grid, number
+from thermovolt.formats.binary import number
 from thermovolt.formats.content import JPEG_START, Content, starts_with
+from thermovolt.formats.damage import stored_pixels
 from thermovolt.formats.emissivity import with_surface
 from thermovolt.formats.exif import Exif
-from thermovolt.formats.metadata import stated_scene
 from thermovolt.formats.orientation import upright
 from thermovolt.formats.pictures import lazy_photo
+from thermovolt.formats.settings import with_settings
 from thermovolt.formats.temperatures import EXPORT_ADVICE, ZERO_C_IN_K, measured, scaled, with_note
 from thermovolt.records.errors import ReadError
 from thermovolt.records.read_options import ReadOptions
@@ -21,7 +22,7 @@ JPEG_NAME = "InfiRay JPEG"
 
 _IRG_HEADER_BYTES = 128
 _IRG_HEADER_END = b"\xac\xca"
-_VARIANTS = {b"\xba\xab": 10, b"\x04\xa0": 10, b"\xca\xac": None}
+_VARIANTS = {b"\xba\xab": 10, b"\x04\xa0": 10, b"\xb0\x0b": 10, b"\xca\xac": None}
 _FLAGGED_VARIANTS = {(b"\xca\xac", 0): 16, (b"\xca\xac", 1): 10}
 """Counts per kelvin, by the first two bytes or by those and a flag."""
 _FIXED_POINT = 10_000
@@ -46,9 +47,10 @@ def read_irg(content: Content, options: ReadOptions) -> Thermogram:
     if counts_per_kelvin is None:
         raise ReadError(f"the scale of this kind of IRG file ({variant.hex()}, {flag}) is not known; {EXPORT_ADVICE}")
     counts_at = _IRG_HEADER_BYTES + rows * columns
-    counts = grid(data, counts_at, "<u2", rows, columns)
+    counts = stored_pixels(data, counts_at, "<u2", rows, columns)
     emissivity, reflected, air, distance = struct.unpack_from("<4I", data, 30)
-    scene = stated_scene(
+    capture = with_settings(
+        Capture(format=IRG_NAME),
         emissivity=emissivity / _FIXED_POINT,
         reflected_c=_irg_celsius(reflected),
         air_c=_irg_celsius(air),
@@ -57,7 +59,7 @@ def read_irg(content: Content, options: ReadOptions) -> Thermogram:
     rest = memoryview(data)[counts_at + counts.nbytes :]
     thermogram = measured(
         scaled(counts, 1 / counts_per_kelvin),
-        Capture(format=IRG_NAME, scene=scene),
+        capture,
         photo=lazy_photo(rest) if starts_with(rest, JPEG_START) else None,
     )
     return with_surface(thermogram, options.scene)
@@ -76,20 +78,25 @@ def read_jpeg(content: Content, options: ReadOptions) -> Thermogram:
     counts_at = number("<Q", descriptors, 0x20)
     # The stated height counts bytes, not pixels, so the size and the width give the rows.
     size, columns = _JPEG_PART.unpack_from(descriptors, 0x30)
-    counts = grid(parts, counts_at, "<u2", size // (2 * columns), columns)
+    counts = stored_pixels(parts, counts_at, "<u2", size // (2 * columns), columns)
     air_c, distance_m, emissivity, humidity, reflected_c = struct.unpack_from("<5f", content.joined(5))
-    scene = stated_scene(
-        emissivity=emissivity, distance_m=distance_m, reflected_c=reflected_c, air_c=air_c, humidity_pct=humidity * 100
-    )
     exif = Exif(content)
-    celsius, capture = scaled(counts, 1 / _JPEG_COUNTS_PER_KELVIN), exif.capture(JPEG_NAME, scene=scene)
+    capture = with_settings(
+        exif.capture(JPEG_NAME),
+        emissivity=emissivity,
+        distance_m=distance_m,
+        reflected_c=reflected_c,
+        air_c=air_c,
+        humidity_pct=humidity * 100,
+    )
+    celsius = scaled(counts, 1 / _JPEG_COUNTS_PER_KELVIN)
     if np.max(celsius) > _TOP_OF_LOW_RANGE_C:
         capture = with_note(
             capture, "In this camera's high range, values may be 30 K or more from those on its screen."
         )
     rest = parts[counts_at + size :]
     thermogram = measured(celsius, capture, photo=lazy_photo(rest) if starts_with(rest, JPEG_START) else None)
-    return upright(thermogram, content, exif, _QUARTER_TURN_CLOCKWISE)
+    return upright(with_surface(thermogram, options.scene), content, exif, _QUARTER_TURN_CLOCKWISE)
 
 
 def _descriptors(content: Content) -> memoryview | None:

@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from thermovolt.formats.binary import check_size, grid, number, text
+from thermovolt.formats.binary import check_size, number, text
 from thermovolt.formats.content import Content
-from thermovolt.formats.metadata import stated_range, stated_scene, time_since_1970
+from thermovolt.formats.damage import stored_pixels
+from thermovolt.formats.metadata import stated_range, time_since_1970
+from thermovolt.formats.settings import with_settings
 from thermovolt.formats.temperatures import EXPORT_ADVICE, ZERO_C_IN_K, Stack, by_table, clipping_outside, measured
 from thermovolt.records.errors import ReadError
 from thermovolt.records.read_options import ReadOptions
@@ -19,6 +21,7 @@ NAME = "InfraTec IRB"
 _ENTRY = struct.Struct("<I8xII12x")
 _IMAGE = 1
 _PLAIN, _RUN_LENGTH = 0, 1
+_ERASED = 0xFF
 _TABLE_AT, _TABLE_LENGTH = 60, 256
 _RANGE_AT, _MODEL_AT, _TIME_AT, _PIXELS_AT = 1176, 1226, 1624, 1728
 _DAYS_1900_TO_1970 = 25569
@@ -40,6 +43,8 @@ def read(content: Content, options: ReadOptions) -> Stack:
 def _thermogram(images: list[memoryview], index: int) -> Thermogram:
     block = images[index]
     table_c = np.frombuffer(block, "<f4", _TABLE_LENGTH, _TABLE_AT) - ZERO_C_IN_K
+    if not (table_c > -ZERO_C_IN_K).all():
+        raise ValueError("its table of temperatures is blank")
     celsius = by_table(_pixels(block), lambda levels: np.interp(levels / 256, np.arange(_TABLE_LENGTH), table_c))
     emissivity, distance_m, ambient_k = struct.unpack_from("<3f", block, 24)
     bottom_k, top_k = struct.unpack_from("<2f", block, _RANGE_AT)
@@ -49,9 +54,9 @@ def _thermogram(images: list[memoryview], index: int) -> Thermogram:
         maker="InfraTec",
         model=text(block[_MODEL_AT : _MODEL_AT + 12]),
         taken=time_since_1970(np.round((number("<d", block, _TIME_AT) - _DAYS_1900_TO_1970) * _SECONDS_A_DAY)),
-        scene=stated_scene(emissivity=emissivity, distance_m=distance_m, reflected_c=ambient_k - ZERO_C_IN_K),
         calibrated_range_c=range_c,
     )
+    capture = with_settings(capture, emissivity=emissivity, distance_m=distance_m, reflected_c=ambient_k - ZERO_C_IN_K)
     return measured(celsius, capture, clipping=clipping_outside(celsius, *range_c) if range_c else None)
 
 
@@ -60,10 +65,13 @@ def _pixels(block: memoryview) -> NDArray[Any]:
     if pixel_bytes != 2 or compression not in (_PLAIN, _RUN_LENGTH):
         raise ReadError(f"the coding of this IRB file has no published layout; {EXPORT_ADVICE}")
     if compression == _PLAIN:
-        return grid(block, _PIXELS_AT, "<u2", rows, columns)
+        return stored_pixels(block, _PIXELS_AT, "<u2", rows, columns)
     check_size(rows, columns)
-    low_bytes = grid(block, _PIXELS_AT, "u1", rows, columns)
+    low_bytes = stored_pixels(block, _PIXELS_AT, "u1", rows, columns)
     runs = np.frombuffer(block[_PIXELS_AT + low_bytes.size :], np.uint8)
     needed = int(np.searchsorted(runs[::2].cumsum(), low_bytes.size)) + 1
-    high_bytes = np.repeat(runs[1::2][:needed], runs[::2][:needed])[: low_bytes.size].reshape(rows, columns)
+    lengths, values = runs[::2][:needed], runs[1::2][:needed]
+    if lengths[-1] == values[-1] == _ERASED:
+        raise ValueError("the end of its pixels is blank")
+    high_bytes = np.repeat(values, lengths)[: low_bytes.size].reshape(rows, columns)
     return np.asarray(high_bytes.astype(np.uint16) << 8 | low_bytes)

@@ -4,33 +4,12 @@ import math
 import re
 from datetime import datetime, timedelta
 
-from pydantic import ValidationError
-
-from thermovolt.records.errors import ReadError
-from thermovolt.records.thermogram import Position, SceneParameters
-
-SCENE_WORDS = {
-    "emissivity": "emissivity",
-    "distance_m": "distance",
-    "reflected_c": "reflected temperature",
-    "air_c": "air temperature",
-    "humidity_pct": "humidity",
-}
+from thermovolt.records.thermogram import Position
 
 _EPOCH = datetime(1970, 1, 1)
 _LAST_SECOND = 2**32
-_STORED_DECIMALS = 4
-"""Drops the noise that a 32-bit float adds to a typed value."""
-
-
-def stated_scene(**values: float | None) -> SceneParameters:
-    """Scene parameters without those that are impossible."""
-    rounded = {name: round(value, _STORED_DECIMALS) for name, value in values.items() if value is not None}
-    try:
-        return SceneParameters(**rounded)
-    except ValidationError as error:
-        impossible = {problem["loc"][0] for problem in error.errors()}
-        return SceneParameters(**{name: value for name, value in rounded.items() if name not in impossible})
+_WIDEST_OFFSET_MINUTES = 14 * 60
+_WRITTEN_OFFSET = re.compile(r"([-+])(\d\d):?(\d\d)")
 
 
 def stated_range(low_c: float, high_c: float) -> tuple[float, float] | None:
@@ -58,9 +37,11 @@ def time_since_1970(seconds: float) -> datetime | None:
     return _EPOCH + timedelta(seconds=seconds) if 0 < seconds < _LAST_SECOND else None
 
 
-def required(scene: SceneParameters, *names: str) -> list[float]:
-    """The parameters that a recipe cannot do without."""
-    values = [getattr(scene, name) for name in names]
-    if None in values:
-        raise ReadError(f"the file states an impossible {SCENE_WORDS[names[values.index(None)]]}; give the right one")
-    return values
+def utc_offset(minutes: int) -> int | None:
+    return minutes if abs(minutes) <= _WIDEST_OFFSET_MINUTES else None
+
+
+def written_utc_offset(written: str | None) -> int | None:
+    """Minutes, from such as `+05:30`."""
+    found = _WRITTEN_OFFSET.fullmatch(written or "")
+    return utc_offset(int(found[1] + "1") * (60 * int(found[2]) + int(found[3]))) if found else None

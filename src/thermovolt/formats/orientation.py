@@ -25,7 +25,7 @@ def upright(thermogram: Thermogram, content: Content, exif: Exif, usual_turns: i
     picture_rows, picture_columns = content.picture_shape or (rows, columns)
     lies_across = (rows - columns) * (picture_rows - picture_columns) < 0
     turns = 0 if exif.turns else exif.thumbnail_turns
-    if rows != columns and bool(turns % 2) != lies_across:
+    if content.picture_shape and rows != columns and bool(turns % 2) != lies_across:
         turns = _best_turns(thermogram.warmth, content, exif, usual_turns) if lies_across else 0
     return turned(thermogram, turns + exif.turns)
 

@@ -34,6 +34,7 @@ _DJI_STEM = re.compile(r"(?P<start>.*_)(?P<time>\d{14})(?P<number>_\d+)")
 _DJI_CLOCK_SLIPS_S = (1, -1, 2, -2)
 """Each lens stamps its own file name, a moment apart."""
 _FLIR_STEM = re.compile(r"(?P<prefix>.*?(?:flir_?|ir_|dc_))(?P<number>\d{1,9})")
+_AUTEL_THERMAL, _AUTEL_PHOTO = "irx_", "max_"
 _SAME_SHOT = timedelta(seconds=5)
 
 _SETTLED_NS = 20_000_000
@@ -57,7 +58,8 @@ def find_photo(path: Path) -> Path | None:
     listing = _listing(path.parent)
     base = _without(stem, _THERMAL_TAGS)
     named = [f"{start}{tag}" for start in (stem, base, path.name.lower()) if start for tag in _PHOTO_TAGS]
-    lenses = _existing(path.parent, listing, _other_lenses(stem, _THERMAL_LENS_TAGS, _PHOTO_LENS_TAGS))
+    stems = _other_lenses(stem, _THERMAL_LENS_TAGS, _PHOTO_LENS_TAGS) + _renamed(stem, _AUTEL_THERMAL, _AUTEL_PHOTO)
+    lenses = _existing(path.parent, listing, stems)
     following = _existing(path.parent, listing, _flir_neighbours(stem, 1, "ir_", "dc_"))
     photos = chain(
         _existing(path.parent, listing, named),
@@ -76,7 +78,8 @@ def is_paired_photo(path: Path) -> bool:
     if base := _without(stem, _PHOTO_TAGS):
         stems = [base, *(base + tag for tag in _THERMAL_TAGS)]
         return base in listing or any(_existing(path.parent, listing, stems, tuple(SUFFIXES)))
-    if any(_existing(path.parent, listing, _other_lenses(stem, _PHOTO_LENS_TAGS, _THERMAL_LENS_TAGS), tuple(SUFFIXES))):
+    stems = _other_lenses(stem, _PHOTO_LENS_TAGS, _THERMAL_LENS_TAGS) + _renamed(stem, _AUTEL_PHOTO, _AUTEL_THERMAL)
+    if any(_existing(path.parent, listing, stems, tuple(SUFFIXES))):
         return _is_photo(path)
     before = _existing(path.parent, listing, _flir_neighbours(stem, -1, "dc_", "ir_"))
     return any(_is_photo(path, shot_with=thermogram) for thermogram in before)
@@ -88,6 +91,10 @@ def is_named_as_photo(path: Path) -> bool:
 
 def _without(stem: str, tags: tuple[str, ...]) -> str | None:
     return next((stem.removesuffix(tag) for tag in tags if stem.endswith(tag)), None)
+
+
+def _renamed(stem: str, own_prefix: str, other_prefix: str) -> list[str]:
+    return [other_prefix + stem.removeprefix(own_prefix)] if stem.startswith(own_prefix) else []
 
 
 def _other_lenses(stem: str, own_tags: tuple[str, ...], other_tags: tuple[str, ...]) -> list[str]:

@@ -14,9 +14,11 @@ import imagecodecs
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
+from PIL.ExifTags import Base as Tag
 
 from thermovolt.formats.binary import MAX_GRID_PIXELS, Bytes, blaming_the_file, check_size, number
-from thermovolt.formats.content import Content
+from thermovolt.formats.content import Content, lacks_jpeg_end
+from thermovolt.formats.damage import check_picture
 from thermovolt.formats.exif import Exif
 from thermovolt.records.base import ByteArray
 from thermovolt.records.errors import NotAThermogramError, ReadError
@@ -28,6 +30,9 @@ PhotoLoader = Callable[[], ByteArray | None]
 _CODECS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP")
 _SIGNATURES = (b"\xff\xd8\xff", b"\x89PNG\r\n\x1a\n")
 _BMP_HEADER_SIZES = (b"\x0c\0\0\0", b"\x28\0\0\0", b"\x34\0\0\0", b"\x38\0\0\0", b"\x6c\0\0\0", b"\x7c\0\0\0")
+_GREY_RGB_PALETTE = (1, 2, 3)
+_PLANE_BY_PLANE = 2
+_LOSSLESS = ("tiff_lzw", "tiff_adobe_deflate", "tiff_deflate", "packbits")
 _MAX_PHOTO_PIXELS = 80_000_000
 _SMALLEST_MATRIX_BYTES = 80 * 60 * 2
 _UNREAD_DATA_NOTE = (
@@ -59,16 +64,37 @@ def open_image(source: Bytes | Path, codecs: tuple[str, ...] | None = _CODECS) -
 
 def decode_rgb(source: Bytes | Path, at_least: int | None = None) -> ByteArray:
     """Upright RGB. With `at_least`, a JPEG is decoded at the smallest size whose sides are that long."""
-    with open_image(source) as image:
+    data = source.read_bytes() if isinstance(source, Path) else bytes(source)
+    if lacks_jpeg_end(data):
+        # The decoder would paint what is missing grey.
+        raise ValueError("its picture has no end")
+    with open_image(data) as image:
         if image.width * image.height > _MAX_PHOTO_PIXELS:
             raise ReadError(f"a picture may have at most {_MAX_PHOTO_PIXELS:,} pixels")
-        if image.format == "TIFF" and image.info["compression"] != "raw":
-            # Pillow lets libtiff write its errors to stderr. Here the same library raises them.
-            imagecodecs.tiff_decode(source.read_bytes() if isinstance(source, Path) else bytes(source))
         if at_least:
             image.draft("RGB", (at_least, at_least))
-        ImageOps.exif_transpose(image, in_place=True)
-        return np.array(image if image.mode == "RGB" else image.convert("RGB"))
+        decoded = _decode_tiff(image, data) if _is_plain_compressed_tiff(image) else image
+        ImageOps.exif_transpose(decoded, in_place=True)
+        return np.array(decoded if decoded.mode == "RGB" else decoded.convert("RGB"))
+
+
+def _is_plain_compressed_tiff(image: Image.Image) -> bool:
+    """Whether the samples are bytes, pixel by pixel, of grey, RGB or a palette."""
+    if image.format != "TIFF" or image.info["compression"] not in _LOSSLESS:
+        return False
+    tags = image.getexif()
+    are_bytes = bool(np.all(np.equal(tags.get(Tag.BitsPerSample), 8)))
+    is_interleaved = tags.get(Tag.PlanarConfiguration) != _PLANE_BY_PLANE
+    return are_bytes and is_interleaved and tags.get(Tag.PhotometricInterpretation) in _GREY_RGB_PALETTE
+
+
+def _decode_tiff(header: Image.Image, data: bytes) -> Image.Image:
+    """Pillow lets libtiff write its errors to stderr. Here the same library raises them."""
+    image = Image.fromarray(imagecodecs.tiff_decode(data))
+    if header.palette:
+        image.putpalette(header.palette)
+    image.getexif()[Tag.Orientation] = header.getexif().get(Tag.Orientation, 1)
+    return image
 
 
 def lazy_photo(source: Bytes | Path, decode: Callable[[bytes], ByteArray] | None = None) -> PhotoLoader:
@@ -99,8 +125,12 @@ def read(content: Content, options: ReadOptions) -> Picture:
     with open_image(content.data) as image:
         if image.width * image.height > MAX_GRID_PIXELS:
             raise NotAThermogramError(f"at {image.width} x {image.height} pixels this is a photo, not a thermogram")
+        is_uncompressed = image.info.get("compression") in (0, "raw")
+    rgb = decode_rgb(content.data)
+    if is_uncompressed:
+        check_picture(rgb[::-1] if is_bmp(content) else rgb)
     notes = (_UNREAD_DATA_NOTE,) if _has_unread_data(content) else ()
-    return Picture(decode_rgb(content.data), Exif(content).capture("picture", notes=notes))
+    return Picture(rgb, Exif(content).capture("picture", notes=notes))
 
 
 def _has_unread_data(content: Content) -> bool:

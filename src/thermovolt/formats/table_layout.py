@@ -1,36 +1,34 @@
-"""Finding the image in the lines of a table: the longest run of rows of numbers, less row and column numbers."""
+"""Finding the images in the lines of a table: runs of rows of numbers, less row and column numbers."""
 
 import csv
 import re
 from itertools import groupby, pairwise
+from statistics import median_low
 from typing import NamedTuple
 
 import numpy as np
 
+from thermovolt.formats.bare_numbers import NARROWEST_CAMERA, SMALLEST_SIDE
 from thermovolt.formats.binary import check_size
 from thermovolt.records.base import FloatArray
 from thermovolt.records.errors import NotAThermogramError, ReadError
 
 MAX_COLUMNS = 16_384
-_NARROWEST_SENSOR = 80
-_SMALLEST_SIDE = 3
+_FEWEST_CELLS = 3
+_SEAM_RATIO = 3
 _LONGEST_ASPECT = 8
 _GLANCE_CELLS = 8
 _GLANCE_LINES = 32
 _GLANCE_CHARACTERS = 200
 
-_NUMBER = r"[<>~*]? ?([-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?) ?(?:[°º\ufffd]? ?[CFK]|[℃℉°])?"
+_NUMBER = (
+    r"[<>~*]? ?([-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?) ?(?:[°º\ufffd]? ?[CFK]|[℃℉°]|[\udc80-\udcff]{1,2}[A-Z]?)?"
+)
 _CELL = re.compile(rf"{_NUMBER}|-*|[-+]?(?:nan|inf)|#?n/?a|null|none|#[a-z/0]+[!?]", re.IGNORECASE)
 _ORDINAL = re.compile(r"(?:row|col|column|line|unnamed:|[xyrcv])?[ _=]?(\d{1,6})(?:\.0*)?", re.IGNORECASE)
 _SPACED_DECIMAL_COMMAS = re.compile(r"\d,\d+ +-?\d+,\d")
-_UNIT_AFTER_SPACE = re.compile(r" (?=[°℃℉])")
-
-
-class Table(NamedTuple):
-    values: FloatArray
-    around: list[str]
-    """The other lines, and the first row, whose cells may carry their unit."""
-    images: int
+_UNIT_AFTER_SPACE = re.compile(r" (?=[°℃℉\udc80-\udcff])")
+_CLASS_AND_FRACTIONS = re.compile(r"\d+(?:\.0+)?(?: (?:0?\.\d+|[01](?:\.0*)?|[\d.]+e-\d+))+")
 
 
 class _Line(NamedTuple):
@@ -38,36 +36,93 @@ class _Line(NamedTuple):
     text: str
 
 
-def find_table(lines: list[str], delimiter: str | None = None) -> Table:
+class Table(NamedTuple):
+    rows: list[_Line]
+    delimiter: str
+    around: list[str]
+    """The lines since the table before, and the first row, whose cells may carry their unit."""
+
+    def values(self) -> FloatArray:
+        values = _parse(self.rows, self.delimiter)
+        if self.delimiter == "," and _looks_split_at_decimals(values):
+            raise ReadError("commas seem to separate both cells and decimals; export with semicolons or decimal points")
+        return values
+
+
+def find_tables(lines: list[str], delimiter: str | None = None) -> list[Table]:
+    """The largest block of numbers and all those like it, which are the frames of a sequence."""
     delimiter, filled = _plain_lines(lines, delimiter or _delimiter(lines))
     runs = [list(run) for is_row, run in groupby(filled, lambda line: _is_row(line.text, delimiter)) if is_row]
     if not runs:
         raise NotAThermogramError("this is not a table of temperatures: it has no rows of numbers")
-    run = max(runs, key=lambda run: len(run) * run[len(run) // 2].text.count(delimiter))
-    width = _filled_width(run[len(run) // 2], delimiter)
+    largest = max(runs, key=lambda run: len(run) * run[len(run) // 2].text.count(delimiter))
+    if all(_is_label(line, delimiter) for line in largest):
+        raise NotAThermogramError("this is not a thermal image: its rows are classes and coordinates, as in labels")
+    width = _usual_width(largest, delimiter)
     if width > MAX_COLUMNS:
         raise ReadError(f"the table has {width:,} columns; it may have {MAX_COLUMNS:,}")
-    rows, is_numbered = _without_headings(run, delimiter, width)
-    above, below = filled[: filled.index(rows[0])], filled[filled.index(rows[-1]) + 1 :]
-    if above and _names_columns(above[-1], delimiter, width):
+    alike = [run for run in runs if run is largest or (len(run) > 1 and _usual_width(run, delimiter) == width)]
+    frames = [_without_headings(frame, delimiter, width) for run in alike for frame in _frames(run, delimiter, width)]
+    place = {line.number: index for index, line in enumerate(filled)}
+    spans = [(place[rows[0].number], place[rows[-1].number] + 1) for rows, _ in frames]
+    first, below = spans[0][0], filled[spans[-1][1] :]
+    if first and _names_columns(filled[first - 1], delimiter, width):
         raise NotAThermogramError("this is not a thermal image: its columns have names")
-    _check_shape(len(rows), width)
-    pixels = _without_margins(rows, delimiter, is_numbered)
+    _check_shape(max(len(rows) for rows, _ in frames), width)
+    tables, end_before = [], 0
+    for (rows, is_numbered), (start, end) in zip(frames, spans, strict=True):
+        around = [line.text for line in (*filled[end_before : start + 1], *below)]
+        tables.append(Table(_without_margins(rows, delimiter, is_numbered), delimiter, around))
+        end_before = end
     _check_whole(below, delimiter)
-    alike = [other for other in runs if len(other) > 1 and _filled_width(other[-1], delimiter) == width]
-    if any(abs(len(other) - len(run)) > 1 for other in alike):
-        raise ReadError(f"line {alike[0][-1].number + 1} interrupts the table of temperatures")
-    values = _parse(pixels, delimiter)
-    if delimiter == "," and _looks_split_at_decimals(values):
-        raise ReadError("commas seem to separate both cells and decimals; export with semicolons or decimal points")
-    return Table(values, [line.text for line in (*above, rows[0], *below)], max(len(alike), 1))
+    for before, table in pairwise(tables):
+        if len(table.rows) != len(before.rows):
+            heights = f"the table has {len(before.rows)} rows before it and {len(table.rows)} after; is it cut off?"
+            raise ReadError(f"line {before.rows[-1].number + 1} interrupts the temperatures: {heights}")
+    return tables
+
+
+def _frames(run: list[_Line], delimiter: str, width: int) -> list[list[_Line]]:
+    """Without a title between them, frames start at a label or column numbers, or after an empty line."""
+    headed = [index for index, line in enumerate(run) if index and _heads_frame(line, delimiter, width)]
+    # Column numbers may stand above a labelled row.
+    starts = [index for index in headed if index - 1 not in headed and index >= SMALLEST_SIDE]
+    if not starts:
+        starts = [index for index in range(1, len(run)) if run[index].number > run[index - 1].number + 1]
+        heights = {end - start for start, end in pairwise([0, *starts, len(run)])}
+        if min(heights) < SMALLEST_SIDE or not all(_is_seam(run[at - 2 : at + 2], delimiter) for at in starts):
+            return [run]
+    return [run[start:end] for start, end in pairwise([0, *starts, len(run)])]
+
+
+def _heads_frame(line: _Line, delimiter: str, width: int) -> bool:
+    cells = _cells(line.text, delimiter, _GLANCE_CELLS)
+    if _CELL.fullmatch(cells[0]) or _ORDINAL.fullmatch(cells[0]):
+        return cells[1] in ("1", "2") and _first_ordinal(_cells(line.text, delimiter)[1:]) is not None
+    return _filled_width(line, delimiter) >= width
+
+
+def _is_seam(rows: list[_Line], delimiter: str) -> bool:
+    """Whether the middle two of four rows differ as the bottom and top of an image do, and neighbours do not."""
+    above, across, below = np.nanmean(np.abs(np.diff(_parse(rows, delimiter)[:, 1:], axis=0)), axis=1)
+    return bool(across > _SEAM_RATIO * max(above, below))
+
+
+def _is_label(line: _Line, delimiter: str) -> bool:
+    return bool(_CLASS_AND_FRACTIONS.fullmatch(" ".join(_cells(line.text, delimiter, _GLANCE_CELLS))))
+
+
+def _usual_width(run: list[_Line], delimiter: str) -> int:
+    """The middle row of a run of frames may be one that carries a label, or none."""
+    middle = len(run) // 2
+    return median_low(_filled_width(line, delimiter) for line in run[max(middle - 2, 0) : middle + 3])
 
 
 def _delimiter(lines: list[str]) -> str:
     glances = (line[:_GLANCE_CHARACTERS] for line in lines[:: len(lines) // _GLANCE_LINES | 1])
     sample = max(glances, key=lambda line: sum(map(str.isdigit, line)))
     candidates = "\t;|" if _SPACED_DECIMAL_COMMAS.search(sample) else "\t;|,"
-    return next((candidate for candidate in candidates if sample.count(candidate) >= _SMALLEST_SIDE - 1), " ")
+    return next((candidate for candidate in candidates if sample.count(candidate) >= _FEWEST_CELLS - 1), " ")
 
 
 def _plain_lines(lines: list[str], delimiter: str) -> tuple[str, list[_Line]]:
@@ -104,7 +159,7 @@ def _filled_width(line: _Line, delimiter: str) -> int:
 def _is_row(text: str, delimiter: str) -> bool:
     """Judged by its start. The first cell may be a label."""
     cells = _cells(text, delimiter, _GLANCE_CELLS)
-    return len(cells) >= _SMALLEST_SIDE and all(map(_CELL.fullmatch, cells[1:]))
+    return len(cells) >= _FEWEST_CELLS and all(map(_CELL.fullmatch, cells[1:]))
 
 
 def _first_ordinal(cells: list[str]) -> int | None:
@@ -132,9 +187,9 @@ def _without_headings(run: list[_Line], delimiter: str, width: int) -> tuple[lis
 
 
 def _check_shape(rows: int, columns: int) -> None:
-    if columns >= _NARROWEST_SENSOR and columns > rows * _LONGEST_ASPECT:
+    if columns >= NARROWEST_CAMERA and columns > rows * _LONGEST_ASPECT:
         raise ReadError(f"the table has {columns} columns and only {rows} rows; is it cut off?")
-    if min(rows, columns) < _SMALLEST_SIDE or max(rows / columns, columns / rows) > _LONGEST_ASPECT:
+    if min(rows, columns) < SMALLEST_SIDE or max(rows / columns, columns / rows) > _LONGEST_ASPECT:
         raise NotAThermogramError(f"this is not a thermal image: its numbers are {columns} wide and {rows} high")
     check_size(rows, columns)
 

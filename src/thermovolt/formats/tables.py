@@ -9,9 +9,11 @@ from contextlib import closing, suppress
 from thermovolt.formats.bare_numbers import interpret
 from thermovolt.formats.binary import check_size
 from thermovolt.formats.content import Content
-from thermovolt.formats.table_layout import find_table
+from thermovolt.formats.table_layout import Table, find_tables
+from thermovolt.formats.temperatures import Stack
+from thermovolt.formats.units import stated_unit
 from thermovolt.records.errors import NotAThermogramError, ReadError
-from thermovolt.records.read_options import ReadOptions, Unit
+from thermovolt.records.read_options import ReadOptions
 from thermovolt.records.thermogram import Capture, Thermogram
 
 NAME = "text table"
@@ -19,16 +21,8 @@ XLSX_NAME = "XLSX table"
 MAX_LINES = 100_000
 
 _GLANCE_BYTES = 1024
-_GLANCE_CHARACTERS = 300
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0e-\x19]")
-_DEGREES = r"[°º\ufffd] ?|\bdeg(?:rees?)?[ ._]?"
-_BEFORE_UNIT = r"[(\[]|\b(?:units?|in|temperatures?)\W{1,4}"
-_UNIT_SPELLINGS: dict[Unit, re.Pattern[str]] = {
-    "C": re.compile(rf"celsius|℃|摄氏|(?:{_DEGREES}|{_BEFORE_UNIT}|\.\d+ ?)(?-i:C)\b(?!:)", re.IGNORECASE),
-    "F": re.compile(rf"fahrenheit|℉|华氏|(?:{_DEGREES}|{_BEFORE_UNIT}|\.\d+ ?)(?-i:F)\b(?!:)", re.IGNORECASE),
-    "K": re.compile(rf"(?:{_BEFORE_UNIT}|^)(?:(?-i:K)|kelvins?)\b(?!:)", re.IGNORECASE),
-}
-_ABOUT_THE_UNIT = re.compile(r"\b(?:unit|einheit)|单位", re.IGNORECASE)
+_BLANK_BYTES = (bytes(16), b"\xff" * 16)
 _STATED_SIZE = re.compile(r"(\d{2,4})[,;\t](\d{2,4})[,;\t ]*")
 
 
@@ -36,32 +30,38 @@ def recognises_text(content: Content) -> bool:
     return not _CONTROL_CHARACTERS.search(_decode(content.data[:_GLANCE_BYTES]))
 
 
-def read_text(content: Content, options: ReadOptions) -> Thermogram:
+def read_text(content: Content, options: ReadOptions) -> Stack:
     text = _decode(content.data)
-    return _read_lines(text.split("\n" if "\n" in text else "\r", MAX_LINES), None, NAME, options)
+    if any(blank in content.data for blank in _BLANK_BYTES):
+        raise ValueError("part of it is blank")
+    return _stack(_tables(text.split("\n" if "\n" in text else "\r", MAX_LINES), None), NAME, options)
 
 
 def _decode(data: bytes) -> str:
-    """Digits survive any code page, and a lost degree sign is allowed for."""
-    return data.decode(json.detect_encoding(data), "replace")
+    """Digits survive any code page. Other bytes are kept, for finding the unit."""
+    encoding = json.detect_encoding(data)
+    return data.decode(encoding, "surrogateescape" if encoding.startswith("utf-8") else "replace")
 
 
 def recognises_xlsx(content: Content) -> bool:
     return content.has_member("xl/workbook.xml") or content.has_member("xl/worksheets/")
 
 
-def read_xlsx(content: Content, options: ReadOptions) -> Thermogram:
-    """The first sheet that holds an image."""
+def read_xlsx(content: Content, options: ReadOptions) -> Stack:
+    """Each sheet that holds an image gives a frame."""
     import openpyxl  # Slow to import, and most surveys hold no workbook.
 
     content.open_archive().close()
+    tables = []
     with closing(openpyxl.load_workbook(io.BytesIO(content.data), read_only=True, data_only=True)) as workbook:
         for sheet in workbook.worksheets:
             # Some programs state a wrong size for the sheet.
             sheet.reset_dimensions()
             with suppress(NotAThermogramError):
-                return _read_lines(_tabbed(sheet.iter_rows(values_only=True)), "\t", XLSX_NAME, options)
-    raise NotAThermogramError("no sheet of this workbook is a table of temperatures")
+                tables += _tables(_tabbed(sheet.iter_rows(values_only=True)), "\t")
+    if not tables:
+        raise NotAThermogramError("no sheet of this workbook is a table of temperatures")
+    return _stack(tables, XLSX_NAME, options)
 
 
 def _tabbed(rows: Iterable[tuple[object, ...]]) -> list[str]:
@@ -76,23 +76,20 @@ def _tabbed(rows: Iterable[tuple[object, ...]]) -> list[str]:
     return [line + "\t" * (width - 1 - line.count("\t")) for line in lines]
 
 
-def _read_lines(lines: list[str], delimiter: str | None, format_name: str, options: ReadOptions) -> Thermogram:
+def _tables(lines: list[str], delimiter: str | None) -> list[Table]:
     if len(lines) > MAX_LINES:
         raise NotAThermogramError(f"with more than {MAX_LINES:,} lines, this is not a thermal image")
-    values, around, images = find_table(lines, delimiter)
-    if (size := _STATED_SIZE.fullmatch(around[0])) and int(size[1]) == values.shape[1] and int(size[2]) > len(values):
-        raise ReadError(f"the table is cut off: it has {len(values)} of its {size[2]} rows")
-    notes = (f"The file holds {images} tables, of which one was read; export each to its own file.",) * (images > 1)
-    return interpret(values, Capture(format=format_name, notes=notes), options, "table", _stated_unit(around, options))
+    return find_tables(lines, delimiter)
 
 
-def _stated_unit(lines: list[str], options: ReadOptions) -> Unit | None:
-    """A line that is about the unit outranks one that merely has one. A file's path has none."""
-    starts = [line[:_GLANCE_CHARACTERS] for line in lines if "\\" not in line]
-    for searched in (list(filter(_ABOUT_THE_UNIT.search, starts)), starts):
-        units = [unit for unit, spelling in _UNIT_SPELLINGS.items() if any(map(spelling.search, searched))]
-        if len(units) == 1:
-            return units[0]
-    if units and options.unit is None:
-        raise ReadError(f"the table's text names the units {' and '.join(units)}; say which with --input-unit")
-    return None
+def _stack(tables: list[Table], format_name: str, options: ReadOptions) -> Stack:
+    def decode(index: int) -> Thermogram:
+        table = tables[index]
+        values, size = table.values(), _STATED_SIZE.fullmatch(table.around[0])
+        if size and int(size[1]) == values.shape[1] and int(size[2]) > len(values):
+            raise ReadError(f"the table is cut off: it has {len(values)} of its {size[2]} rows")
+        # A unit that is stated once holds for the tables after it.
+        unit = stated_unit(table.around, options.unit) or stated_unit(tables[0].around, options.unit)
+        return interpret(values, Capture(format=format_name), options, "table", unit)
+
+    return Stack(len(tables), decode)

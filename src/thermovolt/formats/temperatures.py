@@ -67,6 +67,10 @@ def with_note(capture: Capture, *notes: str) -> Capture:
     return capture.model_copy(update={"notes": (*capture.notes, *notes)})
 
 
+def with_doubt(capture: Capture, *doubts: str) -> Capture:
+    return capture.model_copy(update={"doubts": (*capture.doubts, *doubts)})
+
+
 def clipping_outside(values: NDArray[Any], low: float, high: float) -> NDArray[np.int8] | None:
     """+1 from `high` up and -1 from `low` down, or None if every value lies between them."""
     if values.min() > low and values.max() < high:

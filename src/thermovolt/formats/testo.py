@@ -5,11 +5,13 @@ import struct
 from collections.abc import Iterator
 from xml.etree import ElementTree
 
-from thermovolt.formats.binary import grid, number, text
+from thermovolt.formats.binary import number, text
 from thermovolt.formats.content import Content, starts_with
+from thermovolt.formats.damage import stored_pixels
 from thermovolt.formats.emissivity import with_surface
-from thermovolt.formats.metadata import stated_range, stated_scene, time_since_1970
+from thermovolt.formats.metadata import stated_range, time_since_1970
 from thermovolt.formats.pictures import lazy_photo
+from thermovolt.formats.settings import with_settings
 from thermovolt.formats.temperatures import ZERO_C_IN_K, clipping_outside, measured, scaled
 from thermovolt.records.read_options import ReadOptions
 from thermovolt.records.thermogram import Capture, Mark, Thermogram
@@ -70,7 +72,7 @@ def read(content: Content, options: ReadOptions) -> Thermogram:
     values = _Values(content.trailer)
     rows, columns = values.unpack("Images/Ir", "4xII")
     celsius = scaled(
-        grid(values.items["Images/Ir"], _PIXELS_AT, values.order + "u2", rows, columns),
+        stored_pixels(values.items["Images/Ir"], _PIXELS_AT, values.order + "u2", rows, columns),
         _KELVIN_PER_COUNT,
         _COUNT_ZERO_C,
     )
@@ -86,22 +88,23 @@ def read(content: Content, options: ReadOptions) -> Thermogram:
 
 
 def _describe(values: _Values) -> Capture:
-    return Capture(
+    capture = Capture(
         format=NAME,
         maker="Testo",
         model=text(values.after_length("DeviceInfo/DeviceName")),
         serial=str(values.number("Serial", "Q")) if "Serial" in values.items else None,
         taken=time_since_1970(values.number("FileInfo/DateTime", "Q")),
-        scene=stated_scene(
-            emissivity=values.number("Environment/EmissivityValue"),
-            reflected_c=values.celsius("Environment/ReflectedTemperature"),
-            air_c=values.celsius("Environment/Temperature"),
-            humidity_pct=values.number("Environment/Humidity"),
-        ),
         calibrated_range_c=stated_range(
             values.celsius("ActiveMeasRange/Bottom"), values.celsius("ActiveMeasRange/Top")
         ),
         marks=tuple(_marks(values)),
+    )
+    return with_settings(
+        capture,
+        emissivity=values.number("Environment/EmissivityValue"),
+        reflected_c=values.celsius("Environment/ReflectedTemperature"),
+        air_c=values.celsius("Environment/Temperature"),
+        humidity_pct=values.number("Environment/Humidity"),
     )
 
 

@@ -8,10 +8,11 @@ import struct
 
 from thermovolt.formats.binary import grid, number
 from thermovolt.formats.content import Content
+from thermovolt.formats.damage import stored_pixels
 from thermovolt.formats.exif import Exif
-from thermovolt.formats.metadata import stated_scene
 from thermovolt.formats.orientation import upright
 from thermovolt.formats.pictures import is_bmp
+from thermovolt.formats.settings import stated_scene
 from thermovolt.formats.temperatures import celsius_from, relative
 from thermovolt.records.read_options import ReadOptions
 from thermovolt.records.thermogram import Capture, Mark, Thermogram
@@ -32,7 +33,9 @@ def read_hikmicro(content: Content, options: ReadOptions) -> Thermogram:
     columns, rows = struct.unpack_from("<II", block, 12)
     exif = Exif(content)
     advice = "only Hikmicro's software can convert its counts; export the temperature matrix as CSV from its Analyzer"
-    return upright(relative(grid(block, 44, "<u2", rows, columns), exif.capture(HIKMICRO_NAME), advice), content, exif)
+    return upright(
+        relative(stored_pixels(block, 44, "<u2", rows, columns), exif.capture(HIKMICRO_NAME), advice), content, exif
+    )
 
 
 def _hikmicro_block(content: Content) -> memoryview | None:
@@ -55,6 +58,8 @@ def read_uni_t(content: Content, options: ReadOptions) -> Thermogram:
     data = content.data
     grey_at, columns, rows = struct.unpack_from("<2xI12xii", data)
     grey = grid(data, grey_at, "u1", abs(rows), columns)
+    if len(set(data[-_UNI_T_READINGS.size :])) == 1:
+        raise ValueError("its end is blank")
     is_fahrenheit, *values = _UNI_T_READINGS.unpack_from(data, grey_at + grey.size + _UNI_T_PALETTE_BYTES)
     tenths, emissivity_pct, places = values[:3], values[3], values[4:]
     readings = [

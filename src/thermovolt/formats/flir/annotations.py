@@ -9,7 +9,7 @@ from PIL import Image
 from thermovolt.formats.binary import number, text
 from thermovolt.formats.content import Content
 from thermovolt.formats.flir.container import ALIGNMENT, CAMERA, GPS, MARKS, PHOTO, Records, byte_order
-from thermovolt.formats.metadata import position, time_since_1970
+from thermovolt.formats.metadata import position, time_since_1970, utc_offset
 from thermovolt.formats.pictures import PhotoLoader, decode_rgb, lazy_photo
 from thermovolt.records.base import ByteArray
 from thermovolt.records.thermogram import Capture, Mark, Position
@@ -29,17 +29,19 @@ _BELIEVABLE_MAGNIFICATION = (0.2, 20)
 def describe(records: Records, format_name: str, shape: tuple[int, ...]) -> Capture:
     camera = records[CAMERA]
     model = text(camera[0xD4:0xF4])
-    taken = None
+    taken = offset_minutes = None
     if len(camera) >= _TIME_AT + 10:
         seconds, milliseconds, zone_minutes = struct.unpack_from(byte_order(camera) + "IIh", camera, _TIME_AT)
         if seconds:
             taken = time_since_1970(seconds - 60 * zone_minutes + (milliseconds & 0xFFFF) % 1000 / 1000)
+            offset_minutes = utc_offset(-zone_minutes)
     return Capture(
         format=format_name,
         maker="FLIR",
         model=None if model == "*" else model,
         serial=text(camera[0x104:0x114]),
         taken=taken,
+        utc_offset_minutes=offset_minutes,
         position=_position(records[GPS]) if GPS in records else None,
         photo_box=_photo_box(records, shape),
         marks=tuple(_marks(records[MARKS])) if MARKS in records else (),

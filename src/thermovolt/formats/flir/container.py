@@ -94,8 +94,8 @@ def _next_start(stream: BinaryIO, end_of_frame: int) -> int | None:
     padding = following.find(SIGNATURE)
     if padding >= 0:
         return end_of_frame + padding
-    if following.strip(b"\0") and stream.read(1):
-        raise ValueError("what follows a frame is not a frame")
+    if stream.read(1):
+        raise ValueError(f"what follows a frame is {'not a frame' if any(following) else 'blank'}")
     return None
 
 

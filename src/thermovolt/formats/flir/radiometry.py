@@ -11,9 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from thermovolt.formats.binary import number
 from thermovolt.formats.flir.container import byte_order
-from thermovolt.formats.metadata import required, stated_scene
+from thermovolt.formats.settings import OF_THE_AIR, required, stated_scene
 from thermovolt.formats.temperatures import ZERO_C_IN_K
 from thermovolt.records.base import FloatArray
 from thermovolt.records.errors import ReadError
@@ -69,8 +68,8 @@ def planck_of(camera: memoryview) -> Planck | None:
 
 
 def scene_of(camera: memoryview) -> SceneParameters:
-    emissivity, distance_m, reflected_k, air_k, humidity = struct.unpack_from(
-        byte_order(camera) + "4f12xf", camera, 0x20
+    emissivity, distance_m, reflected_k, air_k, window_k, window, humidity = struct.unpack_from(
+        byte_order(camera) + "6f4xf", camera, 0x20
     )
     return stated_scene(
         emissivity=emissivity,
@@ -78,22 +77,21 @@ def scene_of(camera: memoryview) -> SceneParameters:
         reflected_c=reflected_k - ZERO_C_IN_K,
         air_c=air_k - ZERO_C_IN_K,
         humidity_pct=humidity if humidity > _LARGEST_HUMIDITY_FRACTION else humidity * 100,
+        window_transmission=window or 1.0,
+        window_c=window_k - ZERO_C_IN_K,
     )
 
 
 def conversion_of(camera: memoryview, planck: Planck, scene: SceneParameters) -> Conversion:
     """A count is the sum of what the object emits and reflects, and what the air and a window at the lens emit."""
-    emissivity, distance_m, reflected_c, air_c, humidity_pct = required(
-        scene, "emissivity", "distance_m", "reflected_c", "air_c", "humidity_pct"
+    emissivity, reflected_c, window = required(scene, "emissivity", "reflected_c", "window_transmission")
+    distance_m, air_c, humidity_pct = required(scene, *OF_THE_AIR)
+    air = _air_transmission(
+        struct.unpack_from(byte_order(camera) + "5f", camera, 0x70), distance_m, air_c, humidity_pct
     )
-    order = byte_order(camera)
-    window = number(order + "f", camera, 0x34) or 1.0
-    air = _air_transmission(struct.unpack_from(order + "5f", camera, 0x70), distance_m, air_c, humidity_pct)
-    if not 0 < window <= 1:
-        raise ValueError(f"it states a window transmission of {window:g}")
     if not air > 0:
         raise ReadError(f"by the camera's model of the air, nothing is measurable through {distance_m:g} m of it")
-    from_window = (1 - window) * planck.count(number(order + "f", camera, 0x30) - ZERO_C_IN_K) if window < 1 else 0
+    from_window = (1 - window) * planck.count(*required(scene, "window_c")) if window < 1 else 0
     from_air = window * (1 - air) * planck.count(air_c)
     reflected = window * air * (1 - emissivity) * planck.count(reflected_c)
     gain = 1 / (window * air * emissivity)

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from thermovolt.formats import pictures
-from thermovolt.formats.binary import check_size, grid
+from thermovolt.formats.binary import check_size
 from thermovolt.formats.content import Content, starts_with
+from thermovolt.formats.damage import check_coded, stored_pixels
 from thermovolt.formats.exif import Exif
 from thermovolt.formats.flir import annotations, container
 from thermovolt.formats.flir.container import CAMERA, COUNTS, Records, byte_order
@@ -25,6 +26,7 @@ from thermovolt.records.thermogram import Thermogram
 NAME = "FLIR JPEG"
 SEQUENCE_NAME = "FLIR FFF"
 _JPEG_LS_START = b"\xff\xd8\xff\xf7"
+_JPEG_LS_END = b"\xff\xd9"
 _FULL_SCALE = 0xFFFF
 
 
@@ -36,7 +38,9 @@ def read(content: Content, options: ReadOptions) -> Thermogram:
     thermogram = _thermogram(container.records_of(container.block_in_jpeg(content)), NAME, options)
     exif = Exif(content)
     capture = thermogram.capture
-    from_exif = {"position": capture.position or exif.position, "taken": capture.taken or exif.taken}
+    from_exif: dict[str, object] = {"position": capture.position or exif.position}
+    if capture.taken is None:
+        from_exif |= {"taken": exif.taken, "utc_offset_minutes": exif.utc_offset_minutes}
     return upright(replace(thermogram, capture=capture.model_copy(update=from_exif)), content, exif)
 
 
@@ -81,8 +85,9 @@ def _counts(record: memoryview) -> NDArray[Any]:
     if starts_with(data, _JPEG_LS_START):
         rows, columns = struct.unpack_from(">HH", data, 7)
         check_size(rows, columns)
+        check_coded(data[: bytes(data).rfind(_JPEG_LS_END)])
         return imagecodecs.jpegls_decode(bytes(data), out=np.empty((rows, columns), np.uint16))
-    return grid(data, 0, order + "u2", rows, columns)
+    return stored_pixels(data, 0, order + "u2", rows, columns)
 
 
 def _display_range(camera: memoryview, conversion: Conversion) -> tuple[float, float] | None:
