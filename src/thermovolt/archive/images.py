@@ -12,21 +12,14 @@ from thermovolt.colourbar.grey import to_grey
 from thermovolt.colourbar.recognition import named_key
 from thermovolt.equipment.inputs import without_gaps
 from thermovolt.formats import PICTURE_SUFFIXES
-from thermovolt.formats.arrays import TIFF_NAME, read_tiff
-from thermovolt.formats.binary import MAX_FILE_BYTES, blaming_the_file
-from thermovolt.formats.content import Content
-from thermovolt.formats.pairing import is_paired_photo
-from thermovolt.formats.pictures import Picture, decode_rgb
-from thermovolt.formats.registry import PICTURE, identify
+from thermovolt.formats.pairing import is_paired_photo, plain_picture
 from thermovolt.palettes import PALETTE_NAMES, colourise, to_levels
 from thermovolt.reading import read_frame
 from thermovolt.records.base import ByteArray, FloatArray
 from thermovolt.records.errors import NotAThermogramError, ReadError
-from thermovolt.records.read_options import ReadOptions
 from thermovolt.records.thermogram import Thermogram
 from thermovolt.survey.discovery import Found, discover
 
-_MAY_BE_PICTURES = (*PICTURE_SUFFIXES, ".tif", ".tiff")
 _SMALLEST_SCENE_SIDE_PX = 240
 _SMALL_SENSORS_PX = {(60, 80), (120, 160), (156, 206), (160, 220), (180, 240), (192, 256)}
 _LARGEST_PALETTE_MISFIT = 15
@@ -42,19 +35,6 @@ def find_images(paths: Sequence[Path]) -> list[Found]:
 def looks_like_scene(shape: tuple[int, ...]) -> bool:
     """Whether an image of this shape is a camera's whole frame rather than a crop of one."""
     return min(shape[:2]) >= _SMALLEST_SCENE_SIDE_PX or tuple(sorted(shape[:2])) in _SMALL_SENSORS_PX
-
-
-def plain_picture(path: Path) -> ByteArray | None:
-    """The RGB of a file that holds colours and no measurements; None for any other file."""
-    if path.suffix.lower() not in _MAY_BE_PICTURES or not path.is_file() or path.stat().st_size > MAX_FILE_BYTES:
-        return None
-    with blaming_the_file(PICTURE.name):
-        content = Content(path.read_bytes())
-        file_format = identify(content)
-        if file_format is PICTURE:
-            return decode_rgb(content.data)
-        decoded = read_tiff(content, ReadOptions()) if file_format and file_format.name == TIFF_NAME else None
-        return decoded.rgb if isinstance(decoded, Picture) else None
 
 
 def pixels_of(thermogram: Thermogram, channels: Channels) -> Pixels:

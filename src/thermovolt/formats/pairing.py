@@ -17,15 +17,18 @@ from pathlib import Path
 import numpy as np
 
 from thermovolt.formats import PICTURE_SUFFIXES, SUFFIXES
+from thermovolt.formats.arrays import TIFF_NAME, read_tiff
 from thermovolt.formats.binary import MAX_FILE_BYTES, blaming_the_file
 from thermovolt.formats.content import Content
 from thermovolt.formats.exif import Exif
 from thermovolt.formats.metadata import local_time
-from thermovolt.formats.pictures import decode_rgb
+from thermovolt.formats.pictures import Picture, decode_rgb
 from thermovolt.formats.registry import PICTURE, identify
 from thermovolt.records.base import ByteArray
 from thermovolt.records.errors import ReadError
+from thermovolt.records.read_options import ReadOptions
 
+_MAY_BE_PICTURES = (*PICTURE_SUFFIXES, ".tif", ".tiff")
 _PHOTO_TAGS = (".visible", ".vis", "_visible", "-visible")
 _THERMAL_TAGS = (".thermal", ".ir", "_thermal", "_ir", "-thermal", "-ir")
 _THERMAL_LENS_TAGS = ("_t", "_ir")
@@ -87,6 +90,19 @@ def is_paired_photo(path: Path) -> bool:
 
 def is_named_as_photo(path: Path) -> bool:
     return path.suffix.lower() in PICTURE_SUFFIXES and path.stem.lower().endswith(_PHOTO_TAGS)
+
+
+def plain_picture(path: Path) -> ByteArray | None:
+    """The RGB of a file that holds colours and no measurements; None for any other file."""
+    if path.suffix.lower() not in _MAY_BE_PICTURES or not path.is_file() or path.stat().st_size > MAX_FILE_BYTES:
+        return None
+    with blaming_the_file(PICTURE.name):
+        content = Content(path.read_bytes())
+        file_format = identify(content)
+        if file_format is PICTURE:
+            return decode_rgb(content.data)
+        decoded = read_tiff(content, ReadOptions()) if file_format and file_format.name == TIFF_NAME else None
+        return decoded.rgb if isinstance(decoded, Picture) else None
 
 
 def _without(stem: str, tags: tuple[str, ...]) -> str | None:

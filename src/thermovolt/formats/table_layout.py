@@ -25,7 +25,12 @@ _NUMBER = (
     r"[<>~*]? ?([-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?) ?(?:[°º\ufffd]? ?[CFK]|[℃℉°]|[\udc80-\udcff]{1,2}[A-Z]?)?"
 )
 _CELL = re.compile(rf"{_NUMBER}|-*|[-+]?(?:nan|inf)|#?n/?a|null|none|#[a-z/0]+[!?]", re.IGNORECASE)
-_ORDINAL = re.compile(r"(?:row|col|column|line|unnamed:|[xyrcv])?[ _=]?(\d{1,6})(?:\.0*)?", re.IGNORECASE)
+_ORDINAL = re.compile(
+    r"(?:row|col|column|line|unnamed:|[xyrcv])?[ _=]?(\d\.\d*e\+?0?\d|\d{1,6}(?:\.0*)?)", re.IGNORECASE
+)
+_STATISTIC = re.compile(
+    r"\W*(?:total|sum|mean|average|avg|median|m[aá]x|m[ií]n|std|合计|平均|最[大小高低])", re.IGNORECASE
+)
 _SPACED_DECIMAL_COMMAS = re.compile(r"\d,\d+ +-?\d+,\d")
 _UNIT_AFTER_SPACE = re.compile(r" (?=[°℃℉\udc80-\udcff])")
 _CLASS_AND_FRACTIONS = re.compile(r"\d+(?:\.0+)?(?: (?:0?\.\d+|[01](?:\.0*)?|[\d.]+e-\d+))+")
@@ -62,6 +67,7 @@ def find_tables(lines: list[str], delimiter: str | None = None) -> list[Table]:
     if width > MAX_COLUMNS:
         raise ReadError(f"the table has {width:,} columns; it may have {MAX_COLUMNS:,}")
     alike = [run for run in runs if run is largest or (len(run) > 1 and _usual_width(run, delimiter) == width)]
+    alike = [run for run in alike if run is largest or not all(_STATISTIC.match(line.text) for line in run)]
     frames = [_without_headings(frame, delimiter, width) for run in alike for frame in _frames(run, delimiter, width)]
     place = {line.number: index for index, line in enumerate(filled)}
     spans = [(place[rows[0].number], place[rows[-1].number] + 1) for rows, _ in frames]
@@ -99,7 +105,7 @@ def _heads_frame(line: _Line, delimiter: str, width: int) -> bool:
     cells = _cells(line.text, delimiter, _GLANCE_CELLS)
     if _CELL.fullmatch(cells[0]) or _ORDINAL.fullmatch(cells[0]):
         return cells[1] in ("1", "2") and _first_ordinal(_cells(line.text, delimiter)[1:]) is not None
-    return _filled_width(line, delimiter) >= width
+    return _filled_width(line, delimiter) >= width and not _STATISTIC.match(cells[0])
 
 
 def _is_seam(rows: list[_Line], delimiter: str) -> bool:
@@ -157,15 +163,16 @@ def _filled_width(line: _Line, delimiter: str) -> int:
 
 
 def _is_row(text: str, delimiter: str) -> bool:
-    """Judged by its start. The first cell may be a label."""
+    """Judged by its start. The first cell may be a label, and one faulty cell is left for the parser to name."""
     cells = _cells(text, delimiter, _GLANCE_CELLS)
-    return len(cells) >= _FEWEST_CELLS and all(map(_CELL.fullmatch, cells[1:]))
+    faulty = sum(not _CELL.fullmatch(cell) for cell in cells[1:])
+    return len(cells) >= _FEWEST_CELLS and faulty <= (len(cells) == _GLANCE_CELLS)
 
 
 def _first_ordinal(cells: list[str]) -> int | None:
     """Where the cells start counting, if counting is all they do."""
     found = [_ORDINAL.fullmatch(cell.strip()) for cell in cells]
-    ordinals = [int(match[1]) for match in found if match]
+    ordinals = [round(float(match[1])) for match in found if match]
     counts = len(ordinals) == len(cells) > 1 and all(after == before + 1 for before, after in pairwise(ordinals))
     return ordinals[0] if counts else None
 
@@ -174,9 +181,11 @@ def _without_headings(run: list[_Line], delimiter: str, width: int) -> tuple[lis
     """Drop statistics at either end, and column numbers. Also says whether those leave a corner for row numbers."""
 
     def is_aside(line: _Line) -> bool:
-        return _filled_width(line, delimiter) <= width // 2 and not _CELL.fullmatch(_cells(line.text, delimiter, 1)[0])
+        first = _cells(line.text, delimiter, 1)[0]
+        is_short = _filled_width(line, delimiter) <= width // 2
+        return bool(_STATISTIC.match(first)) or (is_short and not _CELL.fullmatch(first))
 
-    kept = [index for index, line in enumerate(run) if not is_aside(line)]
+    kept = [index for index, line in enumerate(run) if not is_aside(line)] or [0, len(run) - 1]
     rows = run[kept[0] : kept[-1] + 1]
     cells = _cells(rows[0].text, delimiter)
     start = _first_ordinal(cells[1:])
@@ -203,7 +212,7 @@ def _names_columns(line: _Line, delimiter: str, width: int) -> bool:
 def _without_margins(rows: list[_Line], delimiter: str, is_numbered: bool) -> list[_Line]:
     """Drop the empty columns on either side, a frame's label, and row numbers."""
     texts = [row.text.rstrip(" ") for row in rows]
-    left = min(len(text) - len(text.lstrip(delimiter)) for text in texts[1:])
+    left = min(len(text) - len(text.lstrip(delimiter)) for text in texts[1:] or texts)
     right = min(len(text) - len(text.rstrip(delimiter)) for text in texts)
     texts = [text[: len(text) - right].split(delimiter, left)[-1] for text in texts]
     firsts = [text[: text.find(delimiter)].strip() for text in texts]

@@ -36,7 +36,7 @@ def export(
         elif suffix == ".npy":
             np.save(stream, values)
         elif suffix in _MATRIX_SUFFIXES:
-            tifffile.imwrite(stream, values)
+            tifffile.imwrite(stream, values, description="Unit: Celsius", metadata=None)
         else:
             low, high = range_c or (float(np.nanmin(values)), float(np.nanmax(values)))
             Image.fromarray(colourise(values, low, high, palette)).save(stream, quality=_JPEG_QUALITY, subsampling=0)
