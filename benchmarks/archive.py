@@ -134,7 +134,7 @@ def score_second_opinion(classifier: Classifier, segmenter: Segmenter) -> None:
         thermogram, start = image.thermogram(), time.process_time()
         equipment = segmenter.outline(thermogram, AP_MIN_SCORE)
         pixels, middle = pixels_of(thermogram, classifier.settings.channels), time.process_time()
-        opinions.append((image, [(item, classifier.scores(pixels[window_around(item.outline)])) for item in equipment]))
+        opinions.append((image, [(item, classifier.scores(pixels, window_around(item.outline))) for item in equipment]))
         outline_s, classify_s = outline_s + middle - start, classify_s + time.process_time() - middle
         trusted += sum(item.score >= DEFAULT_MIN_SCORE for item in equipment)
     rules = {

@@ -47,9 +47,10 @@ def test_a_scene_is_named_as_the_crop_around_its_main_outline(scene, tmp_path):
     celsius, identifier = scene.thermogram.celsius, Identifier()
     main = main_equipment(Segmenter().outline(Thermogram.from_celsius(celsius), MIN_OUTLINE_SCORE), celsius.shape)
     tifffile.imwrite(tmp_path / "scene.tiff", celsius)
-    tifffile.imwrite(tmp_path / "crop.tiff", celsius[window_around(main.outline)])
     answer = identifier.identify(tmp_path / "scene.tiff")
-    assert answer == identifier.identify(tmp_path / "crop.tiff", "crop")
+    assert (answer.kind, answer.score) == pytest.approx(
+        Classifier().best(celsius, window_around(main.outline)), abs=1e-4
+    )
     assert answer != identifier.identify(tmp_path / "scene.tiff", "crop")
 
 

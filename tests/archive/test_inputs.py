@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 from thermovolt.archive.images import looks_like_scene, read_pixels
-from thermovolt.archive.inputs import ClassifierSettings, network_input, window_around
+from thermovolt.archive.inputs import WHOLE, ClassifierSettings, framed, network_input, window_around
 from thermovolt.palettes import colourise
 from thermovolt.records.errors import NotAThermogramError
 
@@ -28,6 +28,16 @@ def test_warmth_gives_the_same_input_in_any_unit():
     celsius = np.random.default_rng(0).uniform(10, 40, (40, 25)).astype(np.float32)
     settings = ClassifierSettings()
     assert np.abs(network_input(celsius * 1.8 + 32, settings) - network_input(celsius, settings)).max() < 0.02
+
+
+def test_context_is_squeezed_into_a_rim_round_the_crop_and_is_blank_where_the_image_ends():
+    pixels = np.zeros((100, 100), np.float32)
+    pixels[:40, 45:55], pixels[40:60] = 1, 3
+    settings = ClassifierSettings(size_px=100, context_share=0.5)
+    view = framed(pixels, (slice(0, 40), slice(45, 55)), settings)
+    assert view[:, 50] == pytest.approx([1] * 81 + [3] * 19)
+    assert view[50] == pytest.approx([0] * 19 + [1] * 62 + [0] * 19)
+    assert np.ptp(framed(pixels, WHOLE, settings)[:19]) < 1e-5
 
 
 def test_a_window_has_its_margin_and_stops_at_the_edge():

@@ -83,9 +83,21 @@ def test_labels_drawn_on_another_grid_are_refused(tmp_path):
         image.thermogram()
 
 
-def test_real_labels_keep_their_split_and_leave_out_frames_without_outlines(real_data):
-    counts = [len(read_labels(real_data / "substations/equipment.json", split)) for split in ("train", "val", None)]
-    assert counts == [304, 102, 406]
+@pytest.mark.parametrize("split", ["train", "val", None])
+def test_real_labels_keep_their_split_and_leave_out_frames_without_outlines(real_data, split):
+    labels = real_data / "substations/equipment.json"
+    images = [each for each in json.loads(labels.read_bytes())["images"] if split in (None, each["split"])]
+    expected = [labels.parent / image["file_name"] for image in images if image["outlined"]]
+    assert [image.path for image in read_labels(labels, split)] == expected
+
+
+@pytest.mark.parametrize(
+    ("marked", "stretches"),
+    [({"insulation": [[20, 8, 20, 22]]}, [[[19.5, 7.5], [19.5, 21.5]]]), ({"insulation": []}, [])],
+)
+def test_insulation_is_read_on_our_grid_and_none_is_not_unknown(tmp_path, marked, stretches):
+    assert read_labels(coco(tmp_path, **marked))[0].outlines[0].insulation.tolist() == stretches
+    assert read_labels(coco(tmp_path / "unmarked"))[0].outlines[0].insulation is None
 
 
 def rewritten(path, old, new, encoding="utf-8"):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from thermovolt.archive.inputs import ClassifierSettings, Pixels, network_input
+from thermovolt.archive.inputs import WHOLE, ClassifierSettings, Pixels, Window, framed, network_input
 from thermovolt.networks import NETWORK_FILE, Device, Network, describe, shipped_folder
 from thermovolt.records.base import FloatArray
 from thermovolt.records.equipment import UNKNOWN_KIND
@@ -22,16 +22,17 @@ class Classifier:
         self._network = Network(folder / NETWORK_FILE, device)
         self._network.load()
 
-    def scores(self, pixels: Pixels) -> FloatArray:
+    def scores(self, pixels: Pixels, window: Window = WHOLE) -> FloatArray:
         """A score for each of `classes`. They sum to 1."""
-        scores: FloatArray = self._network(images=network_input(pixels, self.settings)[np.newaxis])[0][0]
+        image = network_input(framed(pixels, window, self.settings), self.settings)
+        scores: FloatArray = self._network(images=image[np.newaxis])[0][0]
         return scores
 
-    def best(self, pixels: Pixels) -> tuple[str, float]:
+    def best(self, pixels: Pixels, window: Window = WHOLE) -> tuple[str, float]:
         """The likeliest class and its score, however low. A blank image is `unknown`."""
-        if not np.ptp(pixels, axis=(0, 1)).any():
+        if not np.ptp(pixels[window], axis=(0, 1)).any():
             return UNKNOWN_KIND, 0.0
-        scores = self.scores(pixels)
+        scores = self.scores(pixels, window)
         return self.classes[scores.argmax()], float(scores.max())
 
     def answer(self, kind: str, score: float) -> str:

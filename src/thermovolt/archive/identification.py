@@ -11,7 +11,7 @@ import numpy as np
 
 from thermovolt.archive.classifier import Classifier
 from thermovolt.archive.images import looks_like_scene, read_pixels
-from thermovolt.archive.inputs import CROP_MARGIN_PX, Pixels, window_around
+from thermovolt.archive.inputs import CROP_MARGIN_PX, WHOLE, Pixels, Window, window_around
 from thermovolt.equipment.segmenter import Segmenter
 from thermovolt.networks import Device
 from thermovolt.reading import read
@@ -65,13 +65,13 @@ class Identifier:
         pixels = read_pixels(path, settings.channels)
         if framing == "auto":
             framing = "scene" if settings.trained_on == "crops" and looks_like_scene(pixels.shape) else "crop"
-        crop = pixels if framing == "crop" else self._main_crop(path, pixels)
-        if crop is None:
+        window = WHOLE if framing == "crop" else self._main_window(path, pixels)
+        if window is None:
             return Identification(kind=UNKNOWN_KIND, score=0)
-        kind, score = self.classifier.best(crop)
+        kind, score = self.classifier.best(pixels, window)
         return Identification(kind=self.classifier.answer(kind, score), score=round(score, 4))
 
-    def _main_crop(self, path: Path, pixels: Pixels) -> Pixels | None:
+    def _main_window(self, path: Path, pixels: Pixels) -> Window | None:
         is_warmth = self.classifier.settings.channels == "warmth"
         scene = Thermogram(None, pixels.astype(np.float32), "relative") if is_warmth else read(path)
         main = main_equipment(self._segmenter.outline(scene, MIN_OUTLINE_SCORE), pixels.shape)
@@ -79,4 +79,4 @@ class Identifier:
             return None
         # A finer sensor needs more pixels to show the same surroundings.
         fineness = math.sqrt(scene.warmth.size / self._segmenter.settings.working_pixels)
-        return pixels[window_around(main.outline, round(CROP_MARGIN_PX * max(fineness, 1)))]
+        return window_around(main.outline, round(CROP_MARGIN_PX * max(fineness, 1)))

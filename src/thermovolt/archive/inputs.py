@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
+import cv2
 import numpy as np
 from pydantic import Field
 
@@ -14,9 +15,13 @@ Fit = Literal["crop", "pad", "rescale"]
 ValueRange = Literal["0..1", "-1..1"]
 Pixels = FloatArray | ByteArray
 """Gapless warmth as floats (rows, columns), grey as bytes (rows, columns), or RGB as bytes (rows, columns, 3)."""
+Window = tuple[slice, slice]
+"""The rows and columns of an image that hold the equipment."""
 
 MOBILENET = "mobilenet_v1"
 CROP_MARGIN_PX = 8
+WHOLE: Window = (slice(None), slice(None))
+_RIM_SHARE = 0.19
 
 
 class ClassifierSettings(Record):
@@ -37,6 +42,8 @@ class ClassifierSettings(Record):
     """Of grey and colour. Warmth is seen as the segmenter sees it."""
     trained_on: Literal["crops", "images"] = "crops"
     """Whether the network saw crops around single outlines, or images as they were."""
+    context_share: float = Field(default=0.0, ge=0, le=4)
+    """How far round a crop the network also sees, as a share of the crop's longer side."""
     unknown_below: float = Field(default=0.2, ge=0, le=1)
 
     @property
@@ -44,12 +51,34 @@ class ClassifierSettings(Record):
         return (1 if self.channels == "grey" else 3, self.size_px, self.size_px)
 
 
-def window_around(outline: Sequence[Point] | FloatArray, margin_px: int = CROP_MARGIN_PX) -> tuple[slice, slice]:
+def window_around(outline: Sequence[Point] | FloatArray, margin_px: int = CROP_MARGIN_PX) -> Window:
     """The rows and columns of an outline's bounding box with a margin."""
     points = np.rint(np.asarray(outline)).astype(int)
     left, top = np.maximum(points.min(axis=0) - margin_px, 0).tolist()
     right, bottom = np.maximum(points.max(axis=0) + margin_px + 1, 0).tolist()
     return slice(top, bottom), slice(left, right)
+
+
+def framed(pixels: Pixels, window: Window, settings: ClassifierSettings) -> Pixels:
+    """What the network is shown of the equipment in `window`.
+
+    With context that is a square: the crop stretched over its middle, and the surroundings squeezed into its rim, so
+    that it is plain which object is meant. Surroundings that the image lacks are blank.
+    """
+    crop = pixels[window]
+    if not settings.context_share:
+        return crop
+    reach_px = max(round(settings.context_share * max(crop.shape[:2])), 1)
+    view = np.full((crop.shape[0] + 2 * reach_px, crop.shape[1] + 2 * reach_px, *crop.shape[2:]), crop.mean(), "f")
+    top, left = ((span.start or 0) - reach_px for span in window)
+    seen = pixels[max(top, 0) : top + view.shape[0], max(left, 0) : left + view.shape[1]]
+    view[max(-top, 0) :, max(-left, 0) :][: seen.shape[0], : seen.shape[1]] = seen
+    rim_px = round(_RIM_SHARE * settings.size_px)
+    for _ in range(2):  # Across, then down.
+        bands = np.split(view, [reach_px, view.shape[1] - reach_px], axis=1)
+        widths = (rim_px, settings.size_px - 2 * rim_px, rim_px)
+        view = cv2.transpose(np.hstack([resized(b, (w, len(view))) for b, w in zip(bands, widths, strict=True)]))
+    return view
 
 
 def _scaled(image: FloatArray, scale: float) -> FloatArray:

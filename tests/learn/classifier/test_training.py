@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -52,6 +53,14 @@ def test_a_run_is_not_resumed_with_other_settings(stripes, model):
     assert (result.exit_code, (model / "model.json").read_bytes()) == (2, before)
 
 
+@pytest.mark.parametrize(("split", "count"), [("val", 8), ("Validation", 8), ("train", 48), ("all", 56)])
+def test_split_folders_are_known_however_they_are_spelled(stripes, tmp_path, split, count):
+    shutil.copytree(stripes / "train", tmp_path / "Train")
+    shutil.copytree(stripes / "val", tmp_path / "valid")
+    samples = read_samples(tmp_path, split, ClassifierSettings(channels="grey"))
+    assert (len(samples), {sample.kind for sample in samples}) == (count, {"arrester 110kV", "arrester 220kV"})
+
+
 def test_images_outside_class_folders_are_refused(stripes, tmp_path):
     result = run_command("train", "classifier", stripes / "val" / "arrester 110kV", "--out", tmp_path, *TINY)
     assert (result.exit_code, "in no class folder" in result.stderr) == (2, True)
@@ -72,15 +81,17 @@ def test_outlines_give_crops_with_a_margin_and_background_clear_of_them(tmp_path
     (tmp_path / "labels.json").write_text(json.dumps(labels))
     bushing, nothing = read_samples(tmp_path / "labels.json", "train", ClassifierSettings(), background=True)
     assert (bushing.kind, nothing.kind) == ("bushing", "unknown")
-    assert np.array_equal(bushing.crop, celsius[12:68, 22:58])
-    assert nothing.crop.max() == 10
+    assert np.array_equal(bushing.pixels[bushing.window], celsius[12:68, 22:58])
+    assert nothing.pixels[nothing.window].max() == 10
 
 
 def test_reframing_keeps_the_equipment_inside_the_crop():
     pixels = np.zeros((120, 120), np.float32)
     pixels[40:80, 50:70] = 1
     for seed in range(20):
-        crop = reframe(pixels, np.float32([(50, 40), (69, 40), (69, 79), (50, 79)]), np.random.default_rng(seed))
+        box = np.float32([(50, 40), (69, 40), (69, 79), (50, 79)])
+        surroundings, window = reframe(pixels, box, 0.5, np.random.default_rng(seed))
+        crop = surroundings[window]
         assert crop[crop.shape[0] // 2, crop.shape[1] // 2] == 1
         assert not crop[[0, -1]].any()
         assert not crop[:, [0, -1]].any()

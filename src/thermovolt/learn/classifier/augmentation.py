@@ -5,7 +5,7 @@ from typing import Literal, cast
 import cv2
 import numpy as np
 
-from thermovolt.archive.inputs import CROP_MARGIN_PX, Pixels
+from thermovolt.archive.inputs import CROP_MARGIN_PX, Pixels, Window
 from thermovolt.palettes import to_levels
 from thermovolt.records.base import FloatArray
 
@@ -17,6 +17,7 @@ _TILT_SPREAD_DEG = 9
 _SCALE_RANGE = (0.6, 1.3)
 _STRETCH_SPREAD = 0.08
 _EDGE_SPREAD = 0.05
+_BARE_SHARE = 0.2
 _GAMMA_SPREAD = 0.35
 _INVERTED_SHARE = 0.1
 _NOISY_SHARE, _LARGEST_NOISE = 0.3, 0.015
@@ -31,8 +32,10 @@ def flip_zoom_crop(pixels: Pixels, random: np.random.Generator) -> Pixels:
     return pixels[top : top + rows, left : left + columns][:, :: random.choice((1, -1))]
 
 
-def reframe(pixels: Pixels, outline: FloatArray, random: np.random.Generator) -> Pixels:
-    """Crop around an outline as it would look mirrored, tilted, nearer or further, and less exactly boxed."""
+def reframe(
+    pixels: Pixels, outline: FloatArray, context_share: float, random: np.random.Generator
+) -> tuple[Pixels, Window]:
+    """An outline's surroundings and its window in them: mirrored, tilted, nearer or further, and less exactly boxed."""
     angle = np.radians(random.normal(0, _TILT_SPREAD_DEG))
     scale = np.exp(random.uniform(*np.log(_SCALE_RANGE)) + random.normal(0, _STRETCH_SPREAD, 2))
     turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
@@ -41,8 +44,13 @@ def reframe(pixels: Pixels, outline: FloatArray, random: np.random.Generator) ->
     low, high = points.min(axis=0), points.max(axis=0)
     margins = CROP_MARGIN_PX + (high - low) * _EDGE_SPREAD * random.normal(size=(2, 2)).clip(-2, 2)
     low, high = low - margins[0], high + margins[1]
-    size = np.rint(high - low + 1).astype(int).tolist()
-    return cast(Pixels, cv2.warpAffine(pixels, np.column_stack([linear, -low]), size, borderMode=cv2.BORDER_REPLICATE))
+    width, height = np.rint(high - low + 1).astype(int).tolist()
+    # `identify` is also given bare crops.
+    reach_px = 0 if random.random() < _BARE_SHARE else round(context_share * max(width, height))
+    size, matrix = (width + 2 * reach_px, height + 2 * reach_px), np.column_stack([linear, reach_px - low])
+    blank = pixels.mean(axis=(0, 1)).tolist()
+    window = slice(reach_px, reach_px + height), slice(reach_px, reach_px + width)
+    return cast(Pixels, cv2.warpAffine(pixels, matrix, size, borderValue=blank)), window
 
 
 def retone(warmth: Pixels, random: np.random.Generator) -> FloatArray:

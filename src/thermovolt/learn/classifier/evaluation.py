@@ -47,7 +47,7 @@ class Evaluation(Record):
 def evaluate_classifier(classifier: Classifier, samples: Sequence[Sample]) -> Evaluation:
     if not samples:
         raise InputError("there is nothing to evaluate: no outline is large enough and of a sure class")
-    guesses = [classifier.best(sample.crop) for sample in samples]
+    guesses = [classifier.best(sample.pixels, sample.window) for sample in samples]
     confusion: dict[str, Counter[str]] = {kind: Counter() for kind in sorted({sample.kind for sample in samples})}
     for sample, (kind, score) in zip(samples, guesses, strict=True):
         confusion[sample.kind][classifier.answer(kind, score)] += 1

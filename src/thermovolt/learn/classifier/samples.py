@@ -1,16 +1,18 @@
 """Labelled samples for the classifier, from class folders or from outlines."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from thermovolt.archive.images import read_class_folders, read_pixels
-from thermovolt.archive.inputs import CROP_MARGIN_PX, ClassifierSettings, Pixels, shrunk, window_around
-from thermovolt.learn.labels import LabelledImage, read_labels
-from thermovolt.learn.labels.parsing import SPLITS
+from thermovolt.archive.images import pixels_of, read_class_folders, read_pixels
+from thermovolt.archive.inputs import CROP_MARGIN_PX, WHOLE, ClassifierSettings, Pixels, Window, shrunk, window_around
+from thermovolt.equipment.inputs import rescaled
+from thermovolt.learn.labels import LabelledImage, Outline, read_labels
+from thermovolt.learn.labels.parsing import chosen_split, split_folders
+from thermovolt.learn.simulated import simulated_images
 from thermovolt.records.base import FloatArray
 from thermovolt.records.equipment import UNKNOWN_KIND
 from thermovolt.records.errors import InputError, ReadError
@@ -20,6 +22,7 @@ CLEAR_AREA_PX = 400
 
 _SURROUNDINGS_SHARE = 0.3
 _ZOOM_ROOM = 1.25
+_MOST_DETAIL = 3
 _BACKGROUND_TRIES = 10
 _BACKGROUND_SIDES_PX = (16, 100)
 _BACKGROUND_WEIGHT = 0.15
@@ -36,15 +39,27 @@ class Sample:
     """How often training draws it."""
 
     @property
-    def crop(self) -> Pixels:
-        return self.pixels if self.outline is None else self.pixels[window_around(self.outline)]
+    def window(self) -> Window:
+        return WHOLE if self.outline is None else window_around(self.outline)
 
 
-def _cut_out(kind: str, pixels: Pixels, outline: FloatArray, weight: float) -> Sample:
-    """Keep only as much of the image as tilting and reframing can reach."""
-    margin_px = 2 * CROP_MARGIN_PX + round(_SURROUNDINGS_SHARE * np.ptp(outline, axis=0).max())
-    rows, columns = window_around(outline, margin_px)
-    return Sample(kind, pixels[rows, columns].copy(), outline - np.array([columns.start, rows.start], "f"), weight)
+def _cut_out(kind: str, pixels: Pixels, outline: FloatArray, weight: float, settings: ClassifierSettings) -> Sample:
+    """Keep only as much of the image, and of its detail, as context, tilting and reframing can reach."""
+    length_px = float(np.ptp(outline, axis=0).max()) + 2 * CROP_MARGIN_PX
+    rows, columns = window_around(outline, round((_SURROUNDINGS_SHARE + settings.context_share) * length_px))
+    kept = pixels[rows, columns].copy()
+    smaller = shrunk(kept, round(min(kept.shape[:2]) * _MOST_DETAIL * settings.size_px / length_px) + 1)
+    scale = np.array(smaller.shape[1::-1], np.float32) / np.array(kept.shape[1::-1], np.float32)
+    return Sample(kind, smaller, rescaled(outline - np.array([columns.start, rows.start], "f"), scale), weight)
+
+
+def _cut_outs(
+    pixels: Pixels, outlines: Iterable[Outline], settings: ClassifierSettings, min_area_px: int = 0
+) -> Iterator[Sample]:
+    for outline in outlines:
+        area_px = cv2.contourArea(outline.points)
+        if outline.class_sure and area_px >= max(min_area_px, 1) and pixels[window_around(outline.points, 0)].size:
+            yield _cut_out(outline.kind, pixels, outline.points, min(area_px / CLEAR_AREA_PX, 1) ** 2, settings)
 
 
 def _empty_box(image: LabelledImage, random: np.random.Generator) -> FloatArray | None:
@@ -72,12 +87,19 @@ def outlined_samples(
             raise InputError(f"{image.path}: {error}") from error
         if pixels.shape[1::-1] != image.size:
             raise InputError(f"{image.path} is {pixels.shape[1::-1]} pixels, but was outlined at {image.size}")
-        for outline in image.outlines:
-            area_px = cv2.contourArea(outline.points)
-            if outline.class_sure and area_px >= max(min_area_px, 1) and pixels[window_around(outline.points, 0)].size:
-                yield _cut_out(outline.kind, pixels, outline.points, min(area_px / CLEAR_AREA_PX, 1) ** 2)
+        yield from _cut_outs(pixels, image.outlines, settings, min_area_px)
         if background and (box := _empty_box(image, random)) is not None:
-            yield _cut_out(UNKNOWN_KIND, pixels, box, _BACKGROUND_WEIGHT)
+            yield _cut_out(UNKNOWN_KIND, pixels, box, _BACKGROUND_WEIGHT, settings)
+
+
+def simulated_samples(scenes: int, settings: ClassifierSettings, total_weight: float) -> list[Sample]:
+    """Rendered equipment, which also teaches the kinds that a data set lacks. Together they weigh `total_weight`."""
+    samples = [
+        sample
+        for thermogram, outlines in simulated_images(scenes)
+        for sample in _cut_outs(pixels_of(thermogram, settings.channels), outlines, settings, CLEAR_AREA_PX)
+    ]
+    return [replace(sample, weight=total_weight / len(samples)) for sample in samples]
 
 
 def _folder_samples(folder: Path, settings: ClassifierSettings) -> Iterator[Sample]:
@@ -103,5 +125,7 @@ def read_samples(
     """The samples of labelled outlines or of class folders; only those of `split`, if they are divided."""
     if holds_outlines(source):
         return list(outlined_samples(read_labels(source, split), settings, min_area_px, background=background))
-    parts = [source / name for name in (SPLITS if split.lower() == "all" else [split]) if (source / name).is_dir()]
-    return [sample for part in parts or [source] for sample in _folder_samples(part, settings)]
+    parts = split_folders(source, chosen_split(split))
+    if not parts:
+        raise InputError(f"{source} is divided, but has no folder for the split {split!r}")
+    return [sample for part in parts for sample in _folder_samples(part, settings)]

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.utils.data import DataLoader, Dataset, WeightedRandomSampler
 
-from thermovolt.archive.inputs import MOBILENET, ClassifierSettings, network_input
+from thermovolt.archive.inputs import MOBILENET, ClassifierSettings, framed, network_input
 from thermovolt.learn.chance import sample_generator
 from thermovolt.learn.classifier.augmentation import Augmentation, flip_zoom_crop, reframe, retone
 from thermovolt.learn.classifier.network import build_network, inherit_backbone
@@ -40,9 +40,9 @@ class _Augmented(Dataset[tuple[Tensor, Tensor]]):
     def __getitem__(self, index: int) -> tuple[Tensor, Tensor]:
         sample, random = self.samples[index], sample_generator()
         if self.how == "thermal" and sample.outline is not None:
-            pixels = reframe(sample.pixels, sample.outline, random)
+            pixels = framed(*reframe(sample.pixels, sample.outline, self.settings.context_share, random), self.settings)
         else:
-            pixels = flip_zoom_crop(sample.crop, random)
+            pixels = flip_zoom_crop(framed(sample.pixels, sample.window, self.settings), random)
         if self.how == "thermal" and self.settings.channels == "warmth":
             pixels = retone(pixels, random)
         return torch.from_numpy(network_input(pixels, self.settings)), self.targets[sample.kind]

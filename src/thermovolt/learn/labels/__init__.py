@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from thermovolt.learn.labels.coco import read_coco
-from thermovolt.learn.labels.images import LabelledImage, Outline
+from thermovolt.learn.labels.images import LabelledImage, Outline, as_stretches
 from thermovolt.learn.labels.labelme import read_labelme
-from thermovolt.learn.labels.parsing import blaming, split_named
+from thermovolt.learn.labels.parsing import blaming, chosen_split
 from thermovolt.learn.labels.yolo import read_yolo
 from thermovolt.records.errors import InputError
 
-__all__ = ["LabelledImage", "Outline", "read_labels"]
+__all__ = ["LabelledImage", "Outline", "as_stretches", "read_labels"]
 
 
 def read_labels(path: Path, split: str | None = None) -> list[LabelledImage]:
@@ -18,7 +18,7 @@ def read_labels(path: Path, split: str | None = None) -> list[LabelledImage]:
     `split` picks the images of "train" or "val" where the labels are divided. With "all", or if they are not, they are
     read whole.
     """
-    split = split_named(split) if split and split.lower() != "all" else None
+    split = chosen_split(split)
     if path.is_dir():
         with blaming(path, "LabelMe"):
             images = read_labelme(path, split)

@@ -51,6 +51,7 @@ class _Annotation(Fields):
     ) = None
     iscrowd: bool | None = None
     class_sure: bool = True
+    insulation: list[tuple[float, float, float, float]] | None = None
 
 
 class _Category(Fields):
@@ -91,7 +92,8 @@ def _labelled(folder: Path, image: _Image, annotations: list[_Annotation], kinds
         elif pieces:
             # One contour cannot hold an object in pieces, so the largest stands for it.
             largest = max(pieces, key=cv2.contourArea)
-            outlines.append(Outline(kinds[annotation.category_id], largest, annotation.class_sure))
+            insulation = None if annotation.insulation is None else polygon(annotation.insulation).reshape(-1, 2, 2)
+            outlines.append(Outline(kinds[annotation.category_id], largest, annotation.class_sure, insulation))
     file, size = folder / portable(image.file_name), (image.width, image.height)
     return LabelledImage(file, size, tuple(outlines), tuple(ignored), image.frame)
 

@@ -1,10 +1,14 @@
 """An image with its labelled outlines."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+
+import numpy as np
 
 from thermovolt.reading import read_frame
 from thermovolt.records.base import FloatArray
+from thermovolt.records.equipment import Stretch
 from thermovolt.records.errors import InputError, ReadError
 from thermovolt.records.thermogram import Thermogram
 
@@ -15,6 +19,16 @@ class Outline:
     points: FloatArray
     """(n, 2) x, y."""
     class_sure: bool = True
+    insulation: FloatArray | None = None
+    """(stretches, 2, 2) x, y: where a column's axis is sheds in plain view. None where that is not marked."""
+
+    def moved(self, move: Callable[[FloatArray], FloatArray]) -> "Outline":
+        insulation = None if self.insulation is None else move(self.insulation)
+        return replace(self, points=move(self.points), insulation=insulation)
+
+
+def as_stretches(stretches: Sequence[Stretch] | None) -> FloatArray | None:
+    return None if stretches is None else np.array(stretches, np.float32).reshape(-1, 2, 2)
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,6 @@ from pydantic import Field, PositiveInt
 
 from thermovolt.learn.labels.images import LabelledImage, Outline
 from thermovolt.learn.labels.parsing import (
-    SPLITS,
     ClassName,
     Fields,
     blaming,
@@ -16,7 +15,7 @@ from thermovolt.learn.labels.parsing import (
     polygon,
     portable,
     rectangle,
-    split_named,
+    split_folders,
 )
 from thermovolt.records.base import Point
 
@@ -37,8 +36,7 @@ class _File(Fields):
 
 
 def read_labelme(folder: Path, split: str | None) -> list[LabelledImage]:
-    parts = [part for part in sorted(folder.iterdir()) if part.is_dir() and split_named(part.name) in (*SPLITS, split)]
-    chosen = [part for part in parts if split_named(part.name) == split] if split and parts else [folder]
+    chosen = split_folders(folder, split) if split else [folder]
     return [_read_file(path) for part in chosen for path in files_in(part) if path.suffix.lower() == ".json"]
 
 

@@ -21,6 +21,17 @@ def split_named(name: str) -> str:
     return _SPLIT_SPELLINGS.get(name.lower(), name.lower())
 
 
+def split_folders(folder: Path, split: str | None) -> list[Path]:
+    """The subfolders that hold `split`, or every split if it is None; the folder itself if it is not divided."""
+    parts = [part for part in sorted(folder.iterdir()) if part.is_dir() and split_named(part.name) in (*SPLITS, split)]
+    return [part for part in parts if split in (None, split_named(part.name))] if parts else [folder]
+
+
+def chosen_split(name: str | None) -> str | None:
+    """None stands for all images."""
+    return split_named(name) if name and name.lower() != "all" else None
+
+
 def portable(name: str) -> Path:
     return Path(PureWindowsPath(name).as_posix())
 
