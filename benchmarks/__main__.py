@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 FOLDER = Path(__file__).parent
-RUN_APART = ("archive_experiments", "segmenter_ablation", "throughput_peer")
+RUN_APART = ("archive_experiments", "fusion", "throughput_peer")
 """Training runs of hours, and a part of `throughput`."""
 
 

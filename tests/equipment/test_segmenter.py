@@ -48,6 +48,23 @@ def test_relative_values_with_printed_text_serve_as_well(segmenter, scene):
     assert {piece.max_c for piece in equipment} == {None}
 
 
+@pytest.mark.parametrize("zoom", [1, 2])
+def test_a_columns_insulation_leaves_out_its_head_and_tank(segmenter, scene, zoom):
+    celsius = cv2.resize(scene.thermogram.celsius, None, fx=zoom, fy=zoom)
+    found = segmenter.outline(Thermogram.from_celsius(celsius))
+    assert {piece.insulation for piece in found if piece.family != "column"} == {None}
+    for true in (outline for outline in scene.outlines if outline.kind == "current_transformer"):
+        piece = max(found, key=lambda each: outline_overlap(np.float32(each.outline) / zoom, true.points))
+        [(top, bottom)], [true_ends] = np.divide(piece.insulation, zoom), true.insulation
+        np.testing.assert_allclose([bottom, top], true_ends, atol=12)
+
+
+def test_a_sky_below_the_scale_is_seen_as_cold(segmenter, scene):
+    celsius = scene.thermogram.celsius
+    pictured = np.where(celsius < (np.median(celsius) + scene.air_c) / 2, np.nan, celsius)
+    assert min(overlaps_with_columns(segmenter.outline(Thermogram.from_celsius(pictured)), scene)) > 0.7
+
+
 def test_min_score_is_the_lowest_score_kept(segmenter, scene):
     loose, strict = (segmenter.outline(scene.thermogram, score) for score in (0.05, 0.6))
     assert 0.05 <= loose[-1].score < 0.6 <= strict[-1].score

@@ -9,13 +9,15 @@ import math
 import cv2
 import numpy as np
 
-from thermovolt.records.base import ByteArray, FloatArray
+from thermovolt.records.base import PIXEL_CENTRE, ByteArray, FloatArray
 
 _LEVELS = 4096
 _TONE_PERCENTILES = np.array([0.01, 0.995])
 _DETAIL_SIGMA_PX = 2.0
 _QUIETEST_DETAIL = 0.002
 _LONGEST_SIDE_PX = 2048
+_SKY_SHARE = 0.1
+_LEAST_KNOWN_SHARE = 0.3
 
 
 def working_size(shape: tuple[int, ...], working_pixels: int, multiple: int = 1) -> tuple[int, int]:
@@ -33,22 +35,40 @@ def resized(image: FloatArray, size: tuple[int, int]) -> FloatArray:
     return np.asarray(cv2.resize(image, size, interpolation=method), np.float32)
 
 
+def rescaled(points: FloatArray, scale: FloatArray) -> FloatArray:
+    """Where points (..., 2) lie once their image is resized by `scale`, across and down."""
+    return np.asarray((points + PIXEL_CENTRE) * scale - PIXEL_CENTRE, np.float32)
+
+
 def without_gaps(warmth: FloatArray) -> FloatArray:
-    """Fill unmeasured pixels from their surroundings, so that printed text leaves no edges."""
+    """Fill unmeasured pixels from their surroundings, so that printed text leaves no edges.
+
+    A gap as large as a sky is one: it lies below the camera's range or the picture's scale, and is left cold.
+    """
     known = np.isfinite(warmth)
     if known.all():
         return warmth
     if not known.any():
         return np.zeros_like(warmth)
     values, weights = np.where(known, warmth, np.float32(0)), known.astype(np.float32)
-    filled = warmth.copy()
+    _, gaps, sizes, _ = cv2.connectedComponentsWithStats((~known).view(np.uint8))
+    is_sky = sizes[:, cv2.CC_STAT_AREA] > _SKY_SHARE * warmth.size
+    filled = np.where(~known & is_sky[gaps], warmth[known].min(), warmth)
     for window in (5, 21, max(warmth.shape) // 4 * 2 + 1):
         support = cv2.blur(weights, (window, window))
         reached = ~np.isfinite(filled) & (support > 0.1)
         filled[reached] = cv2.blur(values, (window, window))[reached] / support[reached]
-    # Still wider gaps are sky below the camera's range, or a picture's margin.
     filled[~np.isfinite(filled)] = warmth[known].min()
     return filled
+
+
+def gapless(warmth: FloatArray, size: tuple[int, int]) -> FloatArray:
+    """Resized to (width, height) and without gaps. A large image is reduced first, which is far quicker."""
+    known = np.isfinite(warmth)
+    if size[0] >= warmth.shape[1] or known.all():
+        return resized(without_gaps(warmth), size)
+    sums, shares = resized(np.where(known, warmth, np.float32(0)), size), resized(known.astype(np.float32), size)
+    return without_gaps(sums / np.where(shares > _LEAST_KNOWN_SHARE, shares, np.float32(np.nan)))
 
 
 def unit_tone(warmth: FloatArray) -> FloatArray:

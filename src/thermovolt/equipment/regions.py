@@ -53,9 +53,9 @@ class Region:
 
 
 def measure_equipment(
-    thermogram: Thermogram, number: int, kind: str, score: float, outline: Sequence[Point] | FloatArray
+    thermogram: Thermogram, number: int, kind: str, score: float, outline: Sequence[Point] | FloatArray, **known: Any
 ) -> Equipment:
-    """Record an outline with the maximum, minimum and mean of the pixels well inside it."""
+    """Record an outline with the maximum, minimum and mean of the pixels well inside it, and other `known` fields."""
     region = Region.inside(outline, thermogram.warmth.shape)
     warmth = thermogram.warmth[region.window]
     measured = region.core & np.isfinite(warmth)
@@ -66,4 +66,4 @@ def measure_equipment(
         features["hottest"] = column + region.window[1].start, row + region.window[0].start
         if thermogram.celsius is not None:
             features |= summarise(thermogram.celsius[region.window][measured])
-    return Equipment(id=number, kind=kind, score=round(score, 4), outline=points, **features)
+    return Equipment(id=number, kind=kind, score=round(score, 4), outline=points, **features, **known)

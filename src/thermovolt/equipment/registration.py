@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from thermovolt.equipment.inputs import resized, unit_tone, without_gaps, working_size
+from thermovolt.equipment.inputs import gapless, unit_tone, working_size
 from thermovolt.records.base import ByteArray, FloatArray
 from thermovolt.records.thermogram import Thermogram
 
@@ -58,7 +58,7 @@ def register(thermogram: Thermogram) -> Registration | None:
     grey = cv2.resize(grey, working_size(photo.shape, _PHOTO_PIXELS), interpolation=cv2.INTER_AREA)
     best = None
     if cv2.meanStdDev(grey)[1].item() >= _DARKEST_SPREAD:
-        warmth = resized(without_gaps(thermogram.warmth), working_size(thermogram.warmth.shape, _THERMAL_PIXELS))
+        warmth = gapless(thermogram.warmth, working_size(thermogram.warmth.shape, _THERMAL_PIXELS))
         thermal_edges = _edge_directions(unit_tone(warmth))
         photo_edges = _edge_directions(np.sqrt(grey.astype(np.float32) / 255))
         searches = (

@@ -1,18 +1,21 @@
 """Outlining and naming equipment with the trained contour network."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from thermovolt.equipment.inputs import photo_channels, resized, thermal_channels, without_gaps, working_size
+from thermovolt.equipment.inputs import gapless, photo_channels, rescaled, thermal_channels, working_size
+from thermovolt.equipment.insulation import insulation_stretches
+from thermovolt.equipment.kinds import calibrated, kinships, named, naming
 from thermovolt.equipment.overlap import outline_areas
 from thermovolt.equipment.regions import measure_equipment
 from thermovolt.equipment.registration import trusted_photo
 from thermovolt.equipment.settings import SegmenterSettings
 from thermovolt.networks import NETWORK_FILE, Device, Network, describe, shipped_folder
-from thermovolt.records.base import FloatArray, Mask
+from thermovolt.records.base import PIXEL_CENTRE, FloatArray
 from thermovolt.records.equipment import Equipment, family_of
 from thermovolt.records.thermogram import Thermogram
 
@@ -29,12 +32,6 @@ def trusted(equipment: Sequence[Equipment]) -> list[Equipment]:
     return [item for item in equipment if item.score >= DEFAULT_MIN_SCORE and item.outline]
 
 
-def kinships(classes: Sequence[str]) -> Mask:
-    """(classes, classes): whether two are of one family. A user's own class is a family by itself."""
-    families = [family_of(name) for name in classes]
-    return np.array([[first == second for second in families] for first in families])
-
-
 def read_settings(folder: Path) -> tuple[SegmenterSettings, tuple[str, ...]]:
     """The settings and classes of the segmenter in a model folder."""
     description = describe(folder, "segmenter")
@@ -44,7 +41,7 @@ def read_settings(folder: Path) -> tuple[SegmenterSettings, tuple[str, ...]]:
 def network_inputs(thermogram: Thermogram, settings: SegmenterSettings) -> dict[str, FloatArray]:
     """The images that the network takes, each (1, 3, H, W). A photo that cannot be trusted is all zeros."""
     size = working_size(thermogram.warmth.shape, settings.working_pixels, SIZE_MULTIPLE)
-    images = {"thermal": thermal_channels(resized(without_gaps(thermogram.warmth), size))}
+    images = {"thermal": thermal_channels(gapless(thermogram.warmth, size))}
     if settings.fusion != "none":
         photo = trusted_photo(thermogram, size)
         images["photo"] = np.zeros_like(images["thermal"]) if photo is None else photo_channels(photo)
@@ -65,26 +62,55 @@ class Segmenter:
 
     def outline(self, thermogram: Thermogram, min_score: float = DEFAULT_MIN_SCORE) -> tuple[Equipment, ...]:
         """The equipment that scores at least `min_score`, best first and numbered from 1."""
+        return tuple(item for item, _ in self.outline_with_scores(thermogram, min_score))
+
+    def outline_with_scores(self, thermogram: Thermogram, min_score: float) -> Iterator[tuple[Equipment, FloatArray]]:
+        """Each piece of equipment with the network's scores of `classes`, before calibration."""
+        seen = self._look(thermogram, min_score * _CANDIDATE_SHARE_OF_MIN_SCORE)
+        kinds, scores = named(seen.qualities, seen.class_scores, self._kinship)
+        scores = _without_repeats(seen.outlines, scores, self._kinship[kinds][:, kinds], min_score)
+        probabilities = calibrated(seen.class_scores, self.settings.kind_temperature)
+        kept = [index for index in np.argsort(-scores, kind="stable") if scores[index] >= min_score and scores[index]]
+        for number, index in enumerate(kept, 1):
+            kind, outline = self.classes[kinds[index]], seen.outlines[index]
+            known = naming(self.classes, kinds[index], probabilities[index])
+            if (stretches := seen.insulation_of(kind, outline)) is not None:
+                known["insulation"] = stretches.astype(np.float64).round(1).tolist()
+            item = measure_equipment(thermogram, number, kind, float(scores[index]), outline, **known)
+            yield item, seen.class_scores[index]
+
+    def insulation_of(
+        self, thermogram: Thermogram, outlines: Sequence[tuple[str, FloatArray]]
+    ) -> list[FloatArray | None]:
+        """The stretches (n, 2, 2) of outlines drawn by someone else, each given with its kind; None if not known."""
+        seen = self._look(thermogram, min_quality=1)
+        return [seen.insulation_of(kind, outline) for kind, outline in outlines]
+
+    def _look(self, thermogram: Thermogram, min_quality: float) -> "_Seen":
         inputs = network_inputs(thermogram, self.settings)
-        min_quality = np.array(min_score * _CANDIDATE_SHARE_OF_MIN_SCORE, np.float32)
-        contours, qualities, probabilities = self._network(**inputs, min_quality=min_quality)
+        contours, qualities, class_scores, *maps = self._network(**inputs, min_quality=np.array(min_quality, "f"))
         extent = np.array(thermogram.warmth.shape[::-1], np.float32)
         scale = extent / np.array(inputs["thermal"].shape[:1:-1], np.float32)
-        outlines = (np.clip(_smoothed(contours) * scale, 0, extent) - 0.5).astype(np.float32)
-        kinds, scores = self._named(qualities, probabilities)
-        scores = _without_repeats(outlines, scores, self._kinship[kinds][:, kinds], min_score)
-        kept = [index for index in np.argsort(-scores, kind="stable") if scores[index] >= min_score and scores[index]]
-        return tuple(
-            measure_equipment(thermogram, number, self.classes[kinds[index]], float(scores[index]), outlines[index])
-            for number, index in enumerate(kept, 1)
-        )
+        outlines = (np.clip(_smoothed(contours) * scale, 0, extent) - PIXEL_CENTRE).astype(np.float32)
+        return _Seen(outlines, qualities, class_scores, maps[0] if maps else None, scale)
 
-    def _named(self, qualities: FloatArray, probabilities: FloatArray) -> tuple[np.ndarray, FloatArray]:
-        """Each contour's class and score. The family is settled first, since rules and twins depend on it most."""
-        of_family = probabilities @ self._kinship.astype(np.float32)
-        kinds = (of_family + 0.01 * probabilities).argmax(axis=1)
-        rows = np.arange(len(kinds))
-        return kinds, qualities * of_family[rows, kinds] ** 0.5 * probabilities[rows, kinds] ** 0.15
+
+@dataclass(frozen=True, eq=False)
+class _Seen:
+    """What the network gave, with outlines on the thermogram's grid."""
+
+    outlines: FloatArray
+    qualities: FloatArray
+    class_scores: FloatArray
+    insulation_maps: FloatArray | None
+    scale: FloatArray
+    """The thermogram's pixels to one of the network's, across and down."""
+
+    def insulation_of(self, kind: str, outline: FloatArray) -> FloatArray | None:
+        if self.insulation_maps is None or family_of(kind) != "column":
+            return None
+        stretches = insulation_stretches(self.insulation_maps, rescaled(outline, 1 / self.scale))
+        return rescaled(stretches, self.scale)
 
 
 def _smoothed(contours: FloatArray) -> FloatArray:

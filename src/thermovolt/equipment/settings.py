@@ -29,6 +29,10 @@ class SegmenterSettings(Record):
     contour_channels: int = 64
     contour_points: int = 48
     rounds: int = 3
+    insulation: bool = False
+    """Whether it also maps the insulation of columns."""
+    kind_temperature: float = 1.0
+    """What calibrates the kinds' probabilities; over 1 makes them more cautious."""
 
 
 PRESETS = {

@@ -36,7 +36,7 @@ def export_labels(store: Store, target: Path, *, unreviewed: bool = False) -> tu
                 is_crowd = item.kind == UNKNOWN_KIND
                 category = 1 if is_crowd else categories.setdefault(item.kind, len(categories) + 1)
                 identity = {"id": len(annotations) + 1, "image_id": row.id, "category_id": category}
-                annotations.append({**identity, "iscrowd": int(is_crowd), **_shape(item)})
+                annotations.append({**identity, "iscrowd": int(is_crowd), "class_sure": item.kind_sure, **_shape(item)})
     outlines = sum(not annotation["iscrowd"] for annotation in annotations)
     if not outlines:
         raise InputError("no named outlines have been corrected or confirmed; review some, or give --unreviewed")
@@ -49,11 +49,14 @@ def export_labels(store: Store, target: Path, *, unreviewed: bool = False) -> tu
 
 def _shape(item: Equipment) -> dict[str, object]:
     points = np.array(item.outline) + PIXEL_CENTRE
-    return {
+    shape: dict[str, object] = {
         "segmentation": [points.round(2).ravel().tolist()],
         "bbox": np.append(points.min(axis=0), np.ptp(points, axis=0)).round(2).tolist(),
         "area": round(cv2.contourArea(points.astype(np.float32)), 2),
     }
+    if item.insulation is not None:
+        shape["insulation"] = (np.reshape(item.insulation, (-1, 4)) + PIXEL_CENTRE).round(2).tolist()
+    return shape
 
 
 def _path_from(folder: Path, file: Path) -> str:

@@ -11,11 +11,12 @@ from thermovolt.equipment.settings import PRESETS, SegmenterSettings
 from thermovolt.learn.export import count_parameters
 from thermovolt.learn.labels import Outline
 from thermovolt.learn.segmenter import polygons
+from thermovolt.learn.segmenter.augment import Frame, cropped
 from thermovolt.learn.segmenter.contour_losses import dynamic_matching_loss, overlaps
-from thermovolt.learn.segmenter.data import Crops, simulated_frames
+from thermovolt.learn.segmenter.data import Crops, balanced, simulated_frames
 from thermovolt.learn.segmenter.detector import box_loss
 from thermovolt.learn.segmenter.frequency import dct_kernels
-from thermovolt.learn.segmenter.model_folder import export_network, load_network
+from thermovolt.learn.segmenter.model_folder import export_network, inherit, load_network
 from thermovolt.learn.segmenter.network import ContourNetwork
 from thermovolt.learn.segmenter.objective import SegmenterObjective
 from thermovolt.learn.segmenter.sampling import FeatureMap
@@ -26,7 +27,12 @@ from thermovolt.records.errors import InputError
 
 CLASSES = tuple(FAMILY_OF_KIND)
 TINY = SegmenterSettings(
-    backbone="test_resnet", working_pixels=192 * 128, pyramid_channels=16, fine_channels=8, contour_channels=32
+    backbone="test_resnet",
+    working_pixels=192 * 128,
+    pyramid_channels=16,
+    fine_channels=8,
+    contour_channels=32,
+    insulation=True,
 )
 VARIANTS = [
     {"fusion": "tri", "assignment": "centre", "detection_strides": (8, 16, 32, 64)},
@@ -112,7 +118,7 @@ def learned(objective, batch):
 def test_every_variant_learns_a_batch(changes):
     settings = TINY.model_copy(update=changes)
     objective = SegmenterObjective(ContourNetwork(settings, CLASSES))
-    assert learned(objective, simulated_batch(settings)) >= {"box", "class", "cells", "deformation"}
+    assert learned(objective, simulated_batch(settings)) >= {"box", "class", "cells", "deformation", "insulation"}
 
 
 @pytest.mark.parametrize("changes", VARIANTS)
@@ -131,6 +137,39 @@ def test_outlines_that_find_no_place_are_ignored_and_not_taken_for_background():
     batch = collate([sample], CLASSES, 48, places=1)
     assert batch.owners[0, [2, 11, 7], [2, 11, 7]].tolist() == [0, IGNORED, BACKGROUND]
     assert batch.cell_kinds[0, [2, 11, 7], [2, 11, 7]].tolist() == [CLASSES.index("joint") + 1, IGNORED, 0]
+
+
+def test_insulation_follows_its_column_into_the_targets_of_every_crop():
+    """The sheds are the upper half of the column, and a joint marks that end."""
+    tone = np.zeros((128, 192), np.float32)
+    tone[24:104, 88:104] = 1
+    column = Outline(
+        "bushing", SQUARE * np.float32([1.6, 8]) + np.float32([88, 24]), True, np.float32([[[96, 24], [96, 64]]])
+    )
+    frame = Frame(tone, None, (column, Outline("joint", SQUARE + np.float32([91, 12]))))
+    samples = [cropped(frame, (192, 192), False, np.random.default_rng(seed)) for seed in range(12)]
+    whole = [sample for sample in samples if len(sample.outlines) == 2]
+    assert len(whole) > 5
+    for sample, (share, _, _, known) in zip(whole, collate(whole, CLASSES, 48, 2).insulation.numpy(), strict=True):
+        joint = sample.outlines[1].points.mean(axis=0)
+        sheds, metal = (np.argwhere(cells).mean(axis=0)[::-1] * 4 for cells in (share > 0.5, known > share + 0.5))
+        assert np.hypot(*(sheds - joint)) < np.hypot(*(metal - joint))
+
+
+def test_a_small_set_is_not_drowned_by_a_large_one():
+    frame = Frame(np.zeros((2, 2), np.float32), None, (Outline("joint", SQUARE),))
+    assert [share for _, share in balanced([[frame] * 900, [frame] * 100])] == [0.75, 0.25]
+
+
+@pytest.mark.parametrize("fusion", ["tri", "concatenation", "addition"])
+def test_a_photos_stream_joins_a_trained_network_without_upsetting_it(fusion):
+    parent = ContourNetwork(TINY, CLASSES).eval()
+    network = ContourNetwork(TINY.model_copy(update={"fusion": fusion}), CLASSES).eval()
+    inherit(network, parent)
+    thermal, photo = torch.randn(2, 1, 3, 64, 64)
+    with torch.no_grad():
+        fused, alone = network.encoder(thermal, photo).fine, parent.encoder(thermal, None).fine
+    assert (fused - alone).norm() < 0.05 * alone.norm()
 
 
 def test_a_student_learns_from_its_teacher_alone_on_images_with_no_labels():

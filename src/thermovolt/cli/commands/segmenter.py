@@ -1,21 +1,22 @@
 """`thermovolt train segmenter` and `thermovolt evaluate segmenter`."""
 
+import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from thermovolt.cli.app import evaluate, train
-from thermovolt.cli.training_options import BatchSize, Epochs, Gpus, LearningRate, ModelOut, Seed, Split
+from thermovolt.cli.training_options import BatchSize, Epochs, Gpus, LearningRate, ModelOut, Seed, Simulated, Split
 
 if TYPE_CHECKING:
     from thermovolt.learn.segmenter.evaluation import Evaluation
 
 Labels = Annotated[
-    Path, typer.Argument(exists=True, help="A COCO file, a folder of LabelMe files, or a YOLO-seg data.yaml.")
+    list[Path], typer.Argument(exists=True, help="COCO files, folders of LabelMe files, or YOLO-seg data.yaml files.")
 ]
 
-_SIMULATED_SCENES = 240
+_EMPTY_SHARE = 0.06
 _UNLABELLED_SHARE = 0.5
 
 
@@ -38,9 +39,10 @@ def train_segmenter(
         Literal["transformer", "circular"] | None, typer.Option(help="How a contour's points exchange information.")
     ] = None,
     backbone: Annotated[str | None, typer.Option(help="Another timm backbone, by name.")] = None,
-    simulated: Annotated[
-        float, typer.Option(min=0, max=10, help="Simulated scenes to draw for each labelled image drawn.")
-    ] = 0.0,
+    simulated: Simulated = 0.0,
+    empty: Annotated[
+        Path | None, typer.Option(exists=True, help="A folder of images that show no equipment at all.")
+    ] = None,
     teacher: Annotated[Path | None, typer.Option(help="A larger model to imitate, trained on the same labels.")] = None,
     unlabelled: Annotated[
         Path | None, typer.Option(exists=True, help="A folder of further images on which to imitate the teacher.")
@@ -54,7 +56,7 @@ def train_segmenter(
     gpus: Gpus = 0,
 ) -> None:
     """Teach the segmenter your own equipment, cameras or classes."""
-    from thermovolt.equipment.segmenter import read_settings
+    from thermovolt.equipment.segmenter import Segmenter, read_settings
     from thermovolt.equipment.settings import PRESETS
     from thermovolt.learn.labels import read_labels
     from thermovolt.learn.segmenter import data
@@ -72,14 +74,19 @@ def train_segmenter(
     if backbone not in (None, settings.backbone):
         settings = settings.model_copy(update={"relu": False})
     settings = settings.model_copy(update={name: value for name, value in changes.items() if value})
-    images = read_labels(labels, split)
-    frames = data.labelled_frames(images, settings)
-    extras = [(data.simulated_frames(_SIMULATED_SCENES, settings), simulated)] if simulated else []
+    sets = [read_labels(path, split) for path in labels]
+    images = [image for members in sets for image in members]
+    scenes = math.ceil(simulated * epochs * crops * len(images))
+    extras = [(data.simulated_frames(scenes, settings), simulated)] if scenes else []
+    if empty and (backgrounds := data.empty_frames(empty, settings)):
+        extras.append((backgrounds, _EMPTY_SHARE))
     if teacher and (others := data.unlabelled_frames(images, unlabelled, settings)):
         extras.append((others, _UNLABELLED_SHARE))
-    typer.echo(f"Training on {sum(len(frame.outlines) for frame in frames)} outlines in {len(frames)} images")
+    marks_insulation = any(outline.insulation is not None for image in images for outline in image.outlines)
+    guide = Segmenter(parent) if settings.insulation and not marks_insulation else None
+    typer.echo(f"Training on {sum(len(image.outlines) for image in images)} outlines in {len(images)} images")
     train_segmenter(
-        frames,
+        [data.labelled_frames(members, settings, guide) for members in sets],
         out,
         settings,
         Schedule(epochs, learning_rate, seed=seed, gpus=gpus),
@@ -92,6 +99,20 @@ def train_segmenter(
     typer.echo(f"Wrote {out}; use it with `thermovolt inspect --model`")
 
 
+@train.command("kinds")
+def train_kinds(
+    labels: Labels,
+    model: Annotated[Path, typer.Option(exists=True, file_okay=False, help="The segmenter's folder, to be changed.")],
+    split: Split = "val",
+) -> None:
+    """Calibrate the probabilities of a segmenter's kinds, on images that it was not trained on."""
+    from thermovolt.learn.labels import read_labels
+    from thermovolt.learn.segmenter.calibration import calibrate_kinds
+
+    temperature = calibrate_kinds(model, [read_labels(path, split) for path in labels])
+    typer.echo(f"Set kind_temperature to {temperature} in {model}")
+
+
 @evaluate.command("segmenter")
 def evaluate_segmenter(
     labels: Labels,
@@ -102,7 +123,7 @@ def evaluate_segmenter(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
 ) -> None:
-    """Box and mask AP, parameters, FLOPs and time."""
+    """Box and mask AP, insulation, how honest the kinds are, parameters, FLOPs and time."""
     import dataclasses
     import json
 
@@ -115,7 +136,7 @@ def evaluate_segmenter(
     from thermovolt.learn.segmenter.evaluation import evaluate_segmenter
     from thermovolt.learn.segmenter.model_folder import load_network
 
-    segmenter, images = Segmenter(model), read_labels(labels, split)
+    segmenter, images = Segmenter(model), [image for path in labels for image in read_labels(path, split)]
     evaluation = evaluate_segmenter(segmenter, ((image, image.thermogram()) for image in images))
     if as_json:
         typer.echo(json.dumps(dataclasses.asdict(evaluation), indent=1))
@@ -138,6 +159,13 @@ def _print_evaluation(evaluation: "Evaluation") -> None:
     for name, figures in evaluation.precision.items():
         table.add_row(name, *("-" if value is None else f"{value:.3f}" for value in figures.values()))
     Console().print(table)
+    if evaluation.insulation_iou is not None:
+        typer.echo(f"Insulation overlaps the labelled stretches of the axis by {evaluation.insulation_iou:.3f}")
+    if evaluation.stated_kinds_right is not None:
+        typer.echo(
+            f"{evaluation.kinds_stated:.0%} of the kinds are stated outright, "
+            f"and {evaluation.stated_kinds_right:.0%} of those are right"
+        )
     typer.echo(
         f"{evaluation.parameters / 1e6:.2f} M parameters, {evaluation.flops / 1e9:.1f} GFLOPs at most, "
         f"{evaluation.median_ms:.0f} ms an image on one core"

@@ -74,6 +74,13 @@ def build_backbone(settings: SegmenterSettings, pretrained: bool) -> tuple[nn.Mo
     return backbone, [stage["num_chs"] for stage in stages.info[-4:]]
 
 
+def freeze_first_stage(network: nn.Module) -> None:
+    """A backbone that already knows thermograms needs no new edge filters, whose gradients take a sixth of a step."""
+    for name, parameter in network.named_parameters():
+        if re.search(r"\.thermal\.backbone\.(stem|stages_0)", name):
+            parameter.requires_grad_(False)
+
+
 def rate_shares(network: nn.Module) -> dict[str, float]:
     """How fast each pretrained parameter learns. A transformer forgets easily, so its early blocks hardly move."""
     names = [name for name, _ in network.named_parameters() if ".backbone." in name]

@@ -4,27 +4,27 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import cv2
 import numpy as np
 from torch.utils.data import Dataset
 
-from thermovolt.equipment.inputs import resized, unit_tone, without_gaps, working_size
+from thermovolt.equipment.inputs import gapless, rescaled, resized, unit_tone, working_size
 from thermovolt.equipment.registration import trusted_photo
+from thermovolt.equipment.segmenter import Segmenter
 from thermovolt.equipment.settings import SegmenterSettings
 from thermovolt.learn.chance import sample_generator
 from thermovolt.learn.folders import read_folder
 from thermovolt.learn.labels import LabelledImage, Outline
 from thermovolt.learn.segmenter.augment import Frame, blended, cropped, pasted, side_by_side
 from thermovolt.learn.segmenter.targets import Sample
+from thermovolt.learn.simulated import simulated_images
 from thermovolt.records.base import FloatArray
 from thermovolt.records.thermogram import Thermogram
-from thermovolt.simulate.scenes import SCENE_KINDS, render_scene
 
 _CROP_SHARE_OF_AREA = 0.6
-_FIRST_SIMULATED_SEED = 10_000
-"""Clear of the seeds that the demo and the tests use."""
 _MOSAIC_SHARE = 0.3
 _PASTE_SHARE = 0.3
 _DARKEST_PHOTO_SPREAD = 20
@@ -38,35 +38,46 @@ def training_frame(
 ) -> Frame:
     size = working_size(thermogram.warmth.shape, settings.working_pixels)
     scale = np.array(size, np.float32) / np.array(thermogram.warmth.shape[::-1], np.float32)
-
-    def scaled(points: FloatArray) -> FloatArray:
-        return np.asarray((points + 0.5) * scale - 0.5, np.float32)
-
+    scaled = partial(rescaled, scale=scale)
     photo = None
     if settings.fusion != "none":
         photo = trusted_photo(thermogram, size)
     return Frame(
-        tone=unit_tone(resized(without_gaps(thermogram.warmth), size)),
+        tone=unit_tone(gapless(thermogram.warmth, size)),
         photo=photo,
-        outlines=tuple(
-            replace(outline, points=scaled(outline.points)) for outline in outlines if len(outline.points) > 2
-        ),
+        outlines=tuple(outline.moved(scaled) for outline in outlines if len(outline.points) > 2),
         ignored=tuple(scaled(polygon) for polygon in ignored),
     )
 
 
-def labelled_frames(images: Sequence[LabelledImage], settings: SegmenterSettings) -> list[Frame]:
-    return [training_frame(image.thermogram(), image.outlines, image.ignored, settings) for image in images]
+def labelled_frames(
+    images: Sequence[LabelledImage], settings: SegmenterSettings, guide: Segmenter | None = None
+) -> list[Frame]:
+    """With `guide`, the columns' insulation is what that model sees, so that fine-tuning it does not unlearn that."""
+    frames = []
+    for image in images:
+        thermogram, outlines = image.thermogram(), image.outlines
+        if guide:
+            seen = guide.insulation_of(thermogram, [(outline.kind, outline.points) for outline in outlines])
+            outlines = tuple(replace(each, insulation=own) for each, own in zip(outlines, seen, strict=True))
+        frames.append(training_frame(thermogram, outlines, image.ignored, settings))
+    return frames
+
+
+def balanced(sets: Sequence[Sequence[Frame]]) -> list[tuple[Sequence[Frame], float]]:
+    """Each set with its share of the draws, by the root of its outlines, so that a small one is not drowned."""
+    roots = [math.sqrt(sum(len(frame.outlines) for frame in frames)) for frames in sets]
+    return [(frames, root / sum(roots)) for frames, root in zip(sets, roots, strict=True)]
+
+
+def empty_frames(folder: Path, settings: SegmenterSettings) -> list[Frame]:
+    """Scenes with no equipment, all of which is background."""
+    return [training_frame(thermogram, (), (), settings) for thermogram in read_folder(folder)]
 
 
 def simulated_frames(count: int, settings: SegmenterSettings) -> list[Frame]:
-    """Rendered scenes of every kind in turn, which also teach the kinds that a data set lacks."""
-    frames = []
-    for number in range(count):
-        scene = render_scene(_FIRST_SIMULATED_SEED + number, kind=SCENE_KINDS[number % len(SCENE_KINDS)])
-        outlines = [Outline(outline.kind, outline.points) for outline in scene.outlines]
-        frames.append(training_frame(scene.thermogram, outlines, (), settings))
-    return frames
+    """Rendered scenes of every sort, which also teach the kinds and views that a data set lacks."""
+    return [training_frame(thermogram, outlines, (), settings) for thermogram, outlines in simulated_images(count)]
 
 
 def unlabelled_frames(images: Sequence[LabelledImage], folder: Path | None, settings: SegmenterSettings) -> list[Frame]:

@@ -8,7 +8,7 @@ from torch.nn import functional
 from thermovolt.equipment.settings import SegmenterSettings
 from thermovolt.learn.segmenter.backbones import BACKBONE_STRIDES, build_backbone
 from thermovolt.learn.segmenter.frequency import FrequencyFeatures
-from thermovolt.learn.segmenter.fusion import build_fusion
+from thermovolt.learn.segmenter.fusion import ConcatenationFusion, TriFusion, build_fusion
 
 FINE_STRIDE = 4
 
@@ -57,6 +57,18 @@ class Encoder(nn.Module):
             convolution(width, width, 2) for stride in settings.detection_strides if stride > BACKBONE_STRIDES[-1]
         )
         self.fine = convolution(width, settings.fine_channels)
+
+    def admit_photo(self) -> None:
+        """Start the photo's stream as a copy of a trained thermal one, and silent, so that nothing learned is lost."""
+        assert self.photo is not None
+        self.photo.load_state_dict(self.thermal.state_dict())
+        for module in self.photo.laterals.modules():
+            if isinstance(module, nn.BatchNorm2d):
+                nn.init.zeros_(module.weight)
+                nn.init.zeros_(module.bias)
+        for fusion in self.fusions.modules():
+            if isinstance(fusion, TriFusion | ConcatenationFusion):
+                fusion.pass_thermal()
 
     def forward(self, thermal: Tensor, photo: Tensor | None) -> Features:
         """An all-zero photo means there is none: that image's features are then exactly the thermal stream's."""

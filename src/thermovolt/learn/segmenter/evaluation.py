@@ -16,7 +16,8 @@ from pycocotools.cocoeval import COCOeval
 
 from thermovolt.equipment.segmenter import Segmenter
 from thermovolt.learn.export import count_multiply_adds, count_parameters
-from thermovolt.learn.labels import LabelledImage
+from thermovolt.learn.labels import LabelledImage, as_stretches
+from thermovolt.learn.segmenter.matching import insulation_overlap, matches
 from thermovolt.learn.segmenter.model_folder import example_inputs, load_network
 from thermovolt.records.base import FloatArray, Point
 from thermovolt.records.equipment import Equipment, family_of
@@ -33,6 +34,11 @@ class Evaluation:
     images: int
     precision: dict[str, dict[str, float | None]]
     """`AP_NAMES` for "mask by family", "box by kind" and so on; None where no object is of that size."""
+    insulation_iou: float | None
+    """Along the axis, averaged over the columns that were found and whose insulation is marked."""
+    kinds_stated: float | None
+    """Of the found outlines whose labelled kind is sure, the share that are shown by a kind and not by their family."""
+    stated_kinds_right: float | None
     parameters: int
     flops: int
     """Two for each multiply-add, at the working size with the most contours."""
@@ -42,12 +48,13 @@ class Evaluation:
 
 def evaluate_segmenter(segmenter: Segmenter, labelled: Iterable[tuple[LabelledImage, Thermogram]]) -> Evaluation:
     segmenter.load()
-    predictions, times_ms = [], []
+    predictions, pairs, times_ms = [], [], []
     for image, thermogram in labelled:
         predictions.append((image, segmenter.outline(thermogram, AP_MIN_SCORE)))
         start = time.process_time()
-        segmenter.outline(thermogram)
+        equipment = segmenter.outline(thermogram)
         times_ms.append((time.process_time() - start) * 1000)
+        pairs += [(equipment[index], outline) for index, outline in matches(equipment, image.outlines)]
     precision = {
         f"{shape} by {name}": average_precision(predictions, group, boxes=shape == "box")
         for name, group in (("family", family_of), ("kind", str))
@@ -55,7 +62,26 @@ def evaluate_segmenter(segmenter: Segmenter, labelled: Iterable[tuple[LabelledIm
     }
     network = load_network(segmenter.folder)
     flops = 2 * count_multiply_adds(network, *example_inputs(network.settings).values())
-    return Evaluation(len(predictions), precision, count_parameters(network), flops, statistics.median(times_ms))
+    sure = [(item, outline) for item, outline in pairs if outline.class_sure]
+    overlaps = [
+        insulation_overlap(found, outline.insulation)
+        for item, outline in pairs
+        if (found := as_stretches(item.insulation)) is not None and outline.insulation is not None
+    ]
+    return Evaluation(
+        images=len(predictions),
+        precision=precision,
+        insulation_iou=_mean(overlaps),
+        kinds_stated=_mean([item.kind_sure for item, _ in sure]),
+        stated_kinds_right=_mean([item.kind == outline.kind for item, outline in sure if item.kind_sure]),
+        parameters=count_parameters(network),
+        flops=flops,
+        median_ms=statistics.median(times_ms),
+    )
+
+
+def _mean(values: Sequence[float]) -> float | None:
+    return statistics.fmean(values) if values else None
 
 
 def average_precision(

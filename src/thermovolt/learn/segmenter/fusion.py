@@ -47,6 +47,12 @@ class TriFusion(nn.Module):
         self.influence = nn.Parameter(torch.ones(()))
         self.frequency = _separable(FREQUENCY_CHANNELS, 2)
 
+    def pass_thermal(self) -> None:
+        """Weigh both modalities alike everywhere, which gives about the thermal features while the photo's are 0."""
+        for layer in (self.photo.spatial, self.thermal.spatial, self.frequency[-1]):
+            for parameter in layer.parameters():
+                nn.init.zeros_(parameter)
+
     def forward(self, photo: Tensor, thermal: Tensor, frequency: Tensor) -> Tensor:
         cross = self.photo.importance(photo) * self.thermal.importance(thermal)
         shared, remaining = torch.sigmoid(self.influence * cross), torch.sigmoid(self.influence * (1 - cross))
@@ -64,6 +70,11 @@ class ConcatenationFusion(nn.Module):
     def __init__(self, channels: int) -> None:
         super().__init__()
         self.mix = nn.Conv2d(2 * channels, channels, 1)
+
+    def pass_thermal(self) -> None:
+        """Start as the sum of the two."""
+        self.mix.weight.data.copy_(torch.eye(self.mix.out_channels).repeat(1, 2)[..., None, None])
+        self.mix.get_parameter("bias").data.zero_()
 
     def forward(self, photo: Tensor, thermal: Tensor, _frequency: None) -> Tensor:
         mixed: Tensor = self.mix(torch.cat([photo, thermal], dim=1))

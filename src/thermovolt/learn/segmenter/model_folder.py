@@ -25,9 +25,12 @@ class _LastContours(nn.Module):
         super().__init__()
         self.network = network
 
-    def forward(self, *inputs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        stages, qualities, classes, _ = self.network(*inputs)
-        return stages[:, -1], qualities, classes
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
+        stages, qualities, classes, fine = self.network(*inputs)
+        if not self.network.insulation:
+            return stages[:, -1], qualities, classes
+        maps = self.network.insulation(fine)[0].permute(1, 2, 0)
+        return stages[:, -1], qualities, classes, torch.cat([maps[..., :1].sigmoid(), maps[..., 1:]], dim=-1)
 
 
 def example_inputs(settings: SegmenterSettings) -> dict[str, Tensor]:
@@ -43,6 +46,9 @@ def export_network(network: ContourNetwork, target: Path, *, full_precision: boo
     outputs = ["contours", "qualities", "classes"]
     free_axes = {name: {2: "height", 3: "width"} for name, value in example.items() if value.ndim}
     free_axes |= {name: {0: "count"} for name in outputs}
+    if network.insulation:
+        outputs.append("insulation")
+        free_axes["insulation"] = {0: "rows", 1: "columns"}
     rewrite = None if full_precision else partial(quantise, settings=network.settings)
     export.save_onnx(_LastContours(network), example, outputs, target, free_axes, rewrite)
 
@@ -80,3 +86,5 @@ def inherit(network: ContourNetwork, parent: ContourNetwork) -> None:
             own[name][rows] = weights[name][parent_rows]
         elif own[name].shape == weights[name].shape:
             own[name].copy_(weights[name])
+    if network.encoder.photo and not parent.encoder.photo and network.settings.backbone == parent.settings.backbone:
+        network.encoder.admit_photo()

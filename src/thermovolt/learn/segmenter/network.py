@@ -8,6 +8,7 @@ from thermovolt.equipment.settings import SegmenterSettings
 from thermovolt.learn.segmenter.contour import ContourHead, Contours, Scene
 from thermovolt.learn.segmenter.detector import Detections, Detector
 from thermovolt.learn.segmenter.encoder import FINE_STRIDE, Encoder, Features
+from thermovolt.learn.segmenter.insulation import insulation_head
 from thermovolt.learn.segmenter.sampling import FeatureMap
 
 _CONTEXT_STRIDE = 8
@@ -22,6 +23,7 @@ class ContourNetwork(nn.Module):
         self.encoder = Encoder(settings, pretrained)
         self.detector = Detector(settings, len(classes))
         self.contours = ContourHead(settings, len(classes))
+        self.insulation = insulation_head(settings.fine_channels) if settings.insulation else None
 
     def detect(self, thermal: Tensor, photo: Tensor | None) -> tuple[Detections, Scene, Features]:
         """Dense predictions for images (batch, 3, H, W), what their contours will sample, and the features."""

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torchvision.ops import box_iou
 
-from thermovolt.equipment.segmenter import kinships
+from thermovolt.equipment.kinds import kinships
 from thermovolt.learn.segmenter.assignment import assign_by_alignment, assign_by_centre
 from thermovolt.learn.segmenter.backbones import rate_shares
 from thermovolt.learn.segmenter.contour import Contours
@@ -15,6 +15,7 @@ from thermovolt.learn.segmenter.contour_losses import overlaps, shape_losses
 from thermovolt.learn.segmenter.detector import Detections, box_loss, quality_focal_loss
 from thermovolt.learn.segmenter.distillation import Distillation
 from thermovolt.learn.segmenter.encoder import FINE_STRIDE
+from thermovolt.learn.segmenter.insulation import insulation_loss
 from thermovolt.learn.segmenter.network import SAME_BOX_OVERLAP, ContourNetwork
 from thermovolt.learn.segmenter.targets import IGNORED, Batch
 from thermovolt.learn.training import Objective
@@ -24,6 +25,8 @@ _RIVALS_PER_IMAGE = 2
 _SAME_OBJECT_OVERLAP = 0.4
 _UNSURE_KIND_WEIGHT = 0.4
 _STRONGEST_DETECTIONS = 100
+_SMALL_HEAD_RATE_SHARE = 4.0
+"""These often start fresh on a trained network, which they would otherwise drag along while they catch up."""
 
 
 class _Proposals(NamedTuple):
@@ -53,6 +56,8 @@ class SegmenterObjective(Objective):
         self._rate_shares = rate_shares(self)
 
     def rate_share(self, parameter_name: str) -> float:
+        if parameter_name.startswith(("cells.", "network.insulation.")):
+            return _SMALL_HEAD_RATE_SHARE
         return self._rate_shares.get(parameter_name, 1.0)
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
@@ -76,6 +81,8 @@ class SegmenterObjective(Objective):
             "class": 0.4 * _mean(self._class_loss(detections.class_logits, batch, own), quality),
             "cells": self._cell_loss(features.fine, batch),
         } | self._contour_losses(contours, batch, proposals)
+        if self.network.insulation:
+            losses["insulation"] = 0.6 * insulation_loss(self.network.insulation(features.fine), batch.insulation)
         return losses | self.distillation(batch.thermal, detections, features.backbone) if self.distillation else losses
 
     def _class_loss(self, logits: Tensor, batch: Batch, objects: tuple[Tensor, Tensor]) -> Tensor:

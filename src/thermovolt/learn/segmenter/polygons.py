@@ -1,9 +1,11 @@
 """True outlines in the forms that the contour losses need."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
-from thermovolt.records.base import FloatArray
+from thermovolt.records.base import ByteArray, FloatArray
 
 _DIRECTIONS = np.array([[0, 1], [-1, 0], [0, -1], [1, 0]], np.float32)
 _CORNER_TOLERANCE_PX = 1.0
@@ -13,6 +15,13 @@ def extent(points: FloatArray) -> tuple[FloatArray, FloatArray]:
     """The lowest and the highest x, y. NumPy reduces rows many times faster than columns."""
     rows = np.ascontiguousarray(points.T)
     return rows.min(axis=1), rows.max(axis=1)
+
+
+def filled(shapes: Sequence[FloatArray], size: tuple[int, ...]) -> ByteArray:
+    mask = np.zeros(size, np.uint8)
+    for shape in shapes:
+        cv2.fillPoly(mask, [(shape * 16).astype(np.int32)], (1,), shift=4)
+    return mask
 
 
 def clipped(polygon: FloatArray, box: tuple[float, float, float, float]) -> FloatArray:

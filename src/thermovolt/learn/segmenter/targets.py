@@ -13,6 +13,7 @@ from torch.utils.data import default_collate
 from thermovolt.learn.labels import Outline
 from thermovolt.learn.segmenter import polygons
 from thermovolt.learn.segmenter.encoder import FINE_STRIDE
+from thermovolt.learn.segmenter.insulation import insulation_targets
 from thermovolt.records.base import PIXEL_CENTRE, FloatArray, Mask
 
 BACKGROUND = -1
@@ -41,6 +42,7 @@ class Batch(NamedTuple):
     owners: Tensor  # (batch, H / 4, W / 4): the outline's place, BACKGROUND or IGNORED
     cell_kinds: Tensor  # likewise: 0 for background, the class plus one, or IGNORED
     edges: Tensor  # likewise: how much of an outline passes through, 0 to 1
+    insulation: Tensor  # (batch, 4, H / 4, W / 4): see `insulation_targets`
     kinds: Tensor  # (batch, m)
     sure: Tensor  # (batch, m)
     boxes: Tensor  # (batch, m, 4)
@@ -84,7 +86,7 @@ def _targets(sample: Sample, classes: Sequence[str], points: int, places: int) -
         boxes[place], sizes[place] = (*(low - growth), *(high + growth)), math.sqrt(cv2.contourArea(shape)) + 4
         aligned[place], corners[place] = polygons.direction_aligned(shape, points), polygons.corners(shape, points)
     maps = _cell_maps(sample, kinds[: len(sample.outlines)].tolist())
-    return [*maps, kinds, sure, boxes, sizes, dense, aligned, corners]
+    return [*maps, insulation_targets(sample.outlines, maps[0]), kinds, sure, boxes, sizes, dense, aligned, corners]
 
 
 def collate(samples: Sequence[Sample], classes: Sequence[str], points: int, places: int) -> Batch:

@@ -9,7 +9,7 @@ from thermovolt.formats import SUFFIXES
 from thermovolt.names import printable
 from thermovolt.palettes import PALETTE_NAMES, palette
 from thermovolt.records.base import Record
-from thermovolt.records.equipment import FAMILY_OF_KIND, UNKNOWN_KIND
+from thermovolt.records.equipment import FAMILY_OF_KIND, UNKNOWN_KIND, Family
 from thermovolt.records.inspection import Change, Inspection, Severity
 from thermovolt.records.measurement import Part
 from thermovolt.records.results import Counts
@@ -33,6 +33,7 @@ class Catalogue(Record):
     palettes: dict[str, list[int]]
     """Red, green and blue of each level, coldest first."""
     kinds: tuple[str, ...] = (*FAMILY_OF_KIND, UNKNOWN_KIND)
+    families: dict[str, Family] = FAMILY_OF_KIND
     parts: dict[Part, str]
     """What can be heating, with its name."""
     materials: tuple[Material, ...] = MATERIALS

@@ -29,6 +29,8 @@ export const difference = (kelvin) =>
 export const parseNumber = (text) => (text.trim() ? Number(text.replace(",", ".").replace("−", "-")) : NaN);
 
 export const label = (code) => code[0].toUpperCase() + code.slice(1).replaceAll("_", " ");
+/** Equipment whose kind is unsure goes by its family. */
+export const kindLabel = ({ kind, kind_sure }) => label(kind_sure ? kind : (state.catalogue.families[kind] ?? kind));
 /** Codes as the [value, text] pairs of a list to choose from. */
 export const labelled = (codes) => codes.map((code) => [code, label(code)]);
 export const count = (number) => number.toLocaleString("en");

@@ -6,19 +6,29 @@ import { correct } from "../corrections.js";
 import { askEmissivity } from "../dialogs/emissivity.js";
 import { equipmentById, state, update } from "../state.js";
 import { withinFrame } from "../viewer/frames.js";
-import { difference, label, labelled } from "../wording.js";
+import { difference, kindLabel, label, labelled } from "../wording.js";
 import { readingsTable } from "./image.js";
 
-function editor({ id, kind, outline, score, smallest_visible_fault_k }) {
+/** The kinds that an unsure outline may be of, each a click away. */
+function candidateButtons(candidates, rename) {
+  const choice = ({ kind, probability }) =>
+    button(`${label(kind)} ${Math.round(100 * probability)} %`, () => rename(kind));
+  return el("div.group.wrap", { role: "group", "aria-label": "Likely kinds" }, ...candidates.map(choice));
+}
+
+function editor({ id, kind, kind_sure, candidates, insulation, outline, score, smallest_visible_fault_k }) {
   const kinds = labelled([...new Set([...state.catalogue.kinds, kind])]);
-  const rename = ({ target }) => correct({ type: "edit_equipment", equipment: id, kind: target.value });
+  if (!kind_sure) kinds.unshift(["", `${kindLabel({ kind, kind_sure })}, kind unsure`]);
+  const rename = (chosen) => correct({ type: "edit_equipment", equipment: id, kind: chosen });
+  const sheds = insulation?.length ? " The green line marks its insulation." : "";
   const limit = smallest_visible_fault_k
     ? ` A fault under ${difference(smallest_visible_fault_k)} could not be seen here.`
     : "";
   return el(
     "section.stack",
     {},
-    el("select", { "aria-label": "Kind", onchange: rename }, options(kinds, kind)),
+    el("select", { "aria-label": "Kind", onchange: ({ target }) => rename(target.value) }, options(kinds, kind_sure ? kind : "")),
+    !kind_sure && candidateButtons(candidates, rename),
     el(
       "div.group.wrap",
       {},
@@ -26,7 +36,7 @@ function editor({ id, kind, outline, score, smallest_visible_fault_k }) {
       button("Emissivity", () => askEmissivity(outline.map((point) => withinFrame(state.frame, point)))),
       commandButton("remove"),
     ),
-    el("small", {}, `Score ${score.toFixed(2)}.${limit} Drag a corner or an edge to reshape the outline.`),
+    el("small", {}, `Score ${score.toFixed(2)}.${sheds}${limit} Drag a corner or an edge to reshape the outline.`),
   );
 }
 
@@ -35,7 +45,7 @@ export function equipmentPanel() {
   const chosen = equipmentById(state.equipmentId);
   const things = equipment.map((item) => ({
     ...item,
-    name: [el("span.muted", {}, `${item.id} `), label(item.kind)],
+    name: [el("span.muted", {}, `${item.id} `), kindLabel(item)],
     isPicked: item === chosen,
     pick: () => update({ equipmentId: item.id, markIndex: null }),
   }));

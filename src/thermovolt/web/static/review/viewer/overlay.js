@@ -2,13 +2,15 @@
 
 import { colour, trace } from "../../lib/canvas.js";
 import { equipmentById, findingInHand, findingsInView, state } from "../state.js";
-import { label, listed, temperature } from "../wording.js";
+import { kindLabel, listed, temperature } from "../wording.js";
 import { between, cornersOf, distance } from "./geometry.js";
 import { drawTags } from "./tags.js";
 
 const WHITE = "#fff";
 const FAINT = "#ffffff8c";
 const REFERENCE = "#5fe0ff";
+const INSULATION = "#7dffa8";
+const INSULATION_END_PX = 4;
 const PIN_RADIUS_PX = 8;
 const HANDLE_PX = 5;
 const HANDLE_SPACING_PX = 14;
@@ -59,12 +61,25 @@ function stroke(pen, ink, width = 1.5, edge = "#00000080") {
 }
 
 function drawOutlines(pen, toScreen, finding) {
-  for (const { id, outline } of state.view.inspection.equipment) {
+  for (const { id, outline, insulation } of state.view.inspection.equipment) {
+    for (const stretch of insulation ?? []) drawStretch(pen, stretch.map(toScreen));
     trace(pen, outline.map(toScreen), true);
     if (id === finding?.equipment) stroke(pen, WHITE);
     else if (id === finding?.reference.equipment && !finding.reference.file) stroke(pen, REFERENCE, 1.2);
     else stroke(pen, FAINT, 1, "#00000040");
   }
+}
+
+/** A stretch of insulation: a line along the axis, with a bar across each end. */
+function drawStretch(pen, [start, end]) {
+  const scale = INSULATION_END_PX / (distance(start, end) || 1);
+  const [across, down] = [(start[1] - end[1]) * scale, (end[0] - start[0]) * scale];
+  trace(pen, [start, end], false);
+  for (const [x, y] of [start, end]) {
+    pen.moveTo(x - across, y - down);
+    pen.lineTo(x + across, y + down);
+  }
+  stroke(pen, INSULATION, 1, "#00000040");
 }
 
 function drawChosenEquipment(pen, toScreen, tag) {
@@ -73,7 +88,7 @@ function drawChosenEquipment(pen, toScreen, tag) {
   const points = item.outline.map(toScreen);
   drawShape(pen, "polygon", points, colour("accent"));
   tag(
-    listed(label(item.kind), item.max_c !== null && `max ${temperature(item.max_c)}`),
+    listed(kindLabel(item), item.max_c !== null && `max ${temperature(item.max_c)}`),
     topRight(points),
     colour("accent"),
   );
