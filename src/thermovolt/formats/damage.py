@@ -76,7 +76,7 @@ def _blank_pixels(words: NDArray[Any], fill: int, columns: int, shortest: int) -
     for start, end in zip(starts[is_long].tolist(), ends[is_long].tolist(), strict=True):
         is_margin = is_letterbox and not start % columns and not end % columns
         if not is_margin and not _continues_scene(is_fill, start, end, columns):
-            return end - start
+            return int(end - start)
     return 0
 
 

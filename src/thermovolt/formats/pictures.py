@@ -83,7 +83,7 @@ def _is_plain_compressed_tiff(image: Image.Image) -> bool:
     if image.format != "TIFF" or image.info["compression"] not in _LOSSLESS:
         return False
     tags = image.getexif()
-    are_bytes = bool(np.all(np.equal(tags.get(Tag.BitsPerSample), 8)))
+    are_bytes = bool(np.all(np.equal(tags.get(Tag.BitsPerSample, 1), 8)))
     is_interleaved = tags.get(Tag.PlanarConfiguration) != _PLANE_BY_PLANE
     return are_bytes and is_interleaved and tags.get(Tag.PhotometricInterpretation) in _GREY_RGB_PALETTE
 

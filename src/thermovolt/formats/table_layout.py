@@ -26,7 +26,7 @@ _NUMBER = (
 )
 _CELL = re.compile(rf"{_NUMBER}|-*|[-+]?(?:nan|inf)|#?n/?a|null|none|#[a-z/0]+[!?]", re.IGNORECASE)
 _ORDINAL = re.compile(
-    r"(?:row|col|column|line|unnamed:|[xyrcv])?[ _=]?(\d\.\d*e\+?0?\d|\d{1,6}(?:\.0*)?)", re.IGNORECASE
+    r"(?:row|col|column|line|unnamed:|[xyrcv])?[ _=]?(\d(?:\.\d*)?e\+0?\d|\d{1,6}(?:\.0*)?)", re.IGNORECASE
 )
 _STATISTIC = re.compile(
     r"\W*(?:total|sum|mean|average|avg|median|m[aá]x|m[ií]n|std|合计|平均|最[大小高低])", re.IGNORECASE
