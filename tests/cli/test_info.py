@@ -22,7 +22,7 @@ def test_shows_what_the_file_holds(flir_file):
         "Size 24 x 18",
         "Coldest 20.0 °C",
         "Camera FLIR [2JX1",
-        "Taken 2023-11-15 00:13:20",
+        "Taken 2023-11-15 00:13:20+02:00",
         "Position -12.500000, -77.250000, 150 m",
         "Photo 80 x 60",
         "Emissivity 0.95",
@@ -41,6 +41,13 @@ def test_marks_read_as_in_the_report(flir_file):
 def test_saturation_reads_at_least(tmp_path):
     (tmp_path / "hot.is2").write_bytes(build.fluke_zip(build.SCENE_C + 20))
     assert "at least 80.0 °C" in run_command("info", tmp_path / "hot.is2").output
+
+
+def test_a_window_and_a_doubt_are_shown(tmp_path):
+    (tmp_path / "a.fff").write_bytes(build.fff(camera={0x2C: ("3f", 25, 303.15, 0.5)}))
+    shown = " ".join(run_command("info", tmp_path / "a.fff").output.split())
+    assert "IR window transmission 0.5, at 30 °C" in shown
+    assert "Doubt The air temperature is set to -248" in shown
 
 
 def test_json_with_an_override(flir_file):

@@ -9,16 +9,17 @@ from typing import Any
 import numpy as np
 
 from thermovolt.cli.each_file import BOUNDS
-from thermovolt.records.thermogram import Capture, Mark, Thermogram, summarise
+from thermovolt.formats.settings import SETTINGS
+from thermovolt.records.thermogram import Capture, Mark, SceneParameters, Thermogram, summarise
 from thermovolt.report.wording import camera_name
 
 Row = tuple[str, object]
 _SCENE_ROWS = {
-    "emissivity": ("Emissivity", ""),
-    "distance_m": ("Distance", " m"),
-    "reflected_c": ("Reflected", " °C"),
-    "air_c": ("Air", " °C"),
-    "humidity_pct": ("Humidity", " %"),
+    "emissivity": "Emissivity",
+    "distance_m": "Distance",
+    "reflected_c": "Reflected",
+    "air_c": "Air",
+    "humidity_pct": "Humidity",
 }
 
 
@@ -50,6 +51,7 @@ def info_sheet(file: Path, thermogram: Thermogram) -> str:
         *_measurement_rows(_facts(thermogram)),
         *_shot_rows(capture),
         *((mark.shape.capitalize(), _describe_mark(mark, thermogram)) for mark in capture.marks),
+        *(("Doubt", doubt) for doubt in capture.doubts),
         *(("Note", note) for note in capture.notes),
     ]
     lines = [str(file), *(f"  {name:<13}{value}" for name, value in rows if value)]
@@ -78,14 +80,21 @@ def _measurement_rows(facts: dict[str, Any]) -> Iterator[Row]:
 def _shot_rows(capture: Capture) -> Iterator[Row]:
     yield "Camera", camera_name(capture)
     yield "Serial", capture.serial
-    yield "Taken", capture.taken and capture.taken.isoformat(" ", "seconds")
+    yield "Taken", capture.taken_with_zone and capture.taken_with_zone.isoformat(" ", "seconds")
     if place := capture.position:
         altitude = "" if place.altitude_m is None else f", {place.altitude_m:.0f} m"
         yield "Position", f"{place.latitude_deg:.6f}, {place.longitude_deg:.6f}{altitude}"
-    for field, (name, unit) in _SCENE_ROWS.items():
+    for field, name in _SCENE_ROWS.items():
         if (value := getattr(capture.scene, field)) is not None:
-            yield name, f"{value:.4g}{unit}"
+            yield name, f"{value:.4g}{SETTINGS[field].unit}"
+    yield "IR window", _describe_window(capture.scene)
     yield "Remark", capture.remark
+
+
+def _describe_window(scene: SceneParameters) -> str | None:
+    if scene.window_transmission in (None, 1):
+        return None
+    return f"transmission {scene.window_transmission:.4g}, at {scene.window_c:.4g} °C"
 
 
 def _describe_mark(mark: Mark, thermogram: Thermogram) -> str:

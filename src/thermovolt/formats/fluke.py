@@ -107,6 +107,7 @@ def read_zip(content: Content, options: ReadOptions) -> Thermogram:
             raise ReadError(f"this kind of IS2 file has no published layout; {_EXPORT}")
         check_size(rows, columns)
         tenths = Message(archive.read(finished)).message(4).signed_array(11).reshape(rows, columns)
+        capture = capture.model_copy(update={"scene": with_window_temperature(capture.scene)})
         return with_surface(measured(scaled(tenths, 0.1, 0), capture, scale_c=scale_c, photo=photo), options.scene)
 
 

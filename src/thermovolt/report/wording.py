@@ -61,7 +61,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def moment(when: datetime | None) -> str:
-    return f"{when:%Y-%m-%d %H:%M}" if when else ""
+    return f"{when:%Y-%m-%d %H:%M %Z}".rstrip() if when else ""
 
 
 def image_name(file: str, frame: int | None) -> str:

@@ -28,7 +28,7 @@ from thermovolt.report.wording import label, listed, qualified, sentences
 
 def finding_page(survey: Survey, entry: Entry) -> FindingPage:
     finding, image = entry.finding, entry.image
-    taken = wording.moment(image.capture.taken) if image.capture else None
+    taken = wording.moment(image.capture.taken_with_zone) if image.capture else None
     subtitle = listed(wording.place(image.context), wording.image_name(image.file, image.frame), taken)
     blocks = list(_blocks(survey, entry))
     return FindingPage(
@@ -119,6 +119,7 @@ def conditions_of(image: Inspection, units: Units) -> FactList:
         None if scene.reflected_c is None else f"reflected {units.temperature(scene.reflected_c)}",
         None if scene.air_c is None else f"air {units.temperature(scene.air_c)}",
         given("humidity {:.0f} %", scene.humidity_pct),
+        None if scene.window_transmission == 1 else given("window transmission {:.2f}", scene.window_transmission),
     )
     rating = listed(given("{:g} kV", context.voltage_kv), given("{:,.0f} A", context.rating_a))
     weather = listed(given("wind {:g} m/s", context.wind_m_s), given("humidity {:.0f} %", context.humidity_pct))

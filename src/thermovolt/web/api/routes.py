@@ -9,6 +9,7 @@ from fastapi import APIRouter, File, Form, Request, Response, UploadFile
 from fastapi.responses import PlainTextResponse
 from fastapi.routing import APIRoute
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from starlette.datastructures import FormData
 from starlette.formparsers import MultiPartParser
 
 from thermovolt.records.base import Record
@@ -22,6 +23,7 @@ from thermovolt.web.problems import Problem, status_of
 
 FILE_PATH, ARRAY_PATH = "/api/v1/inspect", "/api/v1/inspect/array"
 BODY_BYTES = {FILE_PATH: 64 * MIB, ARRAY_PATH: 32 * MIB}
+_FORM_FIELDS = ("file", "photo", "context", "reading", "frame")
 _REFUSALS: dict[int | str, dict[str, Any]] = {
     status: {"model": Problem, "description": meaning}
     for status, meaning in {
@@ -48,6 +50,7 @@ def api_routes(inspector: Inspector, queue: WorkQueue) -> APIRouter:
 
     @queued.post(FILE_PATH, summary="Inspect a camera file")
     async def inspect_file(
+        request: Request,
         file: Annotated[UploadFile, File(description="Any supported file, or a .npy array of Celsius.")],
         photo: Annotated[UploadFile | None, File(description="The visible photo, if it is a separate file.")] = None,
         context: Annotated[str, Form(description='A Context as JSON: {"ambient_c": 18, "load_pct": 60}')] = "",
@@ -55,6 +58,7 @@ def api_routes(inspector: Inspector, queue: WorkQueue) -> APIRouter:
         frame: Annotated[int, Form(ge=0, description="Which frame of a sequence.")] = 0,
     ) -> Inspection:
         """The answer is one element of `images` in `results.json`. Nothing is stored."""
+        _refuse_unheeded_fields(await request.form())
         photo_content = await photo.read() if photo else None
         posted = PostedFile(file.filename or "", await file.read(), photo_content, frame, context, reading)
         inspection = await queue.run(inspector.inspect_file, posted)
@@ -96,6 +100,16 @@ def _refuse_bare_file(request: Request) -> None:
     kind = request.headers.get("content-type", "").lower()
     if request.url.path == FILE_PATH and kind and not kind.startswith("multipart/form-data"):
         raise InputError("send the file in a multipart form, as `curl -F file=@IR_0042.jpg` does")
+
+
+def _refuse_unheeded_fields(form: FormData) -> None:
+    """The framework would drop them, and the answer would seem to have used them."""
+    for name in form:
+        if name not in _FORM_FIELDS:
+            remedy = "settings such as ambient_c or emissivity go into `context` or `reading`, as JSON"
+            raise InputError(f"the form has no field {name[:40]!r}; it takes {', '.join(_FORM_FIELDS)}, and {remedy}")
+        if len(form.getlist(name)) > 1:
+            raise InputError(f"the form has {name!r} more than once; send one image a request")
 
 
 def _queued_route(queue: WorkQueue, metrics: Metrics) -> type[APIRoute]:
