@@ -71,7 +71,7 @@ def main() -> None:
         for folder in (camera / "A", camera / "B", out):
             folder.mkdir(parents=True)
         sheet.write_text("Folder,Bay,Phase\nA,1,A\nB,1,B\n", "utf-8")
-        Store(out, create=True).database.close()
+        Store(out, create=True).close()
         options = ("--context", sheet, "--segmenter", "otsu", "--settle", 0.2)
         with running_command("watch", camera, "--out", out, *options) as watch:
             rows = list(measure(camera, out, watch))

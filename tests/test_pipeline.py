@@ -2,9 +2,11 @@ import numpy as np
 import pytest
 
 import thermovolt
-from tests.survey.cards import OTSU, save, scene, stored, survey
+from tests.survey.cards import save, scene, stored, survey
 from thermovolt.pipeline import read_mark
 from thermovolt.records.thermogram import Mark
+
+BY_OTSU = thermovolt.Settings(segmenter="otsu")
 
 
 def test_a_planted_fault_is_found_and_graded_by_default(tmp_path):
@@ -19,11 +21,11 @@ def test_a_planted_fault_is_found_and_graded_by_default(tmp_path):
 def test_a_path_a_thermogram_an_array_and_a_survey_agree(tmp_path):
     path = save(tmp_path / "card" / "hot.jpg", fault_k=45)
     survey([path], tmp_path / "out")
-    by_path = thermovolt.inspect(path, settings=OTSU)
+    by_path = thermovolt.inspect(path, settings=BY_OTSU)
     assert by_path == stored(tmp_path / "out")["hot.jpg"]
     thermogram = thermovolt.read(path)
-    assert thermovolt.inspect(thermogram, settings=OTSU).findings == by_path.findings
-    assert thermovolt.inspect(thermogram.celsius, settings=OTSU).findings[0].max_c == by_path.findings[0].max_c
+    assert thermovolt.inspect(thermogram, settings=BY_OTSU).findings == by_path.findings
+    assert thermovolt.inspect(thermogram.celsius, settings=BY_OTSU).findings[0].max_c == by_path.findings[0].max_c
 
 
 @pytest.mark.parametrize("counts_per_k", [1, 100])

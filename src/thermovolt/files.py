@@ -10,6 +10,7 @@ from pathlib import Path
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
     """Give a scratch path to write to, which takes the place of `target` only if the block succeeds."""
+    check_not_open(target)
     target.parent.mkdir(parents=True, exist_ok=True)
     # The suffix is kept because many writers choose their format by it.
     scratch = target.with_name(f".partial-{secrets.token_hex(6)}{target.suffix}")
@@ -20,3 +21,14 @@ def replacing(target: Path) -> Iterator[Path]:
         scratch.replace(target)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def check_not_open(path: Path) -> None:
+    """Windows cannot replace a file that a program has open. Nor can it give such a file its own name again."""
+    try:
+        path.replace(path)
+    except FileNotFoundError:
+        return
+    except PermissionError as error:
+        advice = "if it is open in another program, such as Excel, close it and try again"
+        raise PermissionError(f"cannot replace {path}: {advice}") from error

@@ -2,6 +2,9 @@
 
 import re
 import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Protocol
 
 ASSET_JOINER = " + "
 """Stands between the names of assets that share an image."""
@@ -18,8 +21,38 @@ def folded(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
-def asset_key(asset: str, phase: str | None) -> str:
-    return f"{folded(asset)}\n{folded(phase or '')}"
+def name_key(asset: str | None, phase: str | None) -> str:
+    return f"{folded(asset or '')}\n{folded(phase or '')}"
+
+
+class Placed(Protocol):
+    """Anything that is about one asset."""
+
+    @property
+    def bay(self) -> str | None: ...
+    @property
+    def asset(self) -> str | None: ...
+    @property
+    def phase(self) -> str | None: ...
+
+
+class Assets:
+    """Tells assets apart by bay and name. One with no bay is taken to be in the only bay that has its name."""
+
+    def __init__(self, known: Iterable[Placed]) -> None:
+        self._bays: defaultdict[str, set[str]] = defaultdict(set)
+        for item in known:
+            if item.asset and item.bay:
+                self._bays[folded(item.asset)].add(folded(item.bay))
+
+    def is_ambiguous(self, item: Placed) -> bool:
+        return not item.bay and len(self._bays[folded(item.asset or "")]) > 1
+
+    def key(self, item: Placed) -> str:
+        """Equal for the same phase of the same asset."""
+        bays = self._bays[folded(item.asset or "")]
+        bay = folded(item.bay) if item.bay else min(bays) if len(bays) == 1 else ""
+        return f"{bay}\n{name_key(item.asset, item.phase)}"
 
 
 def sort_key(name: str) -> str:

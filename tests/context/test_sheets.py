@@ -105,7 +105,7 @@ def test_the_closer_row_wins_and_an_assets_row_follows_its_name(sheet):
         ("File,Load\na,high\n", "row 2, column 'Load': 'high' is not a number"),
         ("File,Ambient\na,2.5-\n", "'2.5-' is not a number"),
         ("File,Load (MW)\na,5\n", "is in 'mw'"),
-        ("File,Humidity\na,140\n", "less than or equal to 100"),
+        ("File,Humidity\na,140\n", "it must be at most 100"),
         ("File,Ambient\na,12,5\n", "row 2 has more cells"),
         ("File,Asset,Tag\na,b,c\n", "'Asset' and 'Tag' mean the same"),
         ("From,To,Load\n2024-05-31 10:00,2024-05-30 11:00,5\n", "ends before it starts"),

@@ -15,7 +15,8 @@ from thermovolt.records.thermogram import Capture, SceneParameters
 from thermovolt.report.pictures import render_pictures
 from thermovolt.simulate.scenes import Fault, render_scene
 from thermovolt.survey.measuring import FrameResult, Outcome
-from thermovolt.survey.runner import SurveyPlan, run_survey
+from thermovolt.survey.plan import SurveyPlan
+from thermovolt.survey.runner import run_survey
 
 CAPTURE = Capture(
     maker="Acme",

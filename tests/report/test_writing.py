@@ -56,7 +56,7 @@ def test_details_and_logo_are_remembered_until_removed(survey, tmp_path):
     [
         (["--logo", "absent.png"], "cannot use the logo absent.png: No such file"),
         (["--logo", __file__], "not a whole PNG or JPEG"),
-        (["--client", "x" * 301], "--client: string should have at most 300"),
+        (["--client", "x" * 301], "--client: it must have at most 300"),
     ],
 )
 def test_a_wrong_call_names_its_cause_and_writes_nothing(survey, arguments, cause):

@@ -20,7 +20,7 @@ def test_a_rerun_measures_only_what_is_new_or_changed(card, out):
     assert survey([card], out).measured == 0
     save(card / "bay2" / "sound.jpg", fault_k=45, second=90)
     save(card / "bay2" / "new.jpg", second=120)
-    summary = survey([card], out)
+    summary = survey([card], out, replace=True)
     assert (summary.measured, summary.unchanged) == (2, 1)
     assert stored(out)["bay2/sound.jpg"].verdict == "findings"
 
@@ -51,15 +51,6 @@ def test_the_fingerprint_follows_a_models_content_not_its_place(tmp_path):
     assert own.fingerprint() != OTSU.fingerprint()
 
 
-def test_the_survey_shows_the_files_of_the_last_run_and_those_added(card, out, tmp_path):
-    survey([card], out)
-    survey([save(tmp_path / "dropped.jpg", second=7)], out, add=True)
-    assert set(stored(out)) == {"bay1/hot.jpg", "bay2/sound.jpg", "dropped.jpg"}
-    assert survey([card / "bay2"], out).measured == 0
-    assert set(stored(out)) == {"sound.jpg", "dropped.jpg"}
-    assert survey([card / "bay2"], out, measuring=OTSU.model_copy(update={"every": 2})).measured == 2
-
-
 def test_lists_come_in_pages_and_worst_first(tmp_path, out):
     for number, fault_k in ((9, 45), (10, 0), (11, 140)):
         save(tmp_path / "card" / f"IR_{number}.jpg", fault_k, second=100 * number)
@@ -74,7 +65,7 @@ def test_lists_come_in_pages_and_worst_first(tmp_path, out):
 
 @pytest.mark.parametrize(
     ("statement", "message"),
-    [("PRAGMA user_version = 2", "upgrade"), ("PRAGMA application_id = 7", "not a thermovolt")],
+    [("PRAGMA user_version = 3", "upgrade"), ("PRAGMA application_id = 7", "not a thermovolt")],
 )
 def test_a_newer_or_foreign_store_is_left_alone(card, out, statement, message):
     survey([card], out)

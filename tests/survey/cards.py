@@ -10,7 +10,8 @@ from thermovolt.pipeline import MeasureSettings
 from thermovolt.report.pictures import render_pictures
 from thermovolt.simulate.scenes import Fault, render_scene
 from thermovolt.store.store import Store
-from thermovolt.survey.runner import SurveyPlan, run_survey
+from thermovolt.survey.plan import SurveyPlan
+from thermovolt.survey.runner import run_survey
 
 OTSU = MeasureSettings(segmenter="otsu")
 SIZE = (192, 144)

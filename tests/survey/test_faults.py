@@ -68,7 +68,7 @@ def test_a_second_run_is_refused_and_a_killed_one_is_resumed(stalled_run, large_
     stalled_run.kill()
     stalled_run.communicate(timeout=60)  # The pipes close only when the orphaned worker has ended too.
     with Store(out) as store:
-        assert (store.counts().images, len(store.overview().skipped)) == (5, 5)
+        assert (store.counts().images, len(store.files.skipped())) == (5, 5)
     (out / ".partial-0123.json").touch()
     resumed = run_command("inspect", large_card, "--out", out, *OTSU)
     assert (resumed.exit_code, "5 files unchanged" in resumed.output) == (0, True)
@@ -84,7 +84,7 @@ def test_ctrl_c_keeps_the_work_and_writes_no_report(stalled_run, large_card, out
         130,
         "Interrupted. What was done is kept: run the same command to go on.\n",
     )
-    assert [path.name for path in out.iterdir() if path.name != ".survey.lock"] == ["survey.db"]
+    assert [path.name for path in out.iterdir() if path.suffix != ".lock"] == ["survey.db"]
     assert survey([large_card], out).measured == 5
 
 

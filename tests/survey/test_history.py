@@ -5,8 +5,8 @@ from tests.survey.cards import save, stored, survey
 from thermovolt.context.book import ContextBook, ContextRow
 from thermovolt.grading.image import grade_image
 from thermovolt.records.context import Context
-from thermovolt.store.history import observe, trace
 from thermovolt.store.store import Store
+from thermovolt.survey.history import history_of, observe, trace
 
 YEAR_S = 365 * 86_400
 
@@ -51,7 +51,7 @@ def test_history_passes_from_survey_to_survey(tmp_path):
     assert [stored(tmp_path / name)["a.jpg"].findings[0].change for name in ("year1", "year2")] == ["new", "worse"]
     survey([card], out, context=ContextBook(rows=(row,)))
     with Store(out) as store:
-        (history,) = store.history()
+        (history,) = history_of(store)
     assert [(past.survey, past.severity, past.load_pct) for past in history.observations] == [
         ("year0", None, 50),
         ("year1", "serious", 51),

@@ -68,7 +68,7 @@ def test_photos_and_other_files_are_not_thermograms(card, out):
     run = inspect(card, "--out", out)
     assert (run.exit_code, files(out)) == (0, ["bay1/hot.jpg", "bay2/sound.jpg"])
     assert [file["file"] for file in results(out)["skipped"]] == ["notes.txt"]
-    assert inspect(card / "notes.txt", "--out", out).exit_code == 1
+    assert inspect(card / "notes.txt", "--out", out / "notes").exit_code == 1
 
 
 @pytest.mark.parametrize(
@@ -76,9 +76,9 @@ def test_photos_and_other_files_are_not_thermograms(card, out):
     [
         (["missing.jpg"], "no file or folder missing.jpg"),
         (["--standard", "iso"], "choose from dlt664-2008"),
-        (["--ambient", "900"], "--ambient cannot be 900"),
+        (["--ambient", "900"], "ambient of 900 °C is impossible"),
         (["--wind", "nan"], "--wind cannot be nan"),
-        (["--min-score", "2"], "from 0 to 1"),
+        (["--min-score", "2"], "--min-score cannot be 2: it must be at most 1"),
         (["--emissivity", "2"], "emissivity cannot be 2"),
         (["--scale", "60", "20"], "--scale must be LOW then HIGH"),
         (["--palette", "irn"], "no palette 'irn'"),
@@ -101,7 +101,7 @@ def test_an_option_that_a_file_cannot_take_is_mentioned(tmp_path, out):
 
 def test_a_rerun_on_other_paths_says_what_it_left_out(card, out):
     assert "of the last run" not in inspect(card, "--out", out).output
-    assert "1 file of the last run" in inspect(card / "bay2", "--out", out).output
+    assert "1 file of the last run" in inspect(card / "bay2", "--out", out, "--replace").output
     assert "of the last run" not in inspect(card, "--out", out).output
 
 
@@ -163,7 +163,7 @@ def test_a_context_sheet_reaches_the_results(card, out):
     contexts = [(image["context"]["asset"], image["context"]["load_pct"]) for image in results(out)["images"]]
     assert contexts == [("DS 1", 60), (None, 40)]
     assert [asset["asset"] for asset in results(out)["not_inspected"]] == ["DS 9"]
-    for line in ("Not inspected: DS 9", "columns not used: Colour", "Context for no image: row 3, bay9"):
+    for line in ("Not inspected: DS 9", "columns not used: Colour", "Context: row 3, bay9, fits no image"):
         assert line in run.output
 
 

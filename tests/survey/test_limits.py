@@ -20,7 +20,7 @@ SIDE = 9000
 # The cap leaves less room than any of these files would take if it were read or unpacked.
 CAPPED_COMMAND = """
 import re, resource, sys
-from thermovolt import inspect
+from thermovolt.pipeline import inspect
 from thermovolt.cli.main import app
 inspect(sys.argv[2] + "/sound.jpg")
 used = int(re.search(r"VmData:\\s*(\\d+)", open("/proc/self/status").read())[1]) << 10

@@ -158,7 +158,7 @@ def test_a_twin_in_another_image_of_the_bay_is_the_reference_while_it_is_there(c
     assert worst(store).reference.file is None
     reviewer.redo()
     assert worst(store).reference.file == "bay2/sound.jpg"
-    survey([card / "bay1"], out)
+    survey([card / "bay1"], out, replace=True)
     assert worst(store).reference.file is None
 
 
@@ -216,7 +216,7 @@ def test_corrections_wait_for_a_file_to_come_back(card, out, reviewer, meanwhile
     path = card / "bay1" / "hot.jpg"
     content = path.read_bytes()
     path.write_bytes(meanwhile) if meanwhile else path.unlink()
-    assert survey([card], out).reviewed_but_absent == 1
+    assert survey([card], out, replace=True).reviewed_but_absent == 1
     (card / "back.jpg").write_bytes(content)
     assert survey([card], out, measuring=OTHER_SETTINGS).reviewed_but_absent == 0
     assert stored(out)["back.jpg"].dismissed[0].review.note == "sun"
@@ -226,14 +226,14 @@ def test_corrections_wait_for_a_file_to_come_back(card, out, reviewer, meanwhile
 def test_new_content_inherits_a_dismissal_only_if_it_is_the_same_shot(card, out, reviewer, second, dismissed):
     dismiss(reviewer)
     save(card / "bay1" / "hot.jpg", fault_k=50, second=second)
-    survey([card], out)
+    survey([card], out, replace=True)
     assert len(stored(out)["bay1/hot.jpg"].dismissed) == dismissed
 
 
 def test_reviewed_outlines_become_training_labels(card, out, reviewer):
     assert "no named outlines" in run_command("labels", out).output
     reviewer.apply(AddEquipment(kind="fuse", outline=TRIANGLE), [HOT])
-    assert "1 outlines of 1 images" in run_command("labels", out).output
+    assert "1 outline of 1 image" in run_command("labels", out).output
     (image,) = read_labels(out / "labels.json")
     assert image.path.resolve() == card / "bay1" / "hot.jpg"
     assert image.thermogram().celsius.shape == (144, 192)

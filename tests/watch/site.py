@@ -13,7 +13,7 @@ from tests.survey.cards import OTSU, SIZE
 from thermovolt.context.book import ContextBook
 from thermovolt.report.pictures import render_pictures
 from thermovolt.simulate.scenes import Fault, render_scene
-from thermovolt.survey.runner import SurveyPlan
+from thermovolt.survey.plan import SurveyPlan
 from thermovolt.watch.watcher import WatchOptions, watching
 
 MINOR_K, SERIOUS_K, CRITICAL_K = 8, 30, 120

@@ -11,7 +11,7 @@ from tests.survey.cards import render_or_die, results, stored
 from tests.watch.site import SERIOUS_K, shot, view
 from thermovolt.records.errors import InputError
 from thermovolt.store.store import Store
-from thermovolt.survey.runner import SurveyPlan
+from thermovolt.survey.plan import SurveyPlan
 from thermovolt.watch.alarms import Alarms
 from thermovolt.watch.watcher import WatchOptions, watching
 

@@ -1,8 +1,5 @@
 import shutil
 import sqlite3
-import threading
-import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 from types import SimpleNamespace
@@ -15,10 +12,10 @@ from tests.watch.site import SERIOUS_K, shot, view
 from thermovolt.records.context import Context
 from thermovolt.records.corrections import AssignContext
 from thermovolt.report.pictures import render_pictures
+from thermovolt.store import pruning, schema
 from thermovolt.store.store import Store
 from thermovolt.survey.measuring import content_digest
 from thermovolt.survey.review import Reviewer
-from thermovolt.survey.runner import locked
 from thermovolt.watch import alarms, retention
 from thermovolt.watch.retention import DAY_S, Keeping
 from thermovolt.watch.webhook import Webhook
@@ -30,7 +27,8 @@ WEEK, NOTHING = Keeping(days=7), Keeping(days=0, findings_days=0)
 def clock(monkeypatch):
     clock = SimpleNamespace(day=0, time=lambda: 1.8e9 + clock.day * DAY_S)
     monkeypatch.setattr(retention, "time", clock)
-    monkeypatch.setattr(retention, "ROWS_PER_STEP", 3)
+    monkeypatch.setattr(schema, "time", clock)
+    monkeypatch.setattr(pruning, "ROWS_PER_STEP", 3)
     return clock
 
 
@@ -123,29 +121,8 @@ def test_uploaded_images_stay_and_a_pruned_file_may_be_uploaded(site, tmp_path):
     site.run(keeping=NOTHING)
     assert kept(site) == [2, 9]
     with Store(site.out) as store:
-        assert store.copies(pruned.stat().st_size, content_digest(pruned)) == []
-
-
-def test_nothing_is_pruned_under_a_report(site):
-    site.shoot(0, 0)
-    with locked(site.out), ThreadPoolExecutor(1) as other:
-        other.submit(site.run, keeping=NOTHING).result()
-    assert kept(site) == [1, 2]
-
-
-def test_a_report_waits_for_a_moment_of_pruning(site):
-    site.shoot(0)
-    site.run()
-    is_pruning = threading.Event()
-
-    def prune():
-        with locked(site.out):
-            is_pruning.set()
-            time.sleep(0.3)
-
-    threading.Thread(target=prune).start()
-    is_pruning.wait()
-    assert run_command("report", site.out).exit_code == 0
+        (row,) = store.files.holding(pruned.stat().st_size, content_digest(pruned))
+        assert not store.files.has_results(row.id)
 
 
 def test_a_store_from_before_retention_opens_whole_and_ages_from_then(site, clock):
@@ -155,10 +132,13 @@ def test_a_store_from_before_retention_opens_whole_and_ages_from_then(site, cloc
     released = Path(__file__).parents[1] / "stored" / "format-1" / "survey.db"
     with closing(sqlite3.connect(shutil.copy(released, site.folder.parent))) as old, Store(site.out) as store:
         names = {name for (name,) in old.execute("SELECT name FROM sqlite_master")}
-        for kind, name in store.database.run("SELECT type, name FROM sqlite_master"):
+        for kind, name in store.database.run("SELECT type, name FROM sqlite_master WHERE sql NOT NULL"):
             if name not in names:
-                store.database.run(f"DROP {kind} {name}")
-    before, clock.day = stored(site.out), 100
+                store.database.run(f"DROP {kind} IF EXISTS {name}")
+        store.database.run_script("CREATE INDEX absent_by_size ON files (size); PRAGMA user_version = 1")
+        store.database.run("DELETE FROM settings WHERE name = 'home'")
+    clock.day = 100
+    before = stored(site.out)
     assert (site.run(keeping=WEEK), stored(site.out)) == ([], before)
     clock.day += 7
     assert (site.run(keeping=WEEK), kept(site)) == ([], [2, 3, 4, 6])

@@ -26,7 +26,7 @@ def look(site, monkeypatch):
     monkeypatch.setattr(Arrivals, "_is_done", lambda _, path, stamp: (path, stamp) in done)
     site.out.mkdir()
     with Store(site.out, create=True) as store:
-        folder = Arrivals(site.folder, store.database, settle_s=0, excluded=())
+        folder = Arrivals(site.folder, store.files, settle_s=0, excluded=())
 
         def look():
             ready = folder.settled(0)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from fastapi.testclient import TestClient
 
 from tests.survey.cards import OTSU
-from thermovolt.survey.runner import SurveyPlan
+from thermovolt.survey.plan import SurveyPlan
 from thermovolt.web.app import create_app
 from thermovolt.web.server import address_of, listen, server_for
 

@@ -11,7 +11,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 import thermovolt
 from tests.formats import build
-from tests.survey.cards import OTSU, flir_frame, scene
+from tests.survey.cards import flir_frame, scene
 from tests.web.servers import client_for, eventually
 from thermovolt.web.api import inspector
 from thermovolt.web.api.routes import ARRAY_PATH, BODY_BYTES, FILE_PATH
@@ -32,7 +32,9 @@ def post_file(client, content, name="IR_1.jpg", **fields):
 def test_a_posted_file_gives_what_the_library_gives(api, card):
     path = card / "a_hot.jpg"
     answer = post_file(api, path.read_bytes(), path.name, context=json.dumps(CONTEXT)).json()
-    assert answer == thermovolt.inspect(path, CONTEXT, settings=OTSU).model_dump(mode="json")
+    assert answer == thermovolt.inspect(path, CONTEXT, settings=thermovolt.Settings(segmenter="otsu")).model_dump(
+        mode="json"
+    )
     assert answer["findings"][0]["severity"] == "serious"
     description = api.get("/openapi.json").json()
     jsonschema.validate(answer, description | {"$ref": "#/components/schemas/Inspection"})
@@ -63,12 +65,12 @@ def test_reading_options_and_frames_are_heeded(api):
     [
         ('{"celsius": [[1, 2], [3]]}', "rows of one length"),
         ('{"celsius": []}', "rows of one length"),
-        ('{"celsius": [[1, "warm"]]}', "celsius.0.1"),
+        ('{"celsius": [[1, "warm"]]}', "celsius[0][1] cannot be"),
         ('{"celsius": [[null, null]]}', "no pixel"),
         ('{"celsius": [[293.2, 295.1]]}', "kelvin or counts"),
-        ('{"celsius": [[1]], "context": {"ambient": 3}}', "context.ambient"),
-        ('{"celsius": [[1]], "context": {"load_a": NaN}}', "context.load_a"),
-        ("[" * 10_000, "Invalid JSON"),
+        ('{"celsius": [[1]], "context": {"ambient": 3}}', "'ambient' is not a known name"),
+        ('{"celsius": [[1]], "context": {"load_a": NaN}}', "load cannot be nan"),
+        ("[" * 10_000, "it must be JSON"),
         ('{"celsius": [[' + "1," * 2 * inspector.MAX_ARRAY_VALUES + "1]]}", "may hold 4,194,304 values"),
     ],
     ids=range(9),
@@ -81,8 +83,8 @@ def test_a_bad_array_is_refused_with_its_cause(api, body, cause):
 
 def test_a_bad_file_is_refused_with_its_cause(api):
     assert post_file(api, b"").json() == {"detail": "the file is empty"}
-    assert "context: wind_m_s" in post_file(api, flir_frame(), context='{"wind_m_s": -1}').json()["detail"]
-    assert api.post(FILE_PATH).json() == {"detail": "file: Field required"}
+    assert "context: wind cannot be -1" in post_file(api, flir_frame(), context='{"wind_m_s": -1}').json()["detail"]
+    assert api.post(FILE_PATH).json() == {"detail": "file: it must be given"}
     bare = api.post(FILE_PATH, content=b"a=1&" * 2000, headers={"Content-Type": "application/x-www-form-urlencoded"})
     assert (bare.status_code, "curl -F" in bare.json()["detail"]) == (422, True)
 

@@ -45,7 +45,7 @@ def test_pixels_follow_a_change_of_emissivity_and_its_undoing(client, card):
     ("images", "correction", "cause"),
     [
         ([99], RECOMPUTED, "no image 99"),
-        ([HOT], {"type": "set_scene", "scene": {"emissivity": 7}}, "emissivity: Input should be less than or equal"),
+        ([HOT], {"type": "set_scene", "scene": {"emissivity": 7}}, "emissivity cannot be 7: it must be at most 1"),
         ([HOT], {"type": "assign_context", "context": {}}, "give an asset"),
         ([HOT], {"type": "decide", "finding": "gone", "decision": "accepted"}, "no finding gone"),
     ],

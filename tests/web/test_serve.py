@@ -25,9 +25,3 @@ def test_a_port_in_use_is_named(tmp_path):
     assert result.exit_code == 2
     assert "choose another --host or --port" in result.output
     assert not (tmp_path / "new").exists()
-
-
-def test_other_rules_are_not_silently_ignored(folder):
-    result = run_command("serve", folder, "--port", 0, "--standard", "neta")
-    assert result.exit_code == 2
-    assert "has its own rules and models" in result.output

@@ -1,5 +1,7 @@
 """The command tree that the modules of `commands` register with."""
 
+import io
+import sys
 from typing import Annotated, Any
 
 import typer
@@ -9,6 +11,7 @@ from thermovolt.records.errors import InputError
 
 EXIT_SOME_FAILED = 1
 EXIT_WRONG_CALL = 2
+EXIT_INTERRUPTED = 130
 
 _ORDER_OF_USE = (
     *("demo", "inspect", "serve", "report", "context", "watch"),
@@ -22,6 +25,12 @@ class _Commands(TyperGroup):
 
     def list_commands(self, ctx: Any) -> list[str]:
         return sorted(self.commands, key=_ORDER_OF_USE.index)
+
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        # Redirected output on Windows has a legacy encoding, which lacks most of the world's letters.
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
+        return super().main(*arguments, **options)
 
     def invoke(self, ctx: Any) -> Any:
         try:

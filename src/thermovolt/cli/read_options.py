@@ -1,14 +1,12 @@
-"""The options of every command that reads camera files.
+"""The options of every command that reads camera files."""
 
-A command declares the parameters it wants under the names that `build_read_options` takes, each with None as default.
-"""
-
+from dataclasses import dataclass
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from thermovolt.records.errors import InputError
+from thermovolt.cli.quantities import air_temperature_c, quantity, range_c
 
 if TYPE_CHECKING:
     from thermovolt.records.read_options import ReadOptions
@@ -25,73 +23,48 @@ class GreyChoice(StrEnum):
     NEAREST = "nearest"
 
 
-Emissivity = Annotated[float | None, typer.Option("--emissivity", help="Recompute with this emissivity, up to 1.")]
-Distance = Annotated[float | None, typer.Option("--distance", metavar="M", help="Recompute for this distance.")]
-Reflected = Annotated[
-    float | None, typer.Option("--reflected", metavar="°C", help="Recompute with this reflected temperature.")
-]
-Air = Annotated[float | None, typer.Option("--air", metavar="°C", help="Recompute with this air temperature.")]
-Humidity = Annotated[float | None, typer.Option("--humidity", metavar="PERCENT", help="Recompute with this humidity.")]
-InputUnit = Annotated[
-    UnitChoice | None,
-    typer.Option("--input-unit", case_sensitive=False, help="The unit of a table, array or scale that states none."),
-]
-KelvinPerCount = Annotated[
-    float | None, typer.Option("--kelvin-per-count", help="The scale of whole-number counts, such as 0.04 or 0.01.")
-]
-Scale = Annotated[
-    tuple[float, float] | None,
-    typer.Option("--scale", metavar="LOW HIGH", help="The ends of a picture's colour scale, in °C."),
-]
-Bar = Annotated[
-    tuple[int, int, int, int] | None,
-    typer.Option("--bar", metavar="LEFT TOP RIGHT BOTTOM", help="Where a picture's colour bar is, in pixels."),
-]
-Palette = Annotated[str | None, typer.Option("--palette", help="The palette of a picture that shows no bar.")]
-Grey = Annotated[
-    GreyChoice | None, typer.Option("--grey-method", case_sensitive=False, help="Convert a picture by its grey levels.")
-]
-Every = Annotated[int, typer.Option("--every", min=1, metavar="N", help="Take every Nth frame of a sequence.")]
+def option(metavar: str, meaning: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=meaning, case_sensitive=False)
 
 
-def build_read_options(
-    *,
-    emissivity: float | None = None,
-    distance: float | None = None,
-    reflected: float | None = None,
-    air: float | None = None,
-    humidity: float | None = None,
-    input_unit: UnitChoice | None = None,
-    kelvin_per_count: float | None = None,
-    scale: tuple[float, float] | None = None,
-    bar: tuple[int, int, int, int] | None = None,
-    palette: str | None = None,
-    grey: GreyChoice | None = None,
-) -> "ReadOptions":
-    """Raises InputError for a value that cannot be."""
-    from thermovolt.records.read_options import ReadOptions
+@dataclass(frozen=True)
+class ReadingOptions:
+    emissivity: Annotated[float | None, option("E", "Recompute with this emissivity, up to 1.")] = None
+    distance: Annotated[str | None, option("M", "Recompute for this distance, as 12 or 40ft.")] = None
+    reflected: Annotated[str | None, option("°C", "Recompute with this reflected temperature, as 20 or 68F.")] = None
+    air: Annotated[str | None, option("°C", "Recompute with this air temperature, as 20 or 68F.")] = None
+    humidity: Annotated[str | None, option("PERCENT", "Recompute with this humidity.")] = None
+    input_unit: Annotated[
+        UnitChoice | None, option("C|F|K", "The unit of a table, array or scale that states none.")
+    ] = None
+    kelvin_per_count: Annotated[float | None, option("K", "The scale of whole-number counts, such as 0.04.")] = None
+    scale: Annotated[
+        tuple[str, str] | None, option("LOW HIGH", "The ends of a picture's colour scale, as 20 60 or 68F 140F.")
+    ] = None
+    bar: Annotated[
+        tuple[int, int, int, int] | None, option("LEFT TOP RIGHT BOTTOM", "Where a picture's colour bar is, in pixels.")
+    ] = None
+    palette: Annotated[str | None, option("NAME", "The palette of a picture that shows no bar.")] = None
+    grey_method: Annotated[GreyChoice | None, option("linear|nearest", "Convert a picture by its grey levels.")] = None
 
-    _check_picture_options(scale, palette)
-    return ReadOptions().updated(
-        emissivity=emissivity,
-        distance_m=distance,
-        reflected_c=reflected,
-        air_c=air,
-        humidity_pct=humidity,
-        unit=input_unit and input_unit.value,
-        kelvin_per_count=kelvin_per_count,
-        scale_c=scale,
-        bar=bar,
-        palette=palette,
-        grey_method=grey and grey.value,
-    )
+    def checked(self, *, shows_fahrenheit: bool = False) -> "ReadOptions":
+        """Raises InputError at once for a value that cannot be, so that it is not blamed on each file."""
+        from thermovolt.records.read_options import ReadOptions
 
+        if self.palette is not None:
+            from thermovolt.palettes import palette
 
-def _check_picture_options(scale: tuple[float, float] | None, palette: str | None) -> None:
-    """A slip is refused at once, not blamed on each picture of a survey."""
-    if scale and not scale[0] < scale[1]:
-        raise InputError("--scale must be LOW then HIGH")
-    if palette is not None:
-        from thermovolt import palettes
-
-        palettes.palette(palette)
+            palette(self.palette)
+        return ReadOptions().updated(
+            emissivity=self.emissivity,
+            distance_m=quantity("--distance", self.distance, "distance_m"),
+            reflected_c=air_temperature_c("--reflected", self.reflected, shows_fahrenheit),
+            air_c=air_temperature_c("--air", self.air, shows_fahrenheit),
+            humidity_pct=quantity("--humidity", self.humidity, "humidity_pct"),
+            unit=self.input_unit and self.input_unit.value,
+            kelvin_per_count=self.kelvin_per_count,
+            scale_c=range_c("--scale", self.scale),
+            bar=self.bar,
+            palette=self.palette,
+            grey_method=self.grey_method and self.grey_method.value,
+        )

@@ -40,8 +40,6 @@ class Request:
 def check(files: list[Path], request: Request) -> None:
     """Everything that can be known to be wrong before a file is read or written."""
     palette(request.export_palette)
-    if request.export_range and not request.export_range[0] < request.export_range[1]:
-        raise InputError("--export-range must be LOW then HIGH")
     if request.box and (request.box[0] > request.box[2] or request.box[1] > request.box[3]):
         raise InputError("--box must be LEFT TOP RIGHT BOTTOM")
     for path in request.exports:

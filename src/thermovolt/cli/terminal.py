@@ -1,28 +1,90 @@
 """What `inspect` shows while it runs and when it is done."""
 
-import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 
+import typer
 from rich import box
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 from rich.table import Column, Table
 from rich.text import Text
 
+from thermovolt.cli.app import EXIT_INTERRUPTED, EXIT_SOME_FAILED
 from thermovolt.context.book import ContextBook
+from thermovolt.library.survey import SurveyRun, inspect_survey
 from thermovolt.records.results import Counts
 from thermovolt.report import wording
-from thermovolt.report.options import remembered
+from thermovolt.report.options import ReportOptions, remembered
 from thermovolt.report.units import Units
-from thermovolt.report.writing import Written
 from thermovolt.store.store import FindingRow, Store
 from thermovolt.survey import runner
+from thermovolt.survey.overview import context_problems, overview_of
+from thermovolt.survey.plan import SettingChange
+from thermovolt.survey.settings import Settings
+from thermovolt.survey.workers import available_cores
 
 _FINDINGS_SHOWN = 10
 _LINES_SHOWN = 5
 _STYLES = {"critical": "bold red", "serious": "dark_orange", "undetermined": "magenta", "minor": "yellow"}
+
+
+def inspect_and_show(
+    paths: Sequence[Path],
+    out: Path,
+    settings: Settings,
+    report: ReportOptions,
+    *,
+    add: bool = False,
+    replace: bool = False,
+    workers: int | None = None,
+    cluster: str | None = None,
+) -> None:
+    """Ends the command with the status that the outcome calls for."""
+    try:
+        with progress_bar() as progress:
+            run = inspect_survey(
+                *(paths, out, settings),
+                report=report,
+                add=add,
+                replace=replace,
+                workers=workers if workers or cluster else available_cores(),
+                cluster=cluster,
+                progress=progress,
+            )
+    except KeyboardInterrupt:
+        typer.echo("Interrupted. What was done is kept: run the same command to go on.", err=True)
+        raise typer.Exit(EXIT_INTERRUPTED) from None
+    with Store(out) as store:
+        _show_survey(store, run)
+    if run.counts.failed or not run.counts.images:
+        raise typer.Exit(EXIT_SOME_FAILED)
+
+
+def settings_lines(settings: Mapping[str, str], changes: Sequence[SettingChange]) -> list[str]:
+    lines = [f"Settings: {', '.join(f'{name} {words}' for name, words in settings.items())}"]
+    lines += [f"Changed: {'; '.join(map(str, changes))}"] if changes else []
+    return list(map(wording.plain, lines))
+
+
+def run_lines(run: runner.RunSummary) -> Iterator[str]:
+    """The settings in force, and what the run did to the results that were there."""
+    yield from settings_lines(run.settings, run.changes)
+    if run.changes:
+        regraded = wording.counted(run.regraded, "image")
+        yield f"That took measuring {wording.counted(run.measured, 'file')}, and gave {regraded} another grade."
+    if run.set_aside:
+        yield f"The survey that was here is now in {run.set_aside}."
+    if run.left_out:
+        yield f"The report no longer shows {wording.counted(run.left_out, 'file')} of the last run into this folder."
+    if run.out_of_reach:
+        yield f"Not found, so left as measured under earlier settings: {wording.counted(run.out_of_reach, 'file')}."
+    if run.reviewed_but_absent:
+        yield f"Corrections are kept for {wording.counted(run.reviewed_but_absent, 'image')} not in this run."
+    if run.unchanged and not run.changes:
+        yield f"{wording.counted(run.unchanged, 'file')} unchanged since the last run."
 
 
 @contextmanager
@@ -36,14 +98,14 @@ def progress_bar() -> Iterator[runner.Progress]:
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def show_survey(store: Store, summary: runner.RunSummary, book: ContextBook, written: Written) -> None:
+def _show_survey(store: Store, run: SurveyRun) -> None:
     """The worst findings, then all that was not inspected, then the totals."""
     console = Console(highlight=False, markup=False, emoji=False)
-    overview = store.overview()
+    overview, book = overview_of(store), store.settings.get("context", ContextBook)
     counts = overview.counts
 
     def say(line: str) -> None:
-        console.print(_plain(line, console), soft_wrap=True)
+        console.print(_plain(line), soft_wrap=True)
 
     def say_some(title: str, lines: Sequence[str], total: int | None = None) -> None:
         for line in lines[:_LINES_SHOWN]:
@@ -52,7 +114,7 @@ def show_survey(store: Store, summary: runner.RunSummary, book: ContextBook, wri
             say(f"{title}: {more} more")
 
     if findings := store.findings(limit=_FINDINGS_SHOWN):
-        console.print(_findings_table(store, findings, console))
+        console.print(_findings_table(store, findings))
     failed = store.images("failed", limit=_LINES_SHOWN)
     say_some("Failed", [f"{image.file}: {image.error}" for image in failed], counts.failed)
     say_some("Skipped", [f"{file.file}: {file.reason}" for file in overview.skipped])
@@ -60,22 +122,17 @@ def show_survey(store: Store, summary: runner.RunSummary, book: ContextBook, wri
     say_some("Not inspected", list(map(wording.place, overview.not_inspected)))
     if book.ignored_headings:
         say(f"Context columns not used: {', '.join(book.ignored_headings)}")
-    unused = book.rows_for_no_file(os.fsdecode(path) for path in store.database.column("SELECT path FROM shown"))
-    say_some("Context for no image", [f"row {row.line}, {row.file or row.folder}" for row in unused])
+    say_some("Context", context_problems(store))
     if changes := Counter(asset.change.replace("_", " ") for asset in overview.history if asset.change):
         say("Assets since the last survey: " + ", ".join(f"{count} {change}" for change, count in changes.items()))
-    if summary.left_out:
-        say(f"The report no longer shows {wording.counted(summary.left_out, 'file')} of the last run into this folder.")
-    if summary.reviewed_but_absent:
-        say(f"Corrections are kept for {wording.counted(summary.reviewed_but_absent, 'image')} not in this run.")
-    if summary.unchanged:
-        say(f"{wording.counted(summary.unchanged, 'file')} unchanged since the last run.")
+    for line in run_lines(run):
+        say(line)
     say(_totals(counts))
-    say(f"Wrote {', '.join(path.name for path in written.paths)} in {store.folder}")
-    say_some("Note", written.notices)
+    say(f"Wrote {', '.join(path.name for path in run.reports.paths)} in {store.folder}")
+    say_some("Note", run.reports.notices)
 
 
-def _findings_table(store: Store, rows: Sequence[FindingRow], console: Console) -> Table:
+def _findings_table(store: Store, rows: Sequence[FindingRow]) -> Table:
     units = Units(remembered(store).fahrenheit)
     table = Table(
         Column("Severity", no_wrap=True),
@@ -95,7 +152,7 @@ def _findings_table(store: Store, rows: Sequence[FindingRow], console: Console) 
             qualifier + units.temperature(finding.max_c),
             qualifier + units.difference(finding.difference_k, signed=True),
         )
-        table.add_row(Text(finding.severity, _STYLES[finding.severity]), *(_plain(cell, console) for cell in cells))
+        table.add_row(Text(finding.severity, _STYLES[finding.severity]), *(_plain(cell) for cell in cells))
     return table
 
 
@@ -106,7 +163,6 @@ def _totals(counts: Counts) -> str:
     return f"{totals} Findings: {', '.join(severities)}." if severities else totals
 
 
-def _plain(text: str, console: Console) -> Text:
-    """A file's name can neither steer the terminal nor be beyond its encoding."""
-    shown = wording.plain(text).replace("\n", " ")
-    return Text(shown.encode(console.encoding, "replace").decode(console.encoding))
+def _plain(text: str) -> Text:
+    """A file's name cannot steer the terminal."""
+    return Text(wording.plain(text).replace("\n", " "))

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, time
 from fnmatch import fnmatchcase
@@ -14,26 +14,54 @@ from pathlib import PurePosixPath
 import numpy as np
 from numpy.typing import NDArray
 
-from thermovolt.names import ASSET_JOINER, folded
+from thermovolt.names import ASSET_JOINER, Assets, folded
 from thermovolt.records.base import Record
 from thermovolt.records.context import Context
 
 READING_HOLDS_S = 3600
 """A row with a single time is a reading, which holds for images taken this long before or after it."""
+LOADS = ("load_a", "load_pct")
 _DAY_S = 86_400
 _WILDCARD = re.compile(r"[*?]")
 _NOTHING = Context()
+_QUANTITIES = tuple(name for name in Context.model_fields if name not in ("asset", "bay", "phase"))
 
 
 class ContextRow(Record):
     """Context for the images that fit all of the row's file, folder and time. Times of day fit any date."""
 
     line: int = 0
+    sheet: str | None = None
+    """Named only in a workbook with several."""
     file: str | None = None
     folder: str | None = None
     start: datetime | time | None = None
     end: datetime | time | None = None
     context: Context
+
+    @property
+    def label(self) -> str:
+        return row_label(self.line, self.sheet)
+
+    @property
+    def names_one_file(self) -> bool:
+        return bool(self.file and not _WILDCARD.search(self.file))
+
+    @property
+    def selector(self) -> tuple[object, ...]:
+        """Equal for rows that are about the same thing in the same images."""
+        places = (tuple(_parts(name)) if name else None for name in (self.file, self.folder))
+        return *places, self.start, self.end, frozenset(_identity(self.context))
+
+
+def row_label(line: int, sheet: str | None) -> str:
+    return f"row {line}" + (f" of {sheet!r}" if sheet else "")
+
+
+def disputed(rows: Sequence[ContextRow]) -> dict[str, list[ContextRow]]:
+    """The quantities for which the rows give different values, each with the rows that give one."""
+    giving = {name: [row for row in rows if getattr(row.context, name) is not None] for name in _QUANTITIES}
+    return {name: some for name, some in giving.items() if len({getattr(row.context, name) for row in some}) > 1}
 
 
 class ContextBook(Record):
@@ -50,13 +78,8 @@ class ContextBook(Record):
         if not self.rows:
             return self.defaults.overridden_by(assigned)
         index = self._index
-        timed = index.at_time(taken)
-        in_time = {id(row) for _, row in timed}
-        placed = [(rank, row) for rank, row in index.at_path(path) if row.start is None or id(row) in in_time]
-        timed = [(gap_s, row) for gap_s, row in timed if not (row.file or row.folder)]
-        known = _merged(
-            [*(_together([row for _, row in equals]) for _, equals in groupby(placed, itemgetter(0))), assigned]
-        )
+        placed, timed = index.fitting(path, taken)
+        known = _merged([*map(_together, placed), assigned])
         if not known.asset:
             known = _identity_by_time(known, timed).overridden_by(known)
         listed = _merged(index.about(known))
@@ -64,10 +87,10 @@ class ContextBook(Record):
         readings = [row.context for _, row in timed if _is_about(row.context, identity)]
         return _merged([self.defaults, *index.about(identity), *readings, known])
 
-    def rows_for_no_file(self, paths: Iterable[str]) -> list[ContextRow]:
-        """The rows whose file or folder is none of these."""
-        used = {id(row) for path in paths for _, row in self._index.at_path(path)} if self.rows else set()
-        return [row for row in self.rows if (row.file or row.folder) and id(row) not in used]
+    def rows_for(self, path: str, taken: datetime | None, identity: Context) -> list[list[ContextRow]]:
+        """The rows whose file, folder and time fit an image of `identity`, in groups that name it equally well."""
+        placed, timed = self._index.fitting(path, taken)
+        return [*placed, *([row] for _, row in timed if _is_about(row.context, identity))]
 
     @cached_property
     def _index(self) -> "_Index":
@@ -80,7 +103,17 @@ class _Index:
 
     rows: tuple[ContextRow, ...]
 
-    def at_path(self, path: str) -> list[tuple[tuple[int, int], ContextRow]]:
+    def fitting(
+        self, path: str, taken: datetime | None
+    ) -> tuple[list[list[ContextRow]], list[tuple[float, ContextRow]]]:
+        """The rows that fit by file or folder, in groups of equal rank, and those that fit by time alone."""
+        timed = self._at_time(taken)
+        in_time = {id(row) for _, row in timed}
+        placed = [(rank, row) for rank, row in self._at_path(path) if row.start is None or id(row) in in_time]
+        groups = [[row for _, row in equals] for _, equals in groupby(placed, itemgetter(0))]
+        return groups, [(gap_s, row) for gap_s, row in timed if not (row.file or row.folder)]
+
+    def _at_path(self, path: str) -> list[tuple[tuple[int, int], ContextRow]]:
         """Weakest first, each with its rank: outer folders, inner folders, wildcards, then names."""
         parts = _parts(path)
         stem = PurePosixPath(parts[-1]).stem
@@ -88,7 +121,7 @@ class _Index:
         ranked = [(rank, row.line, row) for row in candidates if (rank := _fit(row, parts, stem))]
         return [(rank, row) for rank, _, row in sorted(ranked, key=lambda entry: entry[:2])]
 
-    def at_time(self, taken: datetime | None) -> list[tuple[float, ContextRow]]:
+    def _at_time(self, taken: datetime | None) -> list[tuple[float, ContextRow]]:
         """Weakest first, each with its distance in seconds: far readings, near ones, long spans, short ones."""
         rows, starts, lengths, daily = self._timed
         if taken is None or not rows:
@@ -104,10 +137,14 @@ class _Index:
         """Rows without file, folder or time: those for the whole survey, then for a bay, then for an asset."""
         for asset in dict.fromkeys(("", folded(identity.asset or ""))):
             for context in self._standing.get(asset, ()):
-                # An asset's row may tell its bay; other rows need the bay to be known.
-                bay = identity.bay or (context.bay if asset else None)
+                # An asset's row may tell its bay, if only one has that asset; other rows need the bay to be known.
+                bay = identity.bay or (context.bay if asset and not self._assets.is_ambiguous(identity) else None)
                 if _is_about(context, identity.model_copy(update={"bay": bay})):
                     yield context
+
+    @cached_property
+    def _assets(self) -> Assets:
+        return Assets(row.context for row in self.rows)
 
     @cached_property
     def _by_last_name(self) -> dict[str, list[ContextRow]]:
@@ -197,12 +234,21 @@ def _identity_by_time(known: Context, timed: list[tuple[float, ContextRow]]) -> 
 
 
 def _together(rows: list[ContextRow]) -> Context:
-    """Rows that name an image equally well and differ in asset or phase are all in that image."""
+    """Rows that name an image equally well and differ in asset or phase are all in that image.
+
+    Of their loads the lowest holds, which is the cautious one. Any other quantity that they dispute is unknown.
+    """
+    if len(rows) == 1:
+        return rows[0].context
     assets = {folded(row.context.asset): row.context.asset for row in rows if row.context.asset}
     phases = {folded(row.context.phase) for row in rows if row.context.phase}
     merged = _merged(row.context for row in rows)
     names = {"asset": ASSET_JOINER.join(assets.values()) or None, "phase": merged.phase if len(phases) == 1 else None}
-    return merged.model_copy(update=names)
+    settled = {
+        name: min(getattr(row.context, name) for row in giving) if name in LOADS else None
+        for name, giving in disputed(rows).items()
+    }
+    return merged.model_copy(update=names | settled)
 
 
 def _merged(contexts: Iterable[Context]) -> Context:

@@ -30,8 +30,12 @@ _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _ZERO_PADDED = re.compile(r"0{2,}")
 
 
-def read_grids(path: Path) -> Iterator[Grid]:
-    """The ways in which the file could be a table: each sheet of a workbook, or text split by each separator."""
+class Formula(str):
+    """A formula whose result the workbook does not hold."""
+
+
+def read_grids(path: Path) -> Iterator[tuple[str | None, Grid]]:
+    """The ways in which the file could be a table: each sheet with its title, or text split by each separator."""
     try:
         if path.stat().st_size > MAX_SHEET_BYTES:
             raise InputError(f"a context sheet may have {MAX_SHEET_BYTES >> 20} MiB")
@@ -51,7 +55,7 @@ def read_grids(path: Path) -> Iterator[Grid]:
         except csv.Error as error:
             raise InputError(f"this is not a CSV table: {error}") from error
         _check_rows(len(grid))
-        yield grid
+        yield None, grid
 
 
 def _check_rows(rows: int) -> None:
@@ -59,7 +63,7 @@ def _check_rows(rows: int) -> None:
         raise InputError(f"a context sheet may have {MAX_ROWS:,} rows")
 
 
-def _sheets(data: bytes) -> Iterator[Grid]:
+def _sheets(data: bytes) -> Iterator[tuple[str, Grid]]:
     import openpyxl  # Slow to import, and most surveys need no workbook.
 
     with Content(data).open_archive() as archive:
@@ -68,22 +72,28 @@ def _sheets(data: bytes) -> Iterator[Grid]:
     try:
         with warnings.catch_warnings(action="ignore"):  # They are about styles and extensions, which are not used.
             workbook = openpyxl.load_workbook(io.BytesIO(data), data_only=True)
+            typed = openpyxl.load_workbook(io.BytesIO(data))
     except Exception as error:  # openpyxl's errors share no narrower base.
         raise InputError(f"the workbook is damaged: {error}") from error
     for sheet in (sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"):
         _check_rows(sheet.max_row)
-        grid = [list(map(_value, row)) for row in sheet.iter_rows(max_col=min(sheet.max_column, _MAX_COLUMNS))]
+        width = min(sheet.max_column, _MAX_COLUMNS)
+        rows = zip(sheet.iter_rows(max_col=width), typed[sheet.title].iter_rows(max_col=width), strict=True)
+        grid = [list(map(_value, stored, as_typed)) for stored, as_typed in rows]
         # A bay merged down its three phases belongs to each of them.
         for merged in sheet.merged_cells.ranges:
             if merged.min_col <= _MAX_COLUMNS:
                 for row in grid[merged.min_row : merged.max_row]:
                     row[merged.min_col - 1] = grid[merged.min_row - 1][merged.min_col - 1]
-        yield grid
+        yield sheet.title, grid
 
 
-def _value(cell: "ExcelCell | MergedCell") -> Cell:
+def _value(cell: "ExcelCell | MergedCell", as_typed: "ExcelCell | MergedCell") -> Cell:
     """A percentage or a number padded with zeros is given as the user sees it."""
     value = cell.value
+    # A formula that came to an empty text has the type of a text.
+    if value is None and as_typed.data_type == "f" and cell.data_type == "n":
+        return Formula(getattr(as_typed.value, "text", as_typed.value))
     if isinstance(value, datetime | time):
         return value
     if isinstance(value, int | float) and not isinstance(value, bool):

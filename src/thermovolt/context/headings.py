@@ -38,6 +38,7 @@ UNITS: dict[str, dict[str, tuple[float, float]]] = {
     "load_pct": {"%": (1, 0), "pct": (1, 0), "percent": (1, 0)},
     "ambient_c": {"c": (1, 0), "degc": (1, 0), "f": (5 / 9, -160 / 9), "degf": (5 / 9, -160 / 9), "k": (1, -273.15)},
     "wind_m_s": {"ms": (1, 0), "kmh": (1 / 3.6, 0), "mph": (0.44704, 0), "kn": (0.51444, 0), "knots": (0.51444, 0)},
+    "distance_m": {"m": (1, 0), "cm": (0.01, 0), "ft": (0.3048, 0), "yd": (0.9144, 0)},
 }
 """The factor and offset that turn each unit into its field's own."""
 UNITS |= {"rating_a": UNITS["load_a"], "humidity_pct": UNITS["load_pct"]}

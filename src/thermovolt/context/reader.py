@@ -1,20 +1,22 @@
 """From the cells of a context sheet to rows of context."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from functools import cached_property
 from pathlib import Path
 
 from pydantic import ValidationError
 
-from thermovolt.context.book import ContextBook, ContextRow
-from thermovolt.context.grid import Cell, Grid, read_grids
+from thermovolt.context.book import ContextBook, ContextRow, row_label
+from thermovolt.context.checks import refuse_contradictions
+from thermovolt.context.grid import Cell, Formula, Grid, read_grids
 from thermovolt.context.headings import UNITS, Heading, field_for, read_heading
-from thermovolt.context.values import decimal_mark_of, is_day_first, read_moment, read_number
-from thermovolt.names import asset_key, folded, printable
+from thermovolt.context.values import decimal_mark_of, is_day_first, read_moment, read_quantity
+from thermovolt.names import Assets, folded, printable
 from thermovolt.records.context import Context
 from thermovolt.records.errors import InputError
+from thermovolt.records.problems import reason
 
 _HEADER_WITHIN_ROWS = 50
 _NAMES = ("file", "folder", "asset", "bay", "phase")
@@ -29,30 +31,37 @@ Moment = datetime | date | time
 def read_context_sheet(path: Path) -> ContextBook:
     """Read a CSV file, or every sheet of a workbook. Raises InputError, naming the row and value at fault."""
     try:
-        tables = [table for table in map(_Table.within, read_grids(path)) if table]
+        tables = [table for title, grid in read_grids(path) if (table := _Table.within(title, grid))]
+        if len(tables) == 1:
+            tables = [replace(tables[0], title=None)]
         if not tables:
             raise InputError(
                 "found no row of headings such as file, asset, load; `thermovolt context FILE` writes a template."
                 " Headings that are not in English need XLSX or CSV UTF-8"
             )
         rows = [row for table in tables for row in table.rows()]
+        refuse_contradictions(rows)
     except InputError as error:
         raise InputError(printable(f"{path}: {error}")) from error
-    listed = {asset_key(row.context.asset, row.context.phase): row.context for row in rows if row.context.asset}
+    assets = Assets(row.context for row in rows)
+    named = [row.context for row in rows if row.context.asset and not assets.is_ambiguous(row.context)]
+    listed = {assets.key(context): context for context in named}
+    listed |= {assets.key(context): context for context in named if context.bay}
     ignored = dict.fromkeys(heading for table in tables for heading in table.ignored_headings())
     return ContextBook(rows=tuple(rows), assets=tuple(listed.values()), ignored_headings=tuple(ignored))
 
 
 @dataclass(frozen=True)
 class _Table:
+    title: str | None
     grid: Grid
     header: int
     headings: dict[int, Heading]
 
     @classmethod
-    def within(cls, grid: Grid) -> "_Table | None":
+    def within(cls, title: str | None, grid: Grid) -> "_Table | None":
         """The header is the row that names the most known columns."""
-        candidates = [cls(grid, at, _headings(row)) for at, row in enumerate(grid[:_HEADER_WITHIN_ROWS])]
+        candidates = [cls(title, grid, at, _headings(row)) for at, row in enumerate(grid[:_HEADER_WITHIN_ROWS])]
         table = max(candidates, key=lambda table: len(table.headings), default=None)
         headings = list(table.headings.values()) if table else []
         fields = [field_for(heading.field, heading.unit) for heading in headings]
@@ -72,7 +81,8 @@ class _Table:
             if first.startswith("# ") or first in _SUMMARIES or row == self.grid[self.header]:
                 continue
             if any(cell != "" for cell in row[width:]):
-                raise InputError(f"row {line} has more cells than there are headings; is a comma not in quotes?")
+                label = row_label(line, self.title)
+                raise InputError(f"{label} has more cells than there are headings; is a comma not in quotes?")
             filled = {
                 heading: row[at] for at, heading in self.headings.items() if at < len(row) and _is_filled(row[at])
             }
@@ -82,12 +92,15 @@ class _Table:
     def _row(self, line: int, cells: dict[Heading, Cell]) -> ContextRow | None:
         values: dict[str, object] = {}
         moments: dict[str, Moment] = {}
+        label = row_label(line, self.title)
         if not any(heading.field in Context.model_fields for heading in cells):
             return None
         # A file's name says which image is meant, whatever the camera's clock showed.
         is_named = any(heading.field == "file" and "*" not in str(cell) for heading, cell in cells.items())
         for heading, cell in cells.items():
             try:
+                if isinstance(cell, Formula):
+                    raise ValueError("is a formula with no stored result; open the workbook in Excel and save it")
                 if heading.field in _NAMES:
                     values[heading.field] = _name(cell)
                 elif heading.field not in _TIMES:
@@ -95,23 +108,21 @@ class _Table:
                 elif not is_named:
                     moments[heading.field] = read_moment(cell, self._day_first)
             except ValueError as error:
-                raise InputError(f"row {line}, column {heading.text!r}: {str(cell)[:50]!r} {error}") from None
+                raise InputError(f"{label}, column {heading.text!r}: {str(cell)[:50]!r} {error}") from None
         place = {name: values.pop(name, None) for name in ("file", "folder")}
-        start, end = _span(line, moments)
-        return ContextRow.model_validate({"line": line, "start": start, "end": end, "context": values, **place})
+        start, end = _span(label, moments)
+        where = {"line": line, "sheet": self.title, **place}
+        return ContextRow.model_validate({"start": start, "end": end, "context": values, **where})
 
     def _quantity(self, heading: Heading, cell: Cell) -> dict[str, float]:
-        number, unit = read_number(cell, self._decimal_mark)
-        unit = unit or heading.unit
-        field = field_for(heading.field, unit)
-        if unit and unit not in UNITS[field]:
-            raise ValueError(f"is in {unit!r}; the known units are {', '.join(UNITS[field])}")
-        factor, offset = UNITS[field].get(unit, (1, 0))
-        quantity = {field: round(number * factor + offset, 6)}
+        field, value = read_quantity(cell, heading.field, heading.unit, self._decimal_mark)
+        quantity = {field: value}
         try:
-            Context.model_validate(quantity)
+            Context.model_validate(quantity).check()
         except ValidationError as error:
-            raise ValueError(f"cannot be: {error.errors()[0]['msg'].lower()}") from None
+            raise ValueError(f"cannot be: {reason(error.errors()[0])}") from None
+        except InputError as error:
+            raise ValueError(f"cannot be: {error}") from None
         return quantity
 
     @cached_property
@@ -143,7 +154,7 @@ def _name(cell: Cell) -> str:
     return f"{cell:.15g}" if isinstance(cell, float) else " ".join(str(cell).split())
 
 
-def _span(line: int, moments: dict[str, Moment]) -> tuple[datetime | time | None, datetime | time | None]:
+def _span(label: str, moments: dict[str, Moment]) -> tuple[datetime | time | None, datetime | time | None]:
     """A date alone is a whole day, and an end that is earlier in the day than its start is past midnight."""
     day, start, end = (moments.get(name) for name in _TIMES)
     if isinstance(day, datetime) and day.time() == time.min:
@@ -155,7 +166,7 @@ def _span(line: int, moments: dict[str, Moment]) -> tuple[datetime | time | None
     if start is None and end is None:
         return None, None
     if start is None or (isinstance(start, time) and isinstance(end, date)):
-        raise InputError(f"row {line}: give the date and time at which the row starts, as well as its end")
+        raise InputError(f"{label}: give the date and time at which the row starts, as well as its end")
     if isinstance(start, time):
         return start, end if isinstance(end, time) else None
     if not isinstance(start, datetime):
@@ -165,5 +176,5 @@ def _span(line: int, moments: dict[str, Moment]) -> tuple[datetime | time | None
     elif end is not None and (not isinstance(end, datetime) or end.time() == start.time() == time.min):
         end = datetime.combine(end, _END_OF_DAY)
     if end is not None and end < start:
-        raise InputError(f"row {line} ends before it starts")
+        raise InputError(f"{label} ends before it starts")
     return start, end

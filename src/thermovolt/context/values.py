@@ -8,7 +8,7 @@ from datetime import date, datetime, time, timedelta
 from dateutil import parser
 
 from thermovolt.context.grid import Cell
-from thermovolt.context.headings import squeezed
+from thermovolt.context.headings import UNITS, field_for, squeezed
 
 _NUMBER = re.compile(r"([-+]?(?:\d[\d.,' ]*|[.,]\d+)(?:e[-+]?\d+)?)([^\d-]*)", re.IGNORECASE)
 _ONE_GROUP = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
@@ -53,6 +53,17 @@ def read_number(cell: Cell, sheet_mark: str | None) -> tuple[float, str]:
     if re.search(rf"[{grouping}](?!\d{{3}}(?!\d))", digits):
         raise ValueError("is not a number")
     return float(digits.replace(grouping, "").replace(",", ".")), unit
+
+
+def read_quantity(cell: Cell, field: str, usual_unit: str = "", sheet_mark: str | None = None) -> tuple[str, float]:
+    """The field that a cell's unit calls for, and its value in that field's own unit. Raises ValueError."""
+    number, unit = read_number(cell, sheet_mark)
+    unit = unit or usual_unit
+    field = field_for(field, unit)
+    if unit and unit not in UNITS[field]:
+        raise ValueError(f"is in {unit!r}; the known units are {', '.join(UNITS[field])}")
+    factor, offset = UNITS[field].get(unit, (1, 0))
+    return field, round(number * factor + offset, 6)
 
 
 def is_day_first(cells: Iterable[Cell]) -> bool | None:

@@ -3,9 +3,15 @@
 from pydantic import Field
 
 from thermovolt.records.base import Record
+from thermovolt.records.errors import InputError
+
+HOTTEST_AMBIENT_C = 60
+"""Above the hottest air on record. Stored surveys may hold more, so only what is newly given is held to it."""
 
 
 class Context(Record):
+    """What an image shows, its load and its weather."""
+
     asset: str | None = None
     bay: str | None = None
     phase: str | None = None
@@ -24,6 +30,14 @@ class Context(Record):
         if self.load_a is not None and self.rating_a is not None:
             return self.load_a / self.rating_a
         return None if self.load_pct is None else self.load_pct / 100
+
+    def check(self) -> None:
+        """Raise InputError for an ambient that can only be in another unit."""
+        if self.ambient_c is not None and self.ambient_c > HOTTEST_AMBIENT_C:
+            raise InputError(
+                f"an ambient of {self.ambient_c:g} °C is impossible; if it is in °F, write {self.ambient_c:g}F"
+                " or convert it"
+            )
 
     def overridden_by(self, other: "Context") -> "Context":
         """A load in one form replaces a load in the other."""

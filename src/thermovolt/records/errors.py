@@ -11,3 +11,7 @@ class ReadError(InputError):
 
 class NotAThermogramError(ReadError):
     """The file is sound but holds something else, such as an ordinary photo."""
+
+
+class ResultsAtRiskError(InputError):
+    """A run would drop results that its survey holds, and was not told whether to add to them or replace them."""

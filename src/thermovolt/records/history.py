@@ -23,6 +23,7 @@ class Observation(Record):
     survey: str
     """The name of the survey's output folder."""
     survey_id: str
+    bay: str | None = None
     asset: str
     phase: str | None
     taken: datetime | None
@@ -38,6 +39,7 @@ class Observation(Record):
 
 
 class AssetHistory(Record):
+    bay: str | None = None
     asset: str
     phase: str | None
     change: Change | Literal["repaired", "not_judged", "not_inspected"] | None

@@ -2,10 +2,10 @@
 
 from typing import Any, Literal
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from thermovolt.records.base import Record
-from thermovolt.records.errors import InputError
+from thermovolt.records.problems import plainly
 from thermovolt.records.thermogram import SceneParameters
 
 GreyMethod = Literal["linear", "nearest"]
@@ -26,6 +26,8 @@ class PictureOptions(Record):
 
 
 class ReadOptions(Record):
+    """How to read camera files. None leaves it to the file."""
+
     scene: SceneParameters = SceneParameters()
     """Overrides; temperatures are recomputed from the counts."""
     unit: Unit | None = None
@@ -41,9 +43,10 @@ class ReadOptions(Record):
             if value is not None:
                 owner = next((part for part in (merged, merged["scene"], merged["picture"]) if name in part), merged)
                 owner[name] = value.model_dump() if isinstance(value, Record) else value
-        try:
+        with plainly():
             return ReadOptions.model_validate(merged)
-        except ValidationError as error:
-            problem = error.errors()[0]
-            name = next((part for part in reversed(problem["loc"]) if isinstance(part, str)), "")
-            raise InputError(f"{name} cannot be {problem['input']!r}: {problem['msg'].lower()}") from None
+
+    def given(self) -> dict[str, Any]:
+        """The fields that are set, as `updated` takes them."""
+        fields = self.model_dump(exclude_none=True)
+        return {**fields.pop("scene"), **fields.pop("picture"), **fields}

@@ -11,12 +11,12 @@ from pydantic import Field
 from thermovolt.formats.pictures import open_image
 from thermovolt.records.base import Record
 from thermovolt.records.errors import InputError
+from thermovolt.store.folder import STORE_FILE
 from thermovolt.store.store import Store
 
 Line = Annotated[str, Field(max_length=300)]
 Paper = Literal["a4", "letter"]
 
-_SETTING = "report"
 _LOGO_BOUNDS_PX = (900, 300)
 _MAX_LOGO_PIXELS = 50_000_000
 
@@ -61,8 +61,15 @@ class Presentation(Record):
 
 
 def remembered(store: Store) -> Presentation:
-    text = store.text_setting(_SETTING)
-    return Presentation() if text is None else Presentation.model_validate_json(text)
+    return store.settings.find("report", Presentation) or Presentation()
+
+
+def shows_fahrenheit(folder: Path) -> bool:
+    """False if there is no survey there yet."""
+    if not (folder / STORE_FILE).is_file():
+        return False
+    with Store(folder, create=True) as store:
+        return remembered(store).fahrenheit
 
 
 def remember(store: Store, options: ReportOptions) -> Presentation:
@@ -74,7 +81,7 @@ def remember(store: Store, options: ReportOptions) -> Presentation:
         changes["logo_base64"] = base64.b64encode(_logo_png(options.logo)).decode() if options.logo else ""
     presentation = before.model_copy(update=changes)
     if presentation != before:
-        store.set_setting(_SETTING, presentation.model_dump_json())
+        store.settings.put("report", presentation)
     return presentation
 
 

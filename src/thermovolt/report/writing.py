@@ -1,18 +1,17 @@
 """Writing a survey's reports into its folder."""
 
-import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import count
+from functools import partial
 from pathlib import Path
 
-from thermovolt.files import replacing
 from thermovolt.records.errors import InputError
 from thermovolt.report.content.survey import Survey
 from thermovolt.report.documents.data import write_csv, write_json
 from thermovolt.report.documents.page import write_html
 from thermovolt.report.options import ReportOptions, remember
 from thermovolt.store.store import Store
+from thermovolt.survey.outputs import publish
 
 __all__ = ["ReportOptions", "Written", "write_reports"]
 
@@ -21,51 +20,46 @@ Writer = Callable[[Survey, Path], str | None]
 
 MOST_TYPESET_IMAGES = 10_000
 """A PDF or Word document is laid out in memory."""
+_DOCUMENTS = ("pdf", "xlsx", "docx")
 _ALWAYS: dict[str, Writer] = {"results.json": write_json, "findings.csv": write_csv, "report.html": write_html}
 
 
 @dataclass(frozen=True)
 class Written:
+    """The reports that were written."""
+
     paths: tuple[Path, ...]
     notices: tuple[str, ...]
     """What the user should be told, such as a missing font."""
 
 
 def write_reports(store: Store, options: ReportOptions | None = None, *, mention_old: bool = True) -> Written:
-    """Write `results.json`, `findings.csv`, `report.html` and the documents asked for, each whole or not at all.
+    """Write `results.json`, `findings.csv`, `report.html` and the documents asked for: all of them, or none.
 
     With `mention_old`, a notice names each other document that an earlier run left.
     """
     options = options or ReportOptions()
-    presentation = remember(store, options)
-    # One transaction, so that a review going on beside this cannot make the documents disagree.
-    with store.database.transaction():
-        survey = Survey(store, presentation)
-        for name, write in _ALWAYS.items():
-            with replacing(store.folder / name) as scratch:
-                write(survey, scratch)
-        wanted = {"pdf": options.pdf, "xlsx": options.xlsx, "docx": options.docx}
-        notices: list[str | None] = []
-        for kind, is_wanted in wanted.items():
-            if is_wanted:
-                notices += _write_document(survey, kind)
-            elif mention_old and (store.folder / f"report.{kind}").exists():
-                notices.append(f"report.{kind} is from an earlier run; add --{kind} to write it again.")
-    names = [*_ALWAYS, *(f"report.{kind}" for kind in wanted if wanted[kind])]
-    return Written(tuple(store.folder / name for name in names), tuple(filter(None, notices)))
-
-
-def _write_document(survey: Survey, kind: str) -> list[str | None]:
-    store, path = survey.store, survey.store.folder / f"report.{kind}"
-    if kind != "xlsx" and (images := survey.overview.counts.images) > MOST_TYPESET_IMAGES:
+    with store.transaction():
+        presentation = remember(store, options)
+    wanted = [kind for kind in _DOCUMENTS if getattr(options, kind)]
+    # A snapshot, so that a review going on beside this neither waits nor makes the documents disagree.
+    with Store(store.folder, snapshot=True) as snapshot:
+        survey = Survey(snapshot, presentation)
+        images = survey.overview.counts.images
+        too_large = [kind for kind in wanted if kind != "xlsx" and images > MOST_TYPESET_IMAGES]
+        writers = _ALWAYS | {f"report.{kind}": _document_writer(kind) for kind in wanted if kind not in too_large}
+        notices = publish(store, {name: partial(write, survey) for name, write in writers.items()})
+    if too_large:
         raise InputError(
-            f"{path.name} can hold {MOST_TYPESET_IMAGES:,} images and this survey has {images:,}: use the report.html"
-            " just written or --xlsx, or inspect the survey in parts"
+            f"report.{too_large[0]} can hold {MOST_TYPESET_IMAGES:,} images and this survey has {images:,}: use the"
+            " report.html just written or --xlsx, or inspect the survey in parts"
         )
-    with replacing(path) as scratch:
-        notices = [_document_writer(kind)(survey, scratch), _keep_if_edited(store, path)]
-    store.set_setting(_digest_setting(path), _digest(path))
-    return notices
+    notices += [
+        f"report.{kind} is from an earlier run; add --{kind} to write it again."
+        for kind in _DOCUMENTS
+        if mention_old and kind not in wanted and (store.folder / f"report.{kind}").exists()
+    ]
+    return Written(tuple(store.folder / name for name in writers), tuple(notices))
 
 
 def _document_writer(kind: str) -> Writer:
@@ -81,21 +75,3 @@ def _document_writer(kind: str) -> Writer:
     from thermovolt.report.documents.word import write_docx
 
     return write_docx
-
-
-def _keep_if_edited(store: Store, path: Path) -> str | None:
-    """Move aside a document that was edited or signed since it was written."""
-    if not path.exists() or _digest(path) == store.text_setting(_digest_setting(path)):
-        return None
-    kept = next(name for number in count(1) if not (name := path.with_stem(f"{path.stem}-edited-{number}")).exists())
-    path.rename(kept)
-    return f"{path.name} had been edited, so that copy is now {kept.name}."
-
-
-def _digest_setting(path: Path) -> str:
-    return f"digest of {path.name}"
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,37 +1,33 @@
-"""Reading a survey's `survey.db`: what reports and the review page are made from."""
+"""An open `survey.db`, and the lists that reports and the review page are made from."""
 
 import os
-import secrets
 from collections.abc import Iterator
-from functools import lru_cache
-from importlib.metadata import version
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Literal, Self, TypeVar, cast
+from typing import Literal, Self
 
-from pydantic import TypeAdapter
-
-from thermovolt.grading.rules import Rulebook
-from thermovolt.names import ASSET_JOINER, asset_key, printable
 from thermovolt.records.base import Record
-from thermovolt.records.context import Context
 from thermovolt.records.corrections import Correction, Measured
 from thermovolt.records.errors import InputError
-from thermovolt.records.history import AssetHistory, Observation
 from thermovolt.records.inspection import SEVERITY_RANK, Finding, Inspection, Severity, Verdict
-from thermovolt.records.results import Counts, Overview, SkippedFile
+from thermovolt.records.results import Counts
 from thermovolt.records.thermogram import Source
-from thermovolt.store import history
-from thermovolt.store.database import Database
+from thermovolt.store.database import ALL, Database
+from thermovolt.store.files import Files
+from thermovolt.store.folder import STORE_FILE
+from thermovolt.store.grades import Grades
+from thermovolt.store.log import ReviewLog
+from thermovolt.store.moving import follow_move
+from thermovolt.store.pruning import Pruning
+from thermovolt.store.schema import bring_up_to_date
+from thermovolt.store.settings import KeptSettings
+from thermovolt.store.watching import Events, Sightings
 
 Group = Literal["findings", "not_judged", "healthy", "failed"]
 """An image's verdict, with failed images set apart from those that were read but not judged."""
-R = TypeVar("R", bound=Record)
 
-CORRECTION: TypeAdapter[Correction] = TypeAdapter(Correction)
 _GROUP = "iif(error IS NULL, verdict, 'failed')"
 _BY_FILE = "sort_key, file, frame"
-_ALL = -1
-_PENDING = "not inspected yet, because the run has not finished"
 
 
 class ImageRow(Record):
@@ -61,32 +57,40 @@ _IMAGE_COLUMNS = ", ".join(f"shown.{name}" for name in ImageRow.model_fields)
 class Store:
     """An open survey, for one thread at a time. Use it in a `with` block."""
 
-    def __init__(self, folder: Path, *, create: bool = False) -> None:
-        self.folder = folder
-        self.database = Database(folder, create=create)
-        if create:
-            self.database.run("INSERT OR IGNORE INTO settings VALUES ('id', ?)", secrets.token_hex(8))
+    def __init__(self, folder: Path, *, create: bool = False, snapshot: bool = False) -> None:
+        """A `snapshot` can only be read, holds up no one, and leaves the file as it is, even in an older format."""
+        self.folder, path = folder, folder / STORE_FILE
+        if not create:
+            if not path.is_file():
+                raise InputError(f"{folder} holds no {STORE_FILE}: name the --out folder of `thermovolt inspect`")
+            snapshot = snapshot or not (os.access(path, os.W_OK) and os.access(folder, os.W_OK))
+        self.database = database = Database(path, copy=snapshot)
+        try:
+            bring_up_to_date(database, create=create)
+            follow_move(database, folder)
+            database.run(f"PRAGMA query_only = {snapshot}")
+        except BaseException:
+            self.close()
+            raise
+        self.settings = KeptSettings(database)
+        self.files = Files(database)
+        self.grades = Grades(database)
+        self.log = ReviewLog(database)
+        self.sightings = Sightings(database)
+        self.events = Events(database)
+        self.pruning = Pruning(database)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self.database.close()
 
-    def overview(self) -> Overview:
-        skipped = self.database.run(
-            "SELECT name, iif(pending, ?, skipped) AS reason FROM files"
-            " WHERE present AND reason != '' ORDER BY sort_key",
-            _PENDING,
-        )
-        return Overview(
-            software=f"thermovolt {version('thermovolt')}",
-            standards=tuple(standard.name for standard in self.setting("rulebook", Rulebook).standards),
-            counts=self.counts(),
-            not_inspected=self.not_inspected(),
-            skipped=tuple(SkippedFile(file=name, reason=reason) for name, reason in skipped),
-            history=self.history(),
-        )
+    def transaction(self) -> AbstractContextManager[None]:
+        return self.database.transaction()
 
     def counts(self) -> Counts:
         groups = {row[0]: row[1] for row in self.database.run(f"SELECT {_GROUP}, count(*) FROM shown GROUP BY 1")}
@@ -105,7 +109,7 @@ class Store:
         )
 
     def images(
-        self, group: Group | None = None, *, worst_first: bool = False, offset: int = 0, limit: int = _ALL
+        self, group: Group | None = None, *, worst_first: bool = False, offset: int = 0, limit: int = ALL
     ) -> list[ImageRow]:
         """A page of images, in the order of their names unless `worst_first`."""
         order = f"rank DESC, score DESC, verdict = 'healthy', {_BY_FILE}" if worst_first else _BY_FILE
@@ -116,7 +120,7 @@ class Store:
         return [ImageRow(**row) for row in rows]
 
     def findings(
-        self, *, unreviewed: bool = False, dismissed: bool = False, offset: int = 0, limit: int = _ALL
+        self, *, unreviewed: bool = False, dismissed: bool = False, offset: int = 0, limit: int = ALL
     ) -> list[FindingRow]:
         """A page of findings, worst first: only the `unreviewed`, or with the `dismissed` too, if asked."""
         rows = self.database.run(
@@ -163,21 +167,11 @@ class Store:
 
     def corrections(self, image: int) -> list[Correction]:
         """The corrections that hold for an image, oldest first."""
-        texts = self.database.column(
-            "SELECT correction FROM step_images JOIN log ON log.id = step_id"
-            " WHERE image_id = ? AND NOT undone ORDER BY step_id",
-            image,
-        )
-        return [CORRECTION.validate_json(text) for text in texts]
+        return self.log.corrections(image)
 
     def source_path(self, image: int) -> Path:
         """Where the image's file lay when it was last inspected."""
-        path = self.database.value(
-            "SELECT path FROM files JOIN images ON files.id = file_id WHERE images.id = ?", image
-        )
-        if path is None:
-            raise InputError(f"the survey has no image {image}")
-        return Path(os.fsdecode(path))
+        return Path(self.files.of_image(image).path)
 
     def reading_notes(self) -> dict[str, int]:
         """What the readers said about the files, such as an option that did not apply, each with how many images."""
@@ -187,77 +181,14 @@ class Store:
         )
         return {row[0]: row[1] for row in rows}
 
-    def not_inspected(self) -> tuple[Context, ...]:
-        """The context sheet's assets that no readable image shows."""
-        rows = self.database.run("SELECT DISTINCT asset, phase FROM shown WHERE asset IS NOT NULL AND error IS NULL")
-        seen = [(asset, phase) for names, phase in rows for asset in (names, *names.split(ASSET_JOINER))]
-        # An image with no phase shows them all, and an asset listed with none is shown by any.
-        shown = {asset_key(asset, phase) for asset, phase in seen}
-        assets = {asset_key(asset, None) for asset, _ in seen}
-        listed = self.database.column(
-            "SELECT each.value FROM settings, json_each(settings.value, '$.assets') AS each WHERE name = 'context'"
-        )
-        return tuple(
-            context
-            for context in map(Context.model_validate_json, listed)
-            if context.asset
-            and asset_key(context.asset, context.phase) not in shown
-            and asset_key(context.asset, None) not in (shown if context.phase else assets)
-        )
-
-    def observations(self, key: str | None = None) -> list[Observation]:
-        """The state of each named asset in this survey, or of the one with this `asset_key`."""
-        name, survey_id = printable(self.folder.resolve().name), self.text_setting("id") or ""
-        rows = self.database.run(f"SELECT id, asset, phase FROM shown WHERE asset IS NOT NULL ORDER BY {_BY_FILE}")
-        images = [image for image, asset, phase in rows if key is None or key == asset_key(asset, phase)]
-        return history.observe(map(self.inspection, images), name, survey_id)
-
-    def earlier(self, asset: str | None = None, phase: str | None = None) -> list[Observation]:
-        """What earlier surveys saw, oldest first: of one asset, or of all."""
-        if asset is None:
-            texts = self.database.column("SELECT json FROM earlier ORDER BY id")
-        else:
-            key = asset_key(asset, phase)
-            texts = self.database.column("SELECT json FROM earlier WHERE asset_key = ? ORDER BY id", key)
-        return [Observation.model_validate_json(text) for text in texts]
-
-    def history(self) -> tuple[AssetHistory, ...]:
-        earlier = self.earlier()
-        return history.trace(earlier, self.observations()) if earlier else ()
-
-    def asset_history(self, asset: str, phase: str | None) -> AssetHistory | None:
-        """None if no earlier survey saw the asset."""
-        earlier = self.earlier(asset, phase)
-        return history.trace(earlier, self.observations(asset_key(asset, phase)))[0] if earlier else None
-
     def image_id(self, file: str, frame: int) -> int | None:
         image: int | None = self.database.value("SELECT id FROM shown WHERE file = ? AND frame = ?", file, frame)
         return image
 
-    def copies(self, size: int, digest: str | None) -> list[Path]:
-        """The survey's files that have this size and `content_digest`."""
-        paths = self.database.column(
-            "SELECT path FROM files WHERE present AND size = ? AND digest = ?"
-            " AND EXISTS (SELECT 1 FROM images WHERE file_id = files.id)",  # A watch may have pruned them.
-            *(size, digest),
-        )
-        return [Path(os.fsdecode(path)) for path in paths]
+    def shows(self, image: int) -> bool:
+        return bool(self.database.value("SELECT 1 FROM shown WHERE id = ?", image))
 
-    def text_setting(self, name: str) -> str | None:
-        text: str | None = self.database.value("SELECT value FROM settings WHERE name = ?", name)
-        return text
-
-    def set_setting(self, name: str, text: str) -> None:
-        self.database.run("REPLACE INTO settings VALUES (?, ?)", name, text)
-
-    def setting(self, name: str, record: type[R]) -> R:
-        text = self.text_setting(name)
-        if text is None:
-            raise InputError(f"the survey in {self.folder} is empty: run `thermovolt inspect` into it")
-        return cast(R, _parsed(record, text))
-
-
-@lru_cache(maxsize=4)
-def _parsed(record: type[Record], text: str) -> Record:
-    """Every correction needs the rules and the context sheet, which may be long and seldom change."""
-    return record.model_validate_json(text)
+    def named_images(self) -> list[ImageRow]:
+        """Those whose asset is known, in the order of their names."""
+        rows = self.database.run(f"SELECT {_IMAGE_COLUMNS} FROM shown WHERE asset IS NOT NULL ORDER BY {_BY_FILE}")
+        return [ImageRow(**row) for row in rows]

@@ -2,7 +2,7 @@
 
 import glob
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, MutableSequence, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -11,11 +11,10 @@ from thermovolt.formats import SUFFIXES
 from thermovolt.formats.pairing import is_named_as_photo, is_paired_photo
 from thermovolt.names import printable, sort_key
 from thermovolt.records.errors import InputError
-from thermovolt.store.database import STORE_FILE
+from thermovolt.store.folder import is_surveys_own
 
-HIDDEN_PREFIXES = (".", "~$", "__MACOSX", "$RECYCLE.BIN", "System Volume Information")
-ENDINGS = tuple(SUFFIXES)
-OUTPUT_PREFIXES = ("report", "results.", "findings.")
+_HIDDEN_PREFIXES = (".", "~$", "__MACOSX", "$RECYCLE.BIN", "System Volume Information")
+_ENDINGS = tuple(SUFFIXES)
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,17 +93,20 @@ def walk(top: str, visited: set[str]) -> Iterator[str]:
             continue
         visited.add(real)
         try:
-            with os.scandir(folder) as listing:
-                entries = sorted(listing, key=lambda entry: entry.name, reverse=True)
+            names = sorted(os.listdir(folder), reverse=True)  # noqa: PTH208
         except OSError:
             yield folder
             continue
-        holds_survey = any(entry.name == STORE_FILE for entry in entries)
-        for entry in entries:
-            if entry.name.startswith(HIDDEN_PREFIXES + (OUTPUT_PREFIXES if holds_survey else ())):
-                continue
-            if os.path.isdir(entry):  # noqa: PTH112 (unlike the entry's own method, it does not raise on a link loop)
-                # Links wait until last, so that a folder goes by its own name.
-                waiting.insert(0 if entry.is_symlink() else len(waiting), entry.path)
-            elif entry.name.lower().endswith(ENDINGS):
-                yield entry.path
+        yield from filter(None, (sort_entry(folder, name, waiting) for name in names))
+
+
+def sort_entry(folder: str, name: str, waiting: MutableSequence[str]) -> str | None:
+    """The entry's path if it may be a thermogram. A folder joins those `waiting`, which are taken from the end."""
+    if name.startswith(_HIDDEN_PREFIXES) or is_surveys_own(folder, name):
+        return None
+    path = os.path.join(folder, name)  # noqa: PTH118 (Path objects would cost several times as much)
+    if os.path.isdir(path):  # noqa: PTH112
+        # Links wait until last, so that a folder goes by its own name.
+        waiting.insert(0 if os.path.islink(path) else len(waiting), path)  # noqa: PTH114
+        return None
+    return path if name.lower().endswith(_ENDINGS) else None

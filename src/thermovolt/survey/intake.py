@@ -1,188 +1,239 @@
-"""Which files a survey holds, which of them need measuring, and keeping what was measured.
-
-A file keeps its row, and with it its corrections, when it is measured again, moves or is left out of a run.
-"""
+"""Which stored file each file on disk is, which of them need measuring, and keeping what was measured."""
 
 import os
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
-from sqlite3 import Row
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import chain, count
+from pathlib import Path, PurePosixPath
+from typing import Literal
 
-from thermovolt.names import sort_key
 from thermovolt.reading import read
-from thermovolt.records.errors import ReadError
+from thermovolt.records.errors import ReadError, ResultsAtRiskError
+from thermovolt.store.files import Files, StoredFile
+from thermovolt.store.folder import UPLOADS_FOLDER
 from thermovolt.store.store import Store
-from thermovolt.survey.discovery import Found, stamp_of
-from thermovolt.survey.measuring import FrameResult, Job, Outcome, content_digest, photo_stamp
+from thermovolt.survey.discovery import Found, Stamp, absolute, stamp_of
+from thermovolt.survey.measuring import Job, Outcome, content_digest, photo_stamp
+
+Others = Literal["refuse", "keep", "drop"]
+"""What a run does about the survey's files that are not among its own."""
+
+_NAMES_SHOWN = 3
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False)
 class _OnDisk:
     found: Found
-    path: bytes
-    size: int
-    modified: str
-    added: bool
+    stamp: Stamp
 
     @classmethod
-    def of(cls, found: Found, added: bool) -> "_OnDisk":
-        size, modified = stamp_of(found.path) or (0, "")  # The worker will meet a missing file too, and report it.
-        return cls(found, os.fsencode(found.path), size, str(modified), added)
+    def of(cls, found: Found) -> "_OnDisk":
+        return cls(found, stamp_of(found.path) or Stamp(0, 0))  # The worker will meet a missing file, and report it.
+
+    @cached_property
+    def digest(self) -> str | None:
+        return content_digest(Path(self.found.path))
+
+
+@dataclass(frozen=True)
+class Entered:
+    jobs: list[Job]
+    dropped: int
+    """Files with results that the survey no longer shows."""
+    out_of_reach: int
+    """Files that need measuring again, but are gone or changed, and so keep the measurements that they have."""
+
+
+def has_stamp(file: StoredFile, stamp: Stamp) -> bool:
+    return (file.size, file.modified) == (stamp.size, str(stamp.modified_ns))
+
+
+def moved_to(path: str, files: Files) -> list[StoredFile]:
+    """The stored files that have left their places, and look like the one here without reading it."""
+    stamp = stamp_of(path)
+    alike = files.stamped(stamp.size, str(stamp.modified_ns)) if stamp else []
+    return [file for file in alike if not os.path.lexists(file.path)]
+
+
+def is_another_survey(found: Sequence[Found], files: Files) -> bool:
+    """Whether the store has results, and none of them is of these files."""
+    held = [file for file in files.present() if files.has_results(file.id)]
+    sizes, contents = {file.size for file in held}, {(file.size, file.digest) for file in held}
+    given = (file for file in map(_OnDisk.of, found) if file.stamp.size in sizes)
+    return bool(held) and not any((file.stamp.size, file.digest) in contents for file in given)
 
 
 @dataclass(frozen=True)
 class Intake:
+    """Call it within a transaction."""
+
     store: Store
     fingerprint: str
     """Of the settings and models now in use."""
-    remeasure: bool = True
-    """Whether other settings or another photo outdate a file. To a watch it would seem to be a frame repeated."""
     _pieces_out: Counter[int] = field(default_factory=Counter)
     """By file: the pieces of a sequence that have yet to come in, which they do in any order."""
 
-    def plan(self, found: Sequence[Found], *, add: bool) -> list[Job]:
-        """Make `found` the survey's files, or `add` them to it, and return the jobs that are left to do."""
-        database = self.store.database
-        files = [_OnDisk.of(file, add) for file in found]
-        if not add:
-            given = {file.path for file in found}
-            files += [_OnDisk.of(file, added=True) for file in self._added_earlier() if file.path not in given]
-            database.run("UPDATE files SET present = 0 WHERE NOT added")
-        for file in files:
-            database.run("UPDATE files SET present = 0 WHERE path = ?", file.path)
-        # Every file gets the surer ways of matching before any gets a weaker one, so swapped names come out right.
-        matchers: tuple[Callable[[_OnDisk], Row | None], ...] = (self._untouched, self._moved, self._edited, self._new)
-        order, jobs = [file.found.path for file in files], {}
-        for matcher in matchers:
-            unmatched = []
-            for file in files:
-                if (row := matcher(file)) is None:
-                    unmatched.append(file)
-                elif job := self._claim(row, file):
-                    jobs[job.path] = job
-            files = unmatched
-        return [jobs[path] for path in order if path in jobs]
+    def enter(self, found: Sequence[Found], others: Others, *, remeasure_others: bool) -> Entered:
+        """Make the survey show `found`, and return the jobs that are left to do. Raises ResultsAtRiskError."""
+        files, given = self.store.files, {file.path for file in found}
+        matched = self._match(list(map(_OnDisk.of, found)))
+        unplaced = {row.id for row in matched.values()}
+        kept, dropped = [], []
+        for row in (row for row in files.present() if row.id not in unplaced):
+            # New content at its path outdates a failure, and must not hide that this is another card.
+            if self._stays(row, others, is_overwritten=row.path in given):
+                kept.append(row)
+            else:
+                files.put(replace(row, present=False))
+                dropped += [row.name] * files.has_results(row.id)
+        if dropped and others == "refuse":
+            raise ResultsAtRiskError(self._refusal(dropped))
+        jobs = []
+        for file, row in matched.items():
+            unplaced.remove(row.id)
+            is_added = others == "keep" and (row.added or not row.present)
+            is_in_place = others == "keep" and row.present and row.path == file.found.path
+            name = self._free_name(row.name if is_in_place else file.found.name, unplaced, row.id)
+            jobs += self._place(replace(row, name=name, added=is_added), file, is_done=self._is_done(row, file.found))
+        due = [row for row in kept if row.pending or (remeasure_others and self._is_outdated(row))]
+        more = [job for row in due for job in self._measure_if_at_hand(row)]
+        return Entered(jobs + more, len(dropped), len(due) - len(more))
 
-    def present_files(self) -> set[int]:
-        return set(self.store.database.column("SELECT id FROM files WHERE present"))
+    def enter_arrival(self, found: Found) -> list[Job]:
+        """Add a watched file, at a cost that does not grow with the survey. Other settings do not outdate it."""
+        files, file = self.store.files, _OnDisk.of(found)
+        here = files.at(found.path)
+        row = (
+            _untouched(file, here)
+            or _with_same_content(file, [*here, *moved_to(found.path, files)])
+            or self._saved_again(file, here, is_watched=True)
+            or files.new(found.path)
+        )
+        for earlier in here:
+            if earlier.id != row.id and earlier.added:
+                files.put(replace(earlier, present=False))
+        placed = replace(row, name=self._free_name(found.name, set(), row.id), added=True)
+        return self._place(placed, file, is_done=row.measured_with is not None)
 
     def keep(self, outcome: Outcome) -> list[int]:
         """Store an outcome, and return the ids of its images, which are yet to be graded."""
-        database, file_id = self.store.database, outcome.job.file_id
+        files, file_id = self.store.files, outcome.job.file_id
         if not outcome.job.start:
-            database.run("UPDATE images SET current = 0 WHERE file_id = ?", file_id)
-        images = [self._keep_frame(file_id, frame) for frame in outcome.frames]
-        # A failure may pass, so that file is tried again in the next run.
-        has_failed = database.value("SELECT 1 FROM images WHERE file_id = ? AND current AND error NOT NULL", file_id)
+            files.begin_measuring(file_id)
+        images = []
+        for result in outcome.frames:
+            taken = result.measured.original.capture.taken if result.measured else None
+            images.append(files.keep_frame(file_id, result.frame, taken, result.error))
+            files.keep_measurement(images[-1], result.measured, result.pictures)
         pieces_out = self._pieces_out.pop(file_id, 0) + len(outcome.rest) - bool(outcome.job.start)
-        if unfinished := pieces_out > 0:
+        if is_unfinished := pieces_out > 0:
             self._pieces_out[file_id] = pieces_out
-        database.run(
-            "UPDATE files SET digest = coalesce(?, digest), photo = ?, skipped = ?, pending = ?, measured_with = ?"
-            " WHERE id = ?",
-            *(outcome.digest, outcome.photo, outcome.skipped, unfinished),
-            *(None if has_failed or unfinished else self.fingerprint, file_id),
-        )
+        # A failure may pass, so that file is tried again in the next run.
+        fingerprint = None if is_unfinished or files.has_failed(file_id) else self.fingerprint
+        row = files.get(file_id)
+        row = replace(row, digest=outcome.digest or row.digest, photo=outcome.photo, skipped=outcome.skipped)
+        files.put(replace(row, pending=is_unfinished, measured_with=fingerprint))
         return images
 
-    def _keep_frame(self, file_id: int, result: FrameResult) -> int:
-        database = self.store.database
-        taken = result.measured and result.measured.original.capture.taken
-        database.run(
-            "INSERT INTO images (file_id, frame, current, stale, error, taken) VALUES (?, ?, 1, 1, ?, ?)"
-            " ON CONFLICT (file_id, frame) DO UPDATE SET"
-            " current = 1, stale = 1, bay_key = NULL, error = excluded.error, taken = coalesce(excluded.taken, taken)",
-            *(file_id, result.frame, result.error, taken.isoformat() if taken else None),
+    def _match(self, given: list[_OnDisk]) -> dict[_OnDisk, StoredFile]:
+        """Every file gets the surer ways of matching before any gets a weaker one, so swapped names come out right."""
+        files, taken = self.store.files, set[int]()
+
+        def free(rows: Iterable[StoredFile]) -> list[StoredFile]:
+            return [row for row in rows if row.id not in taken]
+
+        def alike(file: _OnDisk) -> list[StoredFile]:
+            return files.holding(file.stamp.size, file.digest) if files.has_size(file.stamp.size) else []
+
+        ways: tuple[Callable[[_OnDisk], StoredFile | None], ...] = (
+            lambda file: _untouched(file, free(files.at(file.found.path))),
+            lambda file: _with_same_content(file, free(alike(file))),
+            lambda file: self._saved_again(file, free(files.at(file.found.path))),
+            lambda file: files.new(file.found.path),
         )
-        image: int = database.value("SELECT id FROM images WHERE file_id = ? AND frame = ?", file_id, result.frame)
-        keep_measurement(self.store, image, result)
-        return image
+        matched: dict[_OnDisk, StoredFile] = {}
+        for way in ways:
+            for file in given:
+                if file not in matched and (row := way(file)):
+                    matched[file] = row
+                    taken.add(row.id)
+        return {file: matched[file] for file in given}
 
-    def _added_earlier(self) -> list[Found]:
-        """Those still on disk, so that they follow a change of settings too."""
-        rows = self.store.database.run("SELECT path, name FROM files WHERE added AND present")
-        files = (Found(os.fsdecode(path), name, named=False) for path, name in rows)
-        return [file for file in files if Path(file.path).is_file()]
-
-    def _claim(self, row: Row, file: _OnDisk) -> Job | None:
-        database, found = self.store.database, file.found
-        is_done = row["measured_with"] == self.fingerprint
-        if not self.remeasure:
-            is_done = row["measured_with"] is not None
-        elif row["skipped"] is None:
-            is_done = is_done and row["photo"] == photo_stamp(Path(found.path))
-        else:
-            is_done = is_done and not found.named
-        database.run(
-            "UPDATE files SET path = ?, name = ?, sort_key = ?, size = ?, modified = ?, added = ?, pending = ?,"
-            " present = 1 WHERE id = ?",
-            *(file.path, found.name, sort_key(found.name), file.size, file.modified),
-            *(file.added, not is_done, row["id"]),
-        )
-        if row["name"] != found.name or row["path"] != file.path:
-            database.run("UPDATE images SET stale = 1 WHERE file_id = ?", row["id"])
-        if is_done:
+    def _saved_again(self, file: _OnDisk, here: list[StoredFile], *, is_watched: bool = False) -> StoredFile | None:
+        """New content takes over a row that has nothing to lose, or that is of the same shot."""
+        if not here:
             return None
-        corrections = {frame: self.store.corrections(image) for image, frame, _ in self._reviewed_images(row["id"])}
-        return Job(row["id"], found.path, found.named, corrections)
-
-    def _untouched(self, file: _OnDisk) -> Row | None:
-        return self._absent("path = ? AND size = ? AND modified = ?", file.path, file.size, file.modified)
-
-    def _moved(self, file: _OnDisk) -> Row | None:
-        if not self._absent("size = ? AND digest NOT NULL", file.size):
+        files, row = self.store.files, here[0]
+        is_reviewed = bool(self.store.log.corrections_by_frame(row.id))
+        # Of a name that a camera overwrites, a watch keeps the last version.
+        is_precious = is_reviewed or (files.has_results(row.id) and not (is_watched and row.added))
+        if is_precious and not self._is_same_shot(file, row):
             return None
-        digest = content_digest(Path(file.found.path))
-        order = "ORDER BY path = ? DESC, name = ? DESC, id"
-        return self._absent(f"size = ? AND digest = ? {order}", file.size, digest, file.path, file.found.name)
+        if not is_reviewed:
+            files.delete_images(row.id)
+        return replace(row, measured_with=None, digest=None)
 
-    def _edited(self, file: _OnDisk) -> Row | None:
-        """New content at an old path inherits corrections only if it is the same shot, saved again."""
-        row = self._absent("path = ? ORDER BY id DESC", file.path)
-        if row is None:
-            return None
-        reviewed = self._reviewed_images(row["id"])
-        if reviewed and not _was_taken_at(Path(file.found.path), reviewed[0]["taken"]):
-            return None
-        self.store.database.run("UPDATE files SET measured_with = NULL, digest = NULL WHERE id = ?", row["id"])
-        if not reviewed:
-            self.store.database.run("DELETE FROM images WHERE file_id = ?", row["id"])
-        return self._absent("id = ?", row["id"])
+    def _is_same_shot(self, file: _OnDisk, row: StoredFile) -> bool:
+        if (taken := self.store.files.first_taken(row.id)) is None:
+            return False
+        try:
+            return read(file.found.path).capture.taken == taken
+        except ReadError:
+            return False
 
-    def _new(self, file: _OnDisk) -> Row | None:
-        self.store.database.run(
-            "INSERT INTO files (path, name, sort_key, size, modified, added, present) VALUES (?, '', '', 0, '', 0, 0)",
-            file.path,
-        )
-        return self._absent("id = last_insert_rowid()")
+    def _stays(self, row: StoredFile, others: Others, *, is_overwritten: bool) -> bool:
+        if is_overwritten:
+            return others == "keep" and self.store.files.has_results(row.id)
+        if others == "drop":
+            return row.added and Path(row.path).is_relative_to(absolute(self.store.folder) / UPLOADS_FOLDER)
+        return others == "keep" or row.added
 
-    def _absent(self, condition: str, *values: object) -> Row | None:
-        rows = self.store.database.run(f"SELECT * FROM files WHERE NOT present AND {condition} LIMIT 1", *values)
-        return rows[0] if rows else None
-
-    def _reviewed_images(self, file_id: int) -> list[Row]:
-        return self.store.database.run(
-            "SELECT id, frame, taken FROM images"
-            " WHERE file_id = ? AND EXISTS (SELECT 1 FROM step_images WHERE image_id = id) ORDER BY frame",
-            file_id,
+    def _refusal(self, dropped: list[str]) -> str:
+        names = ", ".join(dropped[:_NAMES_SHOWN])
+        more = f" and {len(dropped) - _NAMES_SHOWN} more" if len(dropped) > _NAMES_SHOWN else ""
+        return (
+            f"the survey in {self.store.folder} has results for files that are not in this run, or are now other"
+            f" shots: {names}{more}. Nothing was changed. Give a new --out for a new survey, --add to keep those"
+            " results beside the new ones, or --replace to drop them"
         )
 
+    def _free_name(self, wanted: str, unplaced: set[int], own: int) -> str:
+        """Two cards may each have an IR_0001.jpg. Files that are yet to be placed will give up their names."""
+        path = PurePosixPath(wanted)
+        names = chain([wanted], (str(path.with_stem(f"{path.stem} ({number})")) for number in count(2)))
+        shown_as = self.store.files.shown_as
+        return next(name for name in names if all(other == own or other in unplaced for other in shown_as(name)))
 
-def keep_measurement(store: Store, image: int, result: FrameResult) -> None:
-    """Replace an image's measurement and pictures."""
-    store.database.run("DELETE FROM measurements WHERE image_id = ?", image)
-    store.database.run("DELETE FROM pictures WHERE image_id = ?", image)
-    if result.measured:
-        store.database.run("INSERT INTO measurements VALUES (?, ?)", image, result.measured.model_dump_json())
-    for name, jpeg in result.pictures.items():
-        store.database.run("INSERT INTO pictures VALUES (?, ?, ?)", image, name, jpeg)
+    def _is_done(self, row: StoredFile, found: Found) -> bool:
+        if row.measured_with != self.fingerprint:
+            return False
+        return row.photo == photo_stamp(Path(found.path)) if row.skipped is None else not found.named
+
+    def _is_outdated(self, row: StoredFile) -> bool:
+        return row.measured_with != self.fingerprint and self.store.files.has_results(row.id)
+
+    def _measure_if_at_hand(self, row: StoredFile) -> list[Job]:
+        file = _OnDisk.of(Found(row.path, row.name, named=False))
+        if _untouched(file, [row]) or _with_same_content(file, [row]):
+            return self._place(row, file, is_done=False)
+        self.store.files.put(replace(row, pending=False, present=self.store.files.has_results(row.id)))
+        return []
+
+    def _place(self, row: StoredFile, file: _OnDisk, *, is_done: bool) -> list[Job]:
+        found, (size, modified_ns) = file.found, file.stamp
+        row = replace(row, path=found.path, size=size, modified=str(modified_ns))
+        self.store.files.put(replace(row, pending=not is_done, present=True))
+        return [] if is_done else [Job(row.id, found.path, found.named, self.store.log.corrections_by_frame(row.id))]
 
 
-def _was_taken_at(path: Path, moment: str | None) -> bool:
-    try:
-        taken = read(path).capture.taken
-    except ReadError:
-        return False
-    return taken is not None and taken.isoformat() == moment
+def _untouched(file: _OnDisk, here: list[StoredFile]) -> StoredFile | None:
+    return next((row for row in here if has_stamp(row, file.stamp)), None)
+
+
+def _with_same_content(file: _OnDisk, rows: list[StoredFile]) -> StoredFile | None:
+    copies = (row for row in rows if row.digest and row.size == file.stamp.size and row.digest == file.digest)
+    return max(
+        copies, key=lambda row: (row.path == file.found.path, row.name == file.found.name, row.present), default=None
+    )

@@ -4,24 +4,20 @@ import math
 import time
 from collections import deque
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
-from thermovolt.context.book import ContextBook
-from thermovolt.grading.rules import Rulebook, default_rulebook
-from thermovolt.names import asset_key
-from thermovolt.pipeline import MeasureSettings
 from thermovolt.records.errors import InputError
-from thermovolt.records.history import Observation
-from thermovolt.store.history import oldest_first
+from thermovolt.records.results import Counts
+from thermovolt.store.folder import STORE_FILE, locked, locked_against_watch, set_aside
 from thermovolt.store.store import Store
-from thermovolt.survey.discovery import discover
-from thermovolt.survey.intake import Intake
+from thermovolt.survey.discovery import Found, discover
+from thermovolt.survey.history import read_history
+from thermovolt.survey.intake import Intake, Others, is_another_survey
 from thermovolt.survey.measuring import Job, Outcome, Renderer, run_job
+from thermovolt.survey.plan import PlanChange, SettingChange, SurveyPlan, keep_settings, settings_in_words
 from thermovolt.survey.regrading import Regrader
 from thermovolt.survey.workers import ExecutorFactory, available_cores, local_processes, run_spread
 
@@ -30,119 +26,115 @@ Progress = Callable[[int, int], None]
 
 IMAGES_WORTH_A_WORKER = 8
 """Starting a worker costs about as much as inspecting this many images."""
-_LOCK_FILE = ".survey.lock"
-_WAIT_FOR_LOCK_S = 2.0
-"""A watch holds it for a moment to prune."""
 _LEFT_BY_A_KILL = ".partial-*"
 _SAVE_EVERY_S = 1.0
 _SAVE_EVERY_FRAMES = 200
 
 
 @dataclass(frozen=True)
-class SurveyPlan:
-    """How to measure and grade. The store keeps it, for review and for files added later."""
-
-    measuring: MeasureSettings = field(default_factory=MeasureSettings)
-    rulebook: Rulebook = field(default_factory=default_rulebook)
-    context: ContextBook = field(default_factory=ContextBook)
-
-    @classmethod
-    def of(cls, store: Store) -> "SurveyPlan":
-        return cls(
-            store.setting("measuring", MeasureSettings),
-            store.setting("rulebook", Rulebook),
-            store.setting("context", ContextBook),
-        )
-
-    def keep(self, store: Store) -> None:
-        """Make this the store's plan, and mark what it outdates. Call it within a transaction."""
-        for name, record in (("measuring", self.measuring), ("rulebook", self.rulebook), ("context", self.context)):
-            if store.text_setting(name) != (text := record.model_dump_json()):
-                store.set_setting(name, text)
-                store.database.run("UPDATE images SET stale = 1")
-
-
-@dataclass(frozen=True)
 class RunSummary:
+    """What a run did."""
+
+    counts: Counts
     measured: int
     """Files."""
     unchanged: int
     """Files whose stored results still held."""
     left_out: int
-    """Files that the survey showed before this run, and no longer does."""
+    """Files whose results the survey showed before this run, and no longer does."""
+    out_of_reach: int
+    """Files that are gone or changed, and so keep what was measured under earlier settings."""
     reviewed_but_absent: int
-    """Images with corrections whose files were not in this run. Their corrections are kept."""
-
-
-@contextmanager
-def locked(out: Path, lock_file: str = _LOCK_FILE, *, wait_s: float = _WAIT_FOR_LOCK_S) -> Iterator[None]:
-    """Keep other runs out of a folder. The lock ends with its process, however that ends; a thread may nest it."""
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(out.resolve() / lock_file, is_singleton=True)
-        lock.acquire(timeout=wait_s, poll_interval=0.01)
-    except Timeout:
-        raise InputError(f"another run is writing to {out}; wait for it, or choose another folder") from None
-    except OSError as error:
-        raise InputError(f"cannot write to {out}: {error.strerror}") from error
-    try:
-        yield
-    finally:
-        lock.release()
+    """Images with corrections that the survey no longer shows. Their corrections are kept."""
+    settings: dict[str, str]
+    """The standard, and whatever else is in force and not the default."""
+    changes: tuple[SettingChange, ...]
+    regraded: int
+    """Images to which those changes gave another verdict or worst severity."""
+    set_aside: Path | None
+    """Where the survey that this one replaced now is."""
 
 
 def run_survey(
     paths: Sequence[Path],
     out: Path,
-    plan: SurveyPlan | None = None,
+    plan: PlanChange | None = None,
     *,
     render: Renderer,
     workers: int | None = None,
     executor: ExecutorFactory | None = None,
-    previous: Sequence[Path] = (),
+    cluster: str | None = None,
+    previous: Sequence[Path] | None = None,
     excluded: Collection[Path] = (),
     add: bool = False,
+    replace: bool = False,
+    beside_watch: bool = False,
     progress: Progress = lambda done, total: None,
-    finish: Callable[[Store, RunSummary], None] = lambda store, summary: None,
 ) -> RunSummary:
     """Inspect the files and folders in `paths` into the store in `out`, doing only what it does not yet hold.
 
-    The survey then shows these files, and any that were ever given with `add`, which leaves the others in place.
-    `previous` names the folders of earlier surveys, whose history this one takes over. `finish` is called while the
-    folder is still locked.
+    Raises ResultsAtRiskError if the survey has results of other files, unless told to `add` to them or `replace` them.
+    With no paths, the survey's own files are brought up to the `plan`. The history of the `previous` surveys replaces
+    the one kept. Only a run that changes no setting may go on `beside_watch`.
     """
-    plan = plan or SurveyPlan()
-    found = discover(paths, excluded)
-    earlier = _read_history(previous)
-    if executor is None:
+    if add and replace:
+        raise InputError("give either --add or --replace")
+    kept = SurveyPlan.kept_in(out)
+    found = discover(paths, [*excluded, *kept.origins.inputs()]) if paths else []
+    is_afresh = replace and bool(found) and _holds_another_survey(out, found)
+    base = SurveyPlan.new() if is_afresh else kept
+    plan = plan.applied_to(base) if plan else base
+    earlier = None if previous is None else read_history(previous)
+    if cluster:
+        from thermovolt.survey.cluster import Cluster  # Dask is an extra.
+
+        remote = Cluster(cluster, plan.measuring)
+        workers, executor = workers or remote.count_workers(), remote.start
+    else:
         plan.measuring.check()
-    with locked(out), Store(out, create=True) as store:
+    others: Others = "keep" if add or not paths else "drop" if replace else "refuse"
+    with ExitStack() as stack:
+        stack.enter_context(locked(out))
+        if not beside_watch:
+            stack.enter_context(locked_against_watch(out))
         for leftover in out.glob(_LEFT_BY_A_KILL):
             leftover.unlink(missing_ok=True)
+        aside = set_aside(out) if is_afresh else None
+        store = stack.enter_context(Store(out, create=True))
         intake = Intake(store, plan.measuring.fingerprint())
-        with store.database.transaction():
-            plan.keep(store)
-            _keep_history(store, earlier)
-            shown_before = set() if add else intake.present_files()
-            jobs = intake.plan(found, add=add)
-            left_out = len(shown_before - intake.present_files()) if shown_before else 0
-            if not add:  # An image may have lost the twin that it was compared with.
-                store.database.run("UPDATE images SET stale = 1 WHERE bay_key NOT NULL")
-        regrader = Regrader(store)
+        with store.transaction():
+            changes = keep_settings(store, plan, earlier)
+            grades_before = _grades(store) if changes else {}
+            entered = intake.enter(found, others, remeasure_others=not beside_watch)
+        regrader, jobs = Regrader(store), entered.jobs
         work = partial(run_job, settings=plan.measuring, render=render)
         with closing(_outcomes(work, jobs, workers, executor)) as outcomes:
             _keep_all(_reported(outcomes, len(jobs), progress), intake, regrader)
         regrader.catch_up()
-        absent = store.database.value(
-            "SELECT count(DISTINCT image_id) FROM step_images JOIN log ON log.id = step_id"
-            " WHERE NOT undone AND NOT EXISTS (SELECT 1 FROM shown WHERE id = image_id)"
+        grades = _grades(store) if changes else {}
+        return RunSummary(
+            counts=store.counts(),
+            measured=len(jobs),
+            unchanged=len({file.path for file in found} - {job.path for job in jobs}),
+            left_out=entered.dropped,
+            out_of_reach=entered.out_of_reach,
+            reviewed_but_absent=store.log.count_waiting_images(),
+            settings=settings_in_words(store),
+            changes=changes,
+            regraded=sum(grades.get(image, grade) != grade for image, grade in grades_before.items()),
+            set_aside=aside,
         )
-        unchanged = {file.path for file in found} - {job.path for job in jobs}
-        summary = RunSummary(
-            measured=len(jobs), unchanged=len(unchanged), left_out=left_out, reviewed_but_absent=absent
-        )
-        finish(store, summary)
-    return summary
+
+
+def _holds_another_survey(out: Path, found: Sequence[Found]) -> bool:
+    if not (out / STORE_FILE).is_file():
+        return False
+    with Store(out) as store:
+        return is_another_survey(found, store.files)
+
+
+def _grades(store: Store) -> dict[int, tuple[str, str | None]]:
+    return {image.id: (image.verdict, image.severity) for image in store.images()}
 
 
 def _outcomes(
@@ -179,7 +171,7 @@ def _keep_all(outcomes: Iterable[Outcome], intake: Intake, regrader: Regrader) -
     def save() -> None:
         saving = batch.copy()
         batch.clear()
-        with intake.store.database.transaction():
+        with intake.store.transaction():
             for outcome in saving:
                 for image, frame in zip(intake.keep(outcome), outcome.frames, strict=True):
                     regrader.grade_alone(image, frame.measured)
@@ -194,23 +186,3 @@ def _keep_all(outcomes: Iterable[Outcome], intake: Intake, regrader: Regrader) -
     finally:
         if batch:
             save()
-
-
-def _read_history(folders: Sequence[Path]) -> list[Observation]:
-    observations = []
-    for folder in folders:
-        with Store(folder) as survey:
-            observations += [*survey.earlier(), *survey.observations()]
-    return observations
-
-
-def _keep_history(store: Store, observations: list[Observation]) -> None:
-    """Surveys named now replace the history; with none named, it stays."""
-    if not observations:
-        return
-    store.database.run("DELETE FROM earlier")
-    own_id = store.text_setting("id")
-    for seen in oldest_first(seen for seen in observations if seen.survey_id != own_id):
-        key = asset_key(seen.asset, seen.phase)
-        store.database.run("INSERT INTO earlier (asset_key, json) VALUES (?, ?)", key, seen.model_dump_json())
-    store.database.run("UPDATE images SET stale = 1 WHERE asset NOT NULL")

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
@@ -20,6 +21,8 @@ ExecutorFactory = Callable[[int], Executor]
 """Starts an executor with about that many workers. It is called again if the executor breaks."""
 
 IN_FLIGHT_PER_WORKER = 4
+_MOST_PROCESSES_ON_WINDOWS = 61
+"""`ProcessPoolExecutor` refuses more there."""
 _DIED = "the worker died on this file; it may be damaged, or too large for this computer's memory"
 
 
@@ -35,6 +38,8 @@ def use_one_thread() -> None:
 
 def local_processes(workers: int, prepare: Callable[[], None] | None = None) -> Executor:
     """Each starts when there is work for it, and calls `prepare` before it takes any."""
+    if sys.platform == "win32":
+        workers = min(workers, _MOST_PROCESSES_ON_WINDOWS)
     # Forking a process that has threads is unsafe, and Windows cannot.
     return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _prepare_worker, (prepare,))
 

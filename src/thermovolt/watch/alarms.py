@@ -3,10 +3,9 @@
 import json
 import re
 import secrets
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import PurePosixPath
-from sqlite3 import Row
 
 from thermovolt.heating.doubts import BLURRED, FEATURELESS, NO_EQUIPMENT
 from thermovolt.names import folded
@@ -14,8 +13,8 @@ from thermovolt.records.base import Point
 from thermovolt.records.inspection import Inspection
 from thermovolt.records.measurement import Doubt
 from thermovolt.store.store import Store
+from thermovolt.store.watching import StoredView
 from thermovolt.survey.glance import compare
-from thermovolt.survey.intake import keep_measurement
 from thermovolt.survey.measuring import FrameResult, Outcome
 from thermovolt.survey.regrading import Regrader
 from thermovolt.watch.events import Event, FrameState
@@ -58,8 +57,8 @@ class Alarms:
                 self._announce(image, inspection, "unreadable")
                 continue
             source, position = _source(inspection), (outcome.job.file_id, result.frame)
-            earlier = self._earlier_positions(source, result.glance.digest, position)
-            if is_sequence and position in earlier:  # The file has grown, or the last run ended within it.
+            earlier = self.store.sightings.note_pixels(source, result.glance.digest, position, MOST_VERSIONS_PER_FILE)
+            if is_sequence and position == earlier:  # The file has grown, or the last run ended within it.
                 continue
             doubts = result.measured.current.doubts
             if earlier:
@@ -71,55 +70,32 @@ class Alarms:
                 for announcement in self._follow(source, result.glance.sketch, inspection, state == "restored"):
                     self._announce(image, inspection, announcement)
 
-    def expect_repeat(self, path: bytes) -> None:
-        """A camera that keeps writing one name is frozen if the content stays the same, so look at it regardless."""
-        self.store.database.run(
-            "UPDATE files SET measured_with = NULL WHERE path = ? AND id IN (SELECT file_id FROM sources)", path
-        )
-
-    def _earlier_positions(self, source: str, digest: bytes, position: tuple[int, int]) -> set[tuple[int, int]]:
-        """Note these pixels, and give a file and frame that had them before: `position` itself, if it did."""
-        database = self.store.database
-        rows = database.run(
-            "SELECT file_id, frame FROM glances WHERE source = ? AND digest = ?"
-            " ORDER BY (file_id, frame) = (?, ?) DESC LIMIT 1",
-            *(source, digest, *position),
-        )
-        if (
-            database.value("SELECT count(*) FROM glances WHERE file_id = ? AND frame = ?", *position)
-            >= MOST_VERSIONS_PER_FILE
-        ):
-            database.run("DELETE FROM glances WHERE file_id = ? AND frame = ?", *position)
-        database.run("INSERT OR IGNORE INTO glances VALUES (?, ?, ?, ?)", source, digest, *position)
-        return {(file_id, frame) for file_id, frame in rows}
-
     def _mark_frozen(self, image: int, result: FrameResult, regrader: Regrader) -> Inspection:
         assert result.measured
         original = result.measured.original
         doubted = original.model_copy(update={"doubts": (FROZEN, *original.doubts)})
         measured = result.measured.model_copy(update={"original": doubted})
-        keep_measurement(self.store, image, replace(result, measured=measured))
+        self.store.files.keep_measurement(image, measured, result.pictures)
         regrader.grade_arrival(image, measured)
         return self.store.inspection(image)
 
     def _enter(self, source: str, state: FrameState, file_id: int) -> bool:
         """Whether the state is news."""
-        before = self.store.database.value("SELECT state FROM sources WHERE key = ?", source) or "restored"
-        self.store.database.run("REPLACE INTO sources VALUES (?, ?, ?)", source, state, file_id)
+        before = self.store.sightings.state(source) or "restored"
+        self.store.sightings.set_state(source, state, file_id)
         return state != before
 
     def _follow(self, source: str, sketch: bytes, inspection: Inspection, is_clear: bool) -> list[Announcement]:
-        database = self.store.database
-        rows = database.run("SELECT * FROM views WHERE source = ? ORDER BY id DESC", source)
+        rows = self.store.sightings.views(source)
         row, drift = _recognise(rows, sketch)
-        view = View.model_validate_json(row["json"]) if row else View()
+        view = View.model_validate_json(row.json) if row else View()
         view, announcements = follow(view, drift, inspection, is_clear=is_clear, persistence=self.persistence)
         if row and not (is_clear or inspection.findings):
             return announcements  # A poor frame must not become what later ones are compared with.
         if replaced := row or (rows[-1] if view.tracks and len(rows) >= MOST_VIEWS_PER_SOURCE else None):
-            database.run("DELETE FROM views WHERE id = ?", replaced["id"])
+            self.store.sightings.forget_view(replaced.id)
         if view.tracks:
-            database.run("INSERT INTO views VALUES (NULL, ?, ?, ?)", source, sketch, view.model_dump_json())
+            self.store.sightings.add_view(source, sketch, view.model_dump_json())
         return announcements
 
     def _announce(self, image: int, inspection: Inspection, what: Announcement | FrameState) -> None:
@@ -140,7 +116,7 @@ class Alarms:
         )
         # In ASCII, which every console and pipe can carry.
         line = json.dumps(event.model_dump(mode="json"), separators=(",", ":"))
-        self.store.database.run("INSERT INTO events (json, to_post) VALUES (?, ?)", line, self.to_post)
+        self.store.events.add(line, to_post=self.to_post)
 
 
 def _source(inspection: Inspection) -> str:
@@ -157,9 +133,9 @@ def _state(doubts: tuple[Doubt, ...], inspection: Inspection) -> FrameState:
     return next(states, "not_judged" if is_blocked else "restored")
 
 
-def _recognise(views: list[Row], sketch: bytes) -> tuple[Row | None, Point]:
+def _recognise(views: list[StoredView], sketch: bytes) -> tuple[StoredView | None, Point]:
     """The view that a frame shows, and how far it has drifted."""
-    matches = [(match, view) for view in views if (match := compare(view["sketch"], sketch))]
+    matches = [(match, view) for view in views if (match := compare(view.sketch, sketch))]
     if not matches:
         return None, (0, 0)
     (_, drift), view = max(matches, key=lambda pair: pair[0])

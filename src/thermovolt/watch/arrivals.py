@@ -4,14 +4,14 @@ What is done is known from the store alone.
 """
 
 import heapq
-import os
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from thermovolt.names import printable, sort_key
-from thermovolt.store.database import Database
+from thermovolt.store.files import Files
 from thermovolt.survey.discovery import Found, Stamp, absolute, name_within, stamp_of
+from thermovolt.survey.intake import has_stamp
 from thermovolt.watch.search import Search
 
 PATIENCE = 15
@@ -30,8 +30,8 @@ class _Waiting:
 class Arrivals:
     """Times are seconds on any steady clock."""
 
-    def __init__(self, folder: Path, database: Database, settle_s: float, excluded: Collection[Path]) -> None:
-        self._folder, self._database, self._settle_s = absolute(folder), database, settle_s
+    def __init__(self, folder: Path, files: Files, settle_s: float, excluded: Collection[Path]) -> None:
+        self._folder, self._files, self._settle_s = absolute(folder), files, settle_s
         self._excluded = {str(absolute(path)) for path in excluded}
         self._waiting: dict[str, _Waiting] = {}
         self._search = Search(str(self._folder))
@@ -49,7 +49,9 @@ class Arrivals:
             raise OSError(printable(f"the folder {self._folder} has gone"))
         undone = self._undone()
         for gone in self._waiting.keys() - undone.keys():
-            self._database.run("UPDATE files SET present = 0 WHERE path = ? AND pending", os.fsencode(gone))
+            for file in self._files.at(gone):
+                if file.pending:
+                    self._files.put(replace(file, present=False))
         before, self._waiting = self._waiting, {}
         for path, stamp in undone.items():
             known = before.get(path)
@@ -70,20 +72,6 @@ class Arrivals:
         waiting = self._waiting[file.path]
         is_first_try, waiting.was_unreadable = not waiting.was_unreadable, True
         return is_first_try
-
-    def has_moved(self, file: Found) -> bool:
-        """Whether it is likely to be a known file under a new name, and so to need no measuring."""
-        return bool(self._gone_alike(file))
-
-    def release_old_name(self, file: Found) -> None:
-        """Let the intake recognise a file that was moved within the folder, so that it is not inspected again."""
-        for file_id in self._gone_alike(file):
-            self._database.run("UPDATE files SET present = 0 WHERE id = ?", file_id)
-
-    def _gone_alike(self, file: Found) -> list[int]:
-        size, modified_ns = self._waiting[file.path].stamp
-        alike = self._database.run("SELECT id, path FROM files WHERE modified = ? AND size = ?", str(modified_ns), size)
-        return [file_id for file_id, path in alike if not os.path.lexists(path)]
 
     def _undone(self) -> dict[str, Stamp]:
         # The search gives a new file only once, so it is held here in case the store cannot be read just now.
@@ -111,10 +99,4 @@ class Arrivals:
         return undone
 
     def _is_done(self, path: str, stamp: Stamp) -> bool:
-        return bool(
-            self._database.value(
-                "SELECT 1 FROM files INDEXED BY files_by_path"
-                " WHERE path = ? AND size = ? AND modified = ? AND present AND NOT pending",
-                *(os.fsencode(path), stamp.size, str(stamp.modified_ns)),
-            )
-        )
+        return any(file.present and not file.pending and has_stamp(file, stamp) for file in self._files.at(path))

@@ -8,13 +8,11 @@ from typing import Literal
 from thermovolt.records.base import Record
 from thermovolt.records.context import Context
 from thermovolt.records.inspection import Finding, Severity
+from thermovolt.store.folder import EVENTS_FILE
 from thermovolt.store.store import Store
 from thermovolt.watch.tracks import AlarmChange
 
 FrameState = Literal["frozen", "blurred", "target_missing", "not_judged", "unreadable", "restored"]
-
-EVENTS_FILE = "alarms.jsonl"
-_WRITTEN = "events written"
 
 
 class Event(Record):
@@ -38,19 +36,13 @@ class Event(Record):
     finding: Finding | None = None
 
 
-def written(store: Store) -> tuple[int, int]:
-    """The id of the last event in the file, and the file's length in bytes after it."""
-    last, length = map(int, (store.text_setting(_WRITTEN) or "0 0").split())
-    return last, length
-
-
 def write_out(store: Store, echo: Callable[[str], None]) -> None:
     """Append the stored events that the file lacks, each exactly once, even after a kill in mid-line."""
-    last, length = written(store)
-    rows = store.database.run("SELECT id, json FROM events WHERE id > ? ORDER BY id", last)
+    last, length = store.events.written()
+    rows = store.events.after(last)
     if not rows:
         return
-    lines = "".join(f"{row['json']}\n" for row in rows).encode()
+    lines = "".join(f"{row.json}\n" for row in rows).encode()
     with (store.folder / EVENTS_FILE).open("a+b") as file:
         # A file that is shorter than we left it has been rotated.
         file.seek(length if file.tell() >= length else 0)
@@ -61,5 +53,5 @@ def write_out(store: Store, echo: Callable[[str], None]) -> None:
         os.fsync(file.fileno())
         length = file.tell()
     for row in rows:
-        echo(row["json"])
-    store.set_setting(_WRITTEN, f"{rows[-1]['id']} {length}")
+        echo(row.json)
+    store.events.mark_written(rows[-1].id, length)

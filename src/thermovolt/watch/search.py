@@ -3,15 +3,14 @@
 It finds what `discovery.walk` finds. It polls, because network shares send no notice of changes.
 """
 # Path objects would cost several times as much.
-# ruff: noqa: PTH112, PTH114, PTH118, PTH208
+# ruff: noqa: PTH118, PTH208
 
 import os
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from thermovolt.store.database import STORE_FILE
-from thermovolt.survey.discovery import ENDINGS, HIDDEN_PREFIXES, OUTPUT_PREFIXES, Stamp, stamp_of
+from thermovolt.survey.discovery import Stamp, sort_entry, stamp_of
 
 CHANGED_NAMES_PER_LOOK = 10_000
 """On average. Folders that changed are listed less often when they hold more names than this."""
@@ -74,15 +73,8 @@ class Search:
 
     def _sort(self, entries: Iterable[tuple[str, str]], files: set[str], waiting: deque[str]) -> None:
         for folder, name in entries:
-            is_output = name.startswith(OUTPUT_PREFIXES) and os.path.lexists(os.path.join(folder, STORE_FILE))
-            path = os.path.join(folder, name)
-            if is_output or name.startswith(HIDDEN_PREFIXES) or path in self._folders:
-                continue
-            if os.path.isdir(path):
-                # Links wait until last, so that a folder goes by its own name.
-                waiting.insert(0 if os.path.islink(path) else len(waiting), path)
-            elif name.lower().endswith(ENDINGS):
-                files.add(path)
+            if os.path.join(folder, name) not in self._folders and (file := sort_entry(folder, name, waiting)):
+                files.add(file)
 
     def _new_names(self, path: str) -> list[str]:
         if path not in self._folders:

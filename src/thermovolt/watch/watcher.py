@@ -1,9 +1,8 @@
 """The watch itself: each settled file is measured, and stored with its events in one transaction."""
 
-import os
 import time
 from collections import deque
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -11,12 +10,14 @@ from pathlib import Path
 
 from thermovolt.names import printable
 from thermovolt.records.errors import InputError
+from thermovolt.store.folder import locked_against_watch
 from thermovolt.store.store import Store
 from thermovolt.survey.discovery import Found
-from thermovolt.survey.intake import Intake
+from thermovolt.survey.history import read_history
+from thermovolt.survey.intake import Intake, moved_to
 from thermovolt.survey.measuring import Job, Outcome, Renderer, run_job
+from thermovolt.survey.plan import PlanChange, SettingChange, SurveyPlan, keep_settings
 from thermovolt.survey.regrading import Regrader
-from thermovolt.survey.runner import SurveyPlan, locked
 from thermovolt.survey.workers import ExecutorFactory, Pool, available_cores, local_processes
 from thermovolt.watch.alarms import Alarms
 from thermovolt.watch.arrivals import Arrivals
@@ -24,8 +25,6 @@ from thermovolt.watch.events import write_out
 from thermovolt.watch.retention import Keeping, Retention
 from thermovolt.watch.webhook import Webhook
 
-_LOCK_FILE = ".watch.lock"
-"""Not the survey's own lock, so that reports can be written while the watch runs."""
 _PAUSE_S = 0.5
 _PAUSE_PER_SEARCH = 9
 """Searching a large folder takes at most a tenth of the time."""
@@ -43,7 +42,8 @@ class WatchOptions:
     """By default one a core."""
     keeping: Keeping = field(default_factory=Keeping)
     webhook: Webhook | None = None
-    excluded: Collection[Path] = ()
+    previous: Sequence[Path] | None = None
+    """Earlier surveys, whose history replaces the one kept."""
     echo: Callable[[str], None] = lambda line: None
     """Given each event as a line of JSON."""
     warn: Callable[[str], None] = lambda message: None
@@ -53,6 +53,8 @@ class WatchOptions:
 class Watcher:
     store: Store
     options: WatchOptions
+    changes: tuple[SettingChange, ...]
+    """To the survey's settings, by the start of this watch."""
     _arrivals: Arrivals
     _alarms: Alarms
     _retention: Retention
@@ -99,7 +101,7 @@ class Watcher:
 
     def _inspect(self, files: Sequence[Found]) -> None:
         """Workers measure ahead, but the store meets each file in its turn, so their number changes no result."""
-        moved = set(filter(self._arrivals.has_moved, files))
+        moved = {file for file in files if moved_to(file.path, self.store.files)}
         jobs = (Job(_NOT_ENTERED, file.path, file.named) for file in files if file not in moved)
         ahead = self._pool.outcomes(deque(jobs), in_order=True)
         for file in files:
@@ -108,8 +110,8 @@ class Watcher:
     def _take_turn(self, file: Found, early: Outcome | None) -> None:
         if not self._is_final(file, early):
             return
-        intake, database = Intake(self.store, self._fingerprint, remeasure=False), self.store.database
-        with database.transaction():
+        intake = Intake(self.store, self._fingerprint)
+        with self.store.transaction():
             jobs = deque(self._enter(file, intake))
             if early and jobs and not jobs[0].corrections:
                 job = jobs.pop()
@@ -119,7 +121,7 @@ class Watcher:
         for outcome in self._pool.outcomes(jobs, in_order=True):
             if not self._is_final(file, outcome):
                 return
-            with database.transaction():
+            with self.store.transaction():
                 self._keep(outcome, intake)
             write_out(self.store, self.options.echo)
             jobs.extend(outcome.rest)
@@ -130,12 +132,11 @@ class Watcher:
         return self._arrivals.is_unchanged(file) and not (has_failed and self._arrivals.wait_longer(file))
 
     def _enter(self, file: Found, intake: Intake) -> list[Job]:
-        path = os.fsencode(file.path)
-        self._arrivals.release_old_name(file)
-        self._alarms.expect_repeat(path)
-        jobs = intake.plan([file], add=True)
+        # A camera that keeps writing one name is frozen if the content stays the same, so it is looked at regardless.
+        self.store.sightings.expect_repeat(file.path)
+        jobs = intake.enter_arrival(file)
         if not jobs:  # It only moved, but its name and its context go by its path.
-            for image in self.store.database.column("SELECT id FROM shown WHERE path = ? AND stale", path):
+            for image in self.store.grades.due_at(file.path):
                 Regrader(self.store).grade_arrival(image, self.store.measured(image))
         return jobs
 
@@ -149,24 +150,25 @@ class Watcher:
 def watching(
     folder: Path,
     out: Path,
-    plan: SurveyPlan | None = None,
+    plan: PlanChange | None = None,
     options: WatchOptions | None = None,
     *,
     render: Renderer,
     executor: ExecutorFactory = local_processes,
 ) -> Iterator[Watcher]:
     """A watcher of `folder` that goes on from where the survey in `out` stands."""
-    plan, options = plan or SurveyPlan(), options or WatchOptions()
+    kept, options = SurveyPlan.kept_in(out), options or WatchOptions()
+    plan = plan.applied_to(kept) if plan else kept
     if not folder.is_dir():
         raise InputError(printable(f"there is no folder {folder}"))
     plan.measuring.check()
+    earlier = None if options.previous is None else read_history(options.previous)
     work = partial(run_job, settings=plan.measuring, render=render, glances=True)
     pool = Pool(work, options.workers or available_cores(), executor)
-    with locked(out, _LOCK_FILE), Store(out, create=True) as store, closing(pool):
-        with store.database.transaction():
-            plan.keep(store)
+    with locked_against_watch(out), Store(out, create=True) as store, closing(pool):
+        changes = keep_settings(store, plan, earlier)
         Regrader(store).catch_up()
-        arrivals = Arrivals(folder, store.database, options.settle_s, options.excluded)
+        arrivals = Arrivals(folder, store.files, options.settle_s, plan.origins.inputs())
         alarms = Alarms(store, options.persistence, to_post=options.webhook is not None)
         retention = Retention(store, options.keeping)
-        yield Watcher(store, options, arrivals, alarms, retention, pool, plan.measuring.fingerprint())
+        yield Watcher(store, options, changes, arrivals, alarms, retention, pool, plan.measuring.fingerprint())

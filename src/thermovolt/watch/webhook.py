@@ -49,11 +49,10 @@ class Webhook:
 
     def post_waiting(self, store: Store, warn: Callable[[str], None]) -> None:
         """Raises OSError at the first event that may be taken later."""
-        while rows := store.database.run("SELECT id, json FROM events WHERE to_post ORDER BY id LIMIT 1"):
-            ((number, line),) = rows
-            if refusal := self._post(line):
+        while event := store.events.next_to_post():
+            if refusal := self._post(event.json):
                 warn(f"the webhook refused an event for good, with status {refusal}")
-            store.database.run("UPDATE events SET to_post = 0 WHERE id = ?", number)
+            store.events.mark_posted(event.id)
 
     @contextmanager
     def posting(self, out: Path, warn: Callable[[str], None]) -> Iterator[None]:

@@ -11,7 +11,8 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
 from thermovolt.context.grid import MAX_SHEET_BYTES
-from thermovolt.survey.runner import SurveyPlan
+from thermovolt.records.context import Context
+from thermovolt.survey.plan import SurveyPlan
 from thermovolt.web.access import Access, Guard
 from thermovolt.web.api import routes as api
 from thermovolt.web.api.inspector import Inspector
@@ -41,11 +42,11 @@ def create_app(
 
     The API measures and grades as the survey does.
     """
-    plan = plan or SurveyPlan()
+    plan = plan or SurveyPlan.new()
     workspace = None if folder is None else Workspace(folder, plan, workers)
-    if workspace:
-        plan = workspace.plan()
-    inspector = Inspector(plan.measuring, plan.rulebook)
+    # A survey's weather and load are of its own day, and say nothing of an image that is posted later.
+    plan, conditions = (workspace.plan(), Context()) if workspace else (plan, plan.context.defaults)
+    inspector = Inspector(plan.measuring, plan.rulebook, conditions)
     inspector.load()
     queue = WorkQueue(workers, waiting, inspector.load)
 

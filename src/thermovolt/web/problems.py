@@ -5,13 +5,13 @@ from http import HTTPStatus
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from thermovolt.names import printable
 from thermovolt.records.base import Record
 from thermovolt.records.errors import InputError
+from thermovolt.records.problems import worded
 
 _STATUSES = {
     InputError: HTTPStatus.UNPROCESSABLE_ENTITY,
@@ -27,13 +27,6 @@ class Problem(Record):
     detail: str
 
 
-def first_problem(error: ValidationError | RequestValidationError) -> str:
-    """Without the rejected input, which may be a whole image."""
-    problem = error.errors()[0]
-    place = ".".join(str(part) for part in problem["loc"] if part not in ("body", "query", "path"))
-    return f"{place}: {problem['msg']}" if place else str(problem["msg"])
-
-
 def status_of(error: Exception) -> int:
     if isinstance(error, HTTPException):
         return int(error.status_code)
@@ -43,7 +36,7 @@ def status_of(error: Exception) -> int:
 
 def answer_errors(app: FastAPI) -> None:
     async def answer(_: Request, error: Exception) -> JSONResponse:
-        detail = first_problem(error) if isinstance(error, RequestValidationError) else str(error)
+        detail = worded(error) if isinstance(error, RequestValidationError) else str(error)
         return JSONResponse({"detail": printable(detail)}, status_of(error))
 
     for kind in _STATUSES:

@@ -6,8 +6,10 @@ from typing import Annotated
 import typer
 
 from thermovolt.cli.app import app
-from thermovolt.cli.commands.inspect import inspect
+from thermovolt.cli.survey_options import keep_to_one_thread
 from thermovolt.records.errors import InputError
+
+_SITE = "Simulated substation"
 
 
 @app.command()
@@ -15,24 +17,39 @@ def demo(
     out: Annotated[Path, typer.Option("--out", metavar="DIR", help="Where the images and reports go.")] = Path("demo"),
 ) -> None:
     """Render and inspect a simulated survey with planted faults."""
+    keep_to_one_thread()
+    from thermovolt.cli.terminal import inspect_and_show
     from thermovolt.report.options import ReportOptions, SurveyDetails, remember
     from thermovolt.report.wording import PATTERNS
     from thermovolt.simulate.survey import IMAGES_FOLDER, SHEET_FILE, SHOTS, image_name, write_survey
-    from thermovolt.store.database import STORE_FILE
+    from thermovolt.store.folder import locked
     from thermovolt.store.store import Store
+    from thermovolt.survey.settings import Settings
 
-    if (out / STORE_FILE).exists() and not (out / IMAGES_FOLDER).is_dir():
-        raise InputError(f"{out} holds a real survey, which the demo would replace; choose another --out")
+    if _holds_users_work(out, IMAGES_FOLDER, SHEET_FILE):
+        raise InputError(f"{out} holds a real survey or its files, which the demo would replace; choose another --out")
+    details = SurveyDetails(
+        site=_SITE,
+        remarks="Every image in this report is simulated, and its faults were planted. No real equipment is shown.",
+    )
+    with locked(out), Store(out, create=True) as store:
+        remember(store, ReportOptions(details=details))  # First, so that an interrupted demo is known for one.
     write_survey(out)
     typer.echo(f"Rendered {len(SHOTS)} simulated images into {out / IMAGES_FOLDER}, with these faults planted:")
     for index, shot in enumerate(SHOTS):
         if shot.fault:
             typer.echo(f"  {image_name(index)}  {shot.asset}: {PATTERNS[shot.fault.pattern]}, {shot.fault.size_k:g} K")
     typer.echo()
-    details = SurveyDetails(
-        site="Simulated substation",
-        remarks="Every image in this report is simulated, and its faults were planted. No real equipment is shown.",
-    )
-    with Store(out, create=True) as store:
-        remember(store, ReportOptions(details=details))
-    inspect([out / IMAGES_FOLDER], out, context=out / SHEET_FILE, pdf=True, xlsx=True, docx=True)
+    report = ReportOptions(details=details, pdf=True, xlsx=True, docx=True)
+    inspect_and_show([out / IMAGES_FOLDER], out, Settings(context=out / SHEET_FILE), report, replace=True)
+
+
+def _holds_users_work(out: Path, *names: str) -> bool:
+    from thermovolt.report.options import remembered
+    from thermovolt.store.folder import STORE_FILE
+    from thermovolt.store.store import Store
+
+    if not (out / STORE_FILE).exists():
+        return any((out / name).exists() for name in names)
+    with Store(out) as store:
+        return remembered(store).details.site != _SITE

@@ -15,10 +15,8 @@ def labels(
     unreviewed: Annotated[bool, typer.Option("--unreviewed", help="Also export images that nobody checked.")] = False,
 ) -> None:
     """Export reviewed outlines as COCO, to train the segmenter."""
-    from thermovolt.store.store import Store
-    from thermovolt.survey.coco import export_labels
+    from thermovolt.library.survey import open_survey
 
-    target = out or folder / "labels.json"
-    with Store(folder) as store:
-        images, outlines = export_labels(store, target, unreviewed=unreviewed)
-    typer.echo(f"Wrote {outlines} outlines of {images} images to {target}")
+    with open_survey(folder) as survey:
+        written = survey.write_labels(out, unreviewed=unreviewed)
+    typer.echo("\n".join([f"Wrote {written.paths[0]}", *written.notices]))

@@ -7,7 +7,6 @@ from typing import Annotated, Any
 import typer
 
 from thermovolt.cli.app import app
-from thermovolt.records.errors import InputError
 
 Pdf = Annotated[bool, typer.Option("--pdf", help="Also write a PDF.")]
 Xlsx = Annotated[bool, typer.Option("--xlsx", help="Also write a spreadsheet.")]
@@ -52,14 +51,11 @@ def report(
 
     The camera files are not needed. Details and the logo are remembered; an empty text ("") removes one.
     """
-    from pydantic import ValidationError
-
+    from thermovolt.library.survey import open_survey
+    from thermovolt.records.problems import plainly
     from thermovolt.report.options import ReportOptions, SurveyDetails
-    from thermovolt.report.writing import write_reports
-    from thermovolt.store.store import Store
-    from thermovolt.survey.runner import locked
 
-    try:
+    with plainly(prefix="--"):
         details = SurveyDetails(
             title=title,
             client=client,
@@ -73,9 +69,6 @@ def report(
             weather=weather,
             remarks=remarks,
         )
-    except ValidationError as error:
-        problem = error.errors()[0]
-        raise InputError(f"--{problem['loc'][0]}: {problem['msg'].lower()}") from None
     options = ReportOptions(
         pdf=pdf,
         xlsx=xlsx,
@@ -85,8 +78,8 @@ def report(
         details=details,
         logo=logo_choice(logo),
     )
-    with Store(folder) as store, locked(folder):
-        written = write_reports(store, options)
+    with open_survey(folder) as survey:
+        written = survey.write_reports(options)
     for path in written.paths:
         typer.echo(f"Wrote {path}")
     for notice in written.notices:

@@ -2,18 +2,25 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from thermovolt.cli import plan_options as planning
 from thermovolt.cli.app import app
+from thermovolt.cli.groups import with_option_groups
+from thermovolt.cli.survey_options import SurveyOptions, Workers, keep_to_one_thread
+from thermovolt.records.errors import InputError
+
+if TYPE_CHECKING:
+    from thermovolt.survey.settings import Settings
 
 DEFAULT_PORT = 8664
 
 
 @app.command()
+@with_option_groups
 def serve(
+    options: SurveyOptions,
     folder: Annotated[
         Path | None,
         typer.Argument(metavar="[DIR]", help="A survey's folder, or a new one. Leave it out for the API alone."),
@@ -29,37 +36,34 @@ def serve(
     allow_host: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Another name for the server, as behind a proxy.")
     ] = None,
-    workers: Annotated[int | None, typer.Option(min=1, metavar="N", help="Cores to use; by default all.")] = None,
+    workers: Workers = None,
     queue: Annotated[int, typer.Option(min=0, metavar="N", help="API requests that may wait for a worker.")] = 16,
     browser: Annotated[bool, typer.Option(help="Open the review page, when run from a terminal.")] = True,
-    standard: planning.Standards = None,
-    rules: planning.Rules = None,
-    segmenter: planning.Segmenter = planning.SegmenterChoice.NETWORK,
-    model: planning.Models = None,
-    device: planning.Device = planning.DeviceChoice.CPU,
 ) -> None:
     """Review a survey in the browser, or inspect over HTTP.
 
-    A survey keeps the rules and models that it was inspected with; those options are for a new one or the API alone.
+    A survey keeps its settings. Any that are given here change it first, as they would in `inspect`.
     """
-    planning.keep_to_one_thread()
+    keep_to_one_thread()
     import sys
     import threading
     import webbrowser
 
-    from thermovolt.grading.rules import load_rulebook
-    from thermovolt.records.read_options import ReadOptions
-    from thermovolt.survey.runner import SurveyPlan
+    from thermovolt.survey.plan import SurveyPlan
     from thermovolt.survey.workers import available_cores
     from thermovolt.web.access import Access
     from thermovolt.web.app import create_app
     from thermovolt.web.server import address_of, listen, server_for
 
-    measuring = planning.build_settings(ReadOptions(), 1, segmenter, None, model, device)
-    plan = SurveyPlan(measuring, load_rulebook(standard or (), rules or ()))
+    settings, workers = options.settings(folder), workers or available_cores()
     access = Access.on(host, token, allow_host or ())
     with listen(host, port) as listener:
-        application = create_app(folder, plan, access=access, workers=workers or available_cores(), waiting=queue)
+        if folder:
+            _apply(settings, folder, workers)
+        elif settings.context or settings.previous:
+            raise InputError("--context and --previous need a survey's folder")
+        plan = settings.applied_to(SurveyPlan.kept_in(folder) if folder else SurveyPlan.new())
+        application = create_app(folder, plan, access=access, workers=workers, waiting=queue)
         address = address_of(host, listener)
         # A token of the user's own is kept out of logs.
         key = f"?token={'TOKEN' if token else access.token}" if access.token else ""
@@ -70,3 +74,19 @@ def serve(
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
         with suppress(KeyboardInterrupt):
             server_for(application).run([listener])
+
+
+def _apply(settings: "Settings", folder: Path, workers: int) -> None:
+    """Bring the survey up to the settings, if any were given."""
+    if not settings.model_dump(exclude={"device"}, exclude_defaults=True):
+        return
+    from thermovolt.cli import terminal
+    from thermovolt.report.pictures import render_pictures
+    from thermovolt.survey.runner import run_survey
+
+    with terminal.progress_bar() as progress:
+        earlier = settings.earlier_surveys()
+        run = run_survey(
+            [], folder, settings, render=render_pictures, workers=workers, previous=earlier, progress=progress
+        )
+    typer.echo("\n".join(terminal.run_lines(run)), err=True)

@@ -6,9 +6,11 @@ from typing import Annotated
 
 import typer
 
-from thermovolt.cli import read_options as reading
 from thermovolt.cli.app import app
 from thermovolt.cli.each_file import AsJson, Files, print_each
+from thermovolt.cli.groups import with_option_groups
+from thermovolt.cli.quantities import range_c
+from thermovolt.cli.read_options import ReadingOptions
 
 
 class OtsuChoice(StrEnum):
@@ -20,8 +22,10 @@ class OtsuChoice(StrEnum):
 
 
 @app.command()
+@with_option_groups
 def temperature(
     files: Files,
+    reading: ReadingOptions,
     box: Annotated[
         tuple[int, int, int, int] | None,
         typer.Option(metavar="LEFT TOP RIGHT BOTTOM", help="Measure this box, with both corners in it."),
@@ -36,22 +40,11 @@ def temperature(
     ] = None,
     export_palette: Annotated[str, typer.Option(help="The palette of an exported picture.")] = "iron",
     export_range: Annotated[
-        tuple[float, float] | None, typer.Option(metavar="LOW HIGH", help="The range of an exported picture, in °C.")
+        tuple[str, str] | None, typer.Option(metavar="LOW HIGH", help="An exported picture's range, as for --scale.")
     ] = None,
     grey_table: Annotated[Path | None, typer.Option(help="Write the bar's greys and temperatures as CSV.")] = None,
     fahrenheit: Annotated[bool, typer.Option("--fahrenheit", help="Print in °F. JSON and exports stay in °C.")] = False,
     as_json: AsJson = False,
-    scale: reading.Scale = None,
-    bar: reading.Bar = None,
-    palette: reading.Palette = None,
-    grey: reading.Grey = None,
-    input_unit: reading.InputUnit = None,
-    kelvin_per_count: reading.KelvinPerCount = None,
-    emissivity: reading.Emissivity = None,
-    distance: reading.Distance = None,
-    reflected: reading.Reflected = None,
-    air: reading.Air = None,
-    humidity: reading.Humidity = None,
 ) -> None:
     """Measure an image, a box or a point; export temperatures.
 
@@ -61,20 +54,9 @@ def temperature(
     from thermovolt.cli.temperature_sheet import features_json, features_sheet
     from thermovolt.reading import read
 
-    options = reading.build_read_options(
-        scale=scale,
-        bar=bar,
-        palette=palette,
-        grey=grey,
-        input_unit=input_unit,
-        kelvin_per_count=kelvin_per_count,
-        emissivity=emissivity,
-        distance=distance,
-        reflected=reflected,
-        air=air,
-        humidity=humidity,
-    )
-    request = Request(options, box, point, otsu, export or [], export_palette, export_range, grey_table)
+    options = reading.checked(shows_fahrenheit=fahrenheit)
+    span_c = range_c("--export-range", export_range)
+    request = Request(options, box, point, otsu, export or [], export_palette, span_c, grey_table)
     check(files, request)
 
     def describe(file: Path) -> str:

@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from thermovolt.cli import plan_options as planning
-from thermovolt.cli import read_options as reading
 from thermovolt.cli.app import app
+from thermovolt.cli.groups import with_option_groups
+from thermovolt.cli.survey_options import Out, SurveyOptions, Workers, keep_to_one_thread
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder to watch, to any depth.")]
 Address = Annotated[
@@ -41,82 +41,46 @@ Once = Annotated[bool, typer.Option("--once", help="Inspect what is there, then 
 
 
 @app.command()
+@with_option_groups
 def watch(
     folder: Folder,
-    out: planning.Out = Path("out"),
+    survey: SurveyOptions,
+    out: Out = Path("out"),
     webhook: Address = None,
     webhook_token: Token = None,
     persistence: Persistence = 3,
     settle: Settle = 2.0,
     once: Once = False,
-    workers: planning.Workers = None,
+    workers: Workers = None,
     keep_days: KeepDays = None,
     keep_findings_days: KeepFindingsDays = None,
-    context: planning.Sheet = None,
-    ambient: planning.Ambient = None,
-    load: planning.Load = None,
-    wind: planning.Wind = None,
-    standard: planning.Standards = None,
-    rules: planning.Rules = None,
-    segmenter: planning.Segmenter = planning.SegmenterChoice.NETWORK,
-    min_score: planning.MinScore = None,
-    model: planning.Models = None,
-    device: planning.Device = planning.DeviceChoice.CPU,
-    every: reading.Every = 1,
-    emissivity: reading.Emissivity = None,
-    distance: reading.Distance = None,
-    reflected: reading.Reflected = None,
-    air: reading.Air = None,
-    humidity: reading.Humidity = None,
-    input_unit: reading.InputUnit = None,
-    kelvin_per_count: reading.KelvinPerCount = None,
-    scale: reading.Scale = None,
-    bar: reading.Bar = None,
-    palette: reading.Palette = None,
-    grey: reading.Grey = None,
 ) -> None:
     """Inspect files as they arrive, and raise alarms.
 
     Alarms go out as JSON lines and to a webhook.
     A restart with the same --out goes on where it stopped. `serve` and `report` work on that folder meanwhile.
     """
-    planning.keep_to_one_thread()
-    from thermovolt.grading.rules import load_rulebook
+    keep_to_one_thread()
+    from thermovolt.cli.terminal import settings_lines
     from thermovolt.report.pictures import render_pictures
-    from thermovolt.survey.runner import SurveyPlan
+    from thermovolt.survey.plan import settings_in_words
     from thermovolt.watch.retention import Keeping
     from thermovolt.watch.watcher import WatchOptions, watching
     from thermovolt.watch.webhook import Webhook
 
-    read_options = reading.build_read_options(
-        emissivity=emissivity,
-        distance=distance,
-        reflected=reflected,
-        air=air,
-        humidity=humidity,
-        input_unit=input_unit,
-        kelvin_per_count=kelvin_per_count,
-        scale=scale,
-        bar=bar,
-        palette=palette,
-        grey=grey,
-    )
-    plan = SurveyPlan(
-        planning.build_settings(read_options, every, segmenter, min_score, model, device),
-        load_rulebook(standard or (), rules or ()),
-        planning.build_context(context, ambient, load, wind, humidity),
-    )
+    settings = survey.settings(out)
     options = WatchOptions(
         persistence=persistence,
         settle_s=settle,
         workers=workers,
         keeping=Keeping(keep_days, keep_findings_days),
         webhook=Webhook(webhook, webhook_token) if webhook else None,
-        excluded=[context] if context else [],
+        previous=settings.earlier_surveys(),
         echo=typer.echo,
         warn=lambda message: typer.echo(f"Warning: {message}", err=True),
     )
-    with watching(folder, out, plan, options, render=render_pictures) as watcher:
+    with watching(folder, out, settings, options, render=render_pictures) as watcher:
+        typer.echo("\n".join(settings_lines(settings_in_words(watcher.store), watcher.changes)), err=True)
         if once:
             watcher.run_once()
             return

@@ -5,7 +5,7 @@ from thermovolt.report import wording
 from thermovolt.report.content.blocks import Cell, Column, Table
 from thermovolt.report.theme import Tone
 from thermovolt.report.units import UNKNOWN, Units
-from thermovolt.store.history import last_judged
+from thermovolt.survey.history import last_judged
 
 _CHANGE_TONES: dict[str, Tone] = {
     "worse": "critical",
@@ -53,7 +53,7 @@ def _change_row(change: str, history: AssetHistory, units: Units) -> list[Cell]:
     earlier, now = list(history.observations), None
     if change != "not_inspected":
         now = earlier.pop()
-    asset = Cell(history.asset, f"phase {history.phase}" if history.phase else "")
+    asset = Cell(history.asset, wording.listed(history.bay, history.phase and f"phase {history.phase}"))
     return [asset, change_badge(change), _summary(last_judged(earlier), units), _summary(now, units)]
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
-from thermovolt.names import asset_key
+from thermovolt.names import Assets
 from thermovolt.records.context import Context
 from thermovolt.records.history import AssetHistory
 from thermovolt.records.inspection import Finding, Inspection
@@ -14,6 +14,7 @@ from thermovolt.report import wording
 from thermovolt.report.options import Presentation
 from thermovolt.report.units import Units
 from thermovolt.store.store import Store
+from thermovolt.survey.overview import overview_of
 
 
 @dataclass(frozen=True)
@@ -70,12 +71,13 @@ class Survey:
         self.store = store
         self.presentation = presentation
         self.units = Units(presentation.fahrenheit)
-        self.overview = store.overview()
+        self.overview = overview_of(store)
         self.numbers = {(row.image.id, row.finding.id): number for number, row in enumerate(store.findings(), 1)}
         """By image id and finding id."""
-        self.unreached: int = store.database.value("SELECT count(*) FROM files WHERE present AND pending")
+        self.unreached = store.files.count_pending()
         """Files that an interrupted run has yet to inspect."""
-        self._histories = {asset_key(history.asset, history.phase): history for history in self.overview.history}
+        self._assets = Assets(self.overview.history)
+        self._histories = {self._assets.key(history): history for history in self.overview.history}
 
     @cached_property
     def scope(self) -> Scope:
@@ -100,4 +102,4 @@ class Survey:
         return (Entry(number, *found) for number, found in enumerate(overruled, len(self.numbers) + 1))
 
     def history(self, context: Context) -> AssetHistory | None:
-        return self._histories.get(asset_key(context.asset, context.phase)) if context.asset else None
+        return self._histories.get(self._assets.key(context)) if context.asset else None

@@ -24,7 +24,7 @@ IMAGE_COLUMNS = (
 )  # fmt: skip
 HISTORY_COLUMNS = (
     "asset", "phase", "change", "survey", "taken", "file", "verdict", "severity", "max_c", "rise_k", "ambient_c",
-    "load_a", "load_pct",
+    "load_a", "load_pct", "bay",
 )  # fmt: skip
 _SOFTWARE_PROSE = {"action", "reference_why", "ambient_why", "limits", "retake", "projections"}
 

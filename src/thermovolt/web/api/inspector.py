@@ -16,9 +16,9 @@ from thermovolt.records.base import Record
 from thermovolt.records.context import Context
 from thermovolt.records.errors import InputError
 from thermovolt.records.inspection import Inspection
+from thermovolt.records.problems import worded
 from thermovolt.records.read_options import ReadOptions
 from thermovolt.records.thermogram import Capture, Thermogram
-from thermovolt.web.problems import first_problem
 
 MAX_ARRAY_VALUES = 2048 * 2048
 R = TypeVar("R", bound=Record)
@@ -52,6 +52,8 @@ class PostedFile:
 class Inspector:
     settings: MeasureSettings
     rulebook: Rulebook
+    conditions: Context
+    """For whatever a request does not state."""
 
     def load(self) -> None:
         instruments_for(self.settings).load()
@@ -79,6 +81,8 @@ class Inspector:
         return self._inspect(thermogram, posted.context, posted.name)
 
     def _inspect(self, thermogram: Thermogram, context: Context, name: str) -> Inspection:
+        context.check()
+        context = self.conditions.overridden_by(context)
         inspection = inspect(thermogram, context, settings=self.settings, rulebook=self.rulebook)
         return inspection.model_copy(update={"file": name})
 
@@ -87,4 +91,4 @@ def _parsed(record: type[R], text: str | bytes, name: str) -> R:
     try:
         return record.model_validate_json(text)
     except ValidationError as error:
-        raise InputError(f"cannot use {name}: {first_problem(error)}") from None
+        raise InputError(f"cannot use {name}: {worded(error)}") from None

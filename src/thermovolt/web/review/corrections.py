@@ -64,7 +64,7 @@ def redo(reversal: Reversal, store: OpenStore) -> LogEntry:
 def log(store: OpenStore) -> list[LogEntry]:
     """The latest steps, newest first."""
     units = units_of(store)
-    return [_entry(step, units) for step in reviewer_of(store).steps(limit=_LOG_LENGTH)]
+    return [_entry(step, units) for step in store.log.steps(limit=_LOG_LENGTH)]
 
 
 def _entry(step: Step, units: Units) -> LogEntry:

@@ -7,10 +7,9 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Body, HTTPException, Response
 from fastapi.responses import FileResponse
 
+from thermovolt.library.survey import Survey
 from thermovolt.report.options import Paper, ReportOptions, SurveyDetails, remember, remembered
-from thermovolt.report.wording import counted
 from thermovolt.report.writing import write_reports
-from thermovolt.survey.coco import export_labels
 from thermovolt.web.review.requests import Posted
 from thermovolt.web.review.workspace import OpenStore, TheWorkspace
 
@@ -42,7 +41,7 @@ def presentation(store: OpenStore) -> KeptChoices:
 
 @router.put("/presentation")
 def choose(choices: Choices, store: OpenStore) -> None:
-    with store.database.transaction():
+    with store.transaction():
         remember(store, ReportOptions(**dict(choices)))
 
 
@@ -54,7 +53,7 @@ def logo(store: OpenStore) -> Response:
 @router.put("/logo")
 def set_logo(store: OpenStore, picture: Annotated[bytes, Body(media_type="application/octet-stream")] = b"") -> None:
     """An empty body removes the logo."""
-    with store.database.transaction():
+    with store.transaction():
         remember(store, ReportOptions(logo=picture))
 
 
@@ -62,8 +61,7 @@ def set_logo(store: OpenStore, picture: Annotated[bytes, Body(media_type="applic
 def write(name: Document, store: OpenStore, workspace: TheWorkspace) -> list[str]:
     """Write a document into the survey's folder, and return what the user should be told."""
     if name == "labels.json":
-        images, outlines = export_labels(store, store.folder / name)
-        return [f"{name} holds {counted(outlines, 'outline')} of {counted(images, 'image')}."]
+        return list(Survey(store).write_labels().notices)
     options = ReportOptions(pdf=name == "report.pdf", xlsx=name == "report.xlsx", docx=name == "report.docx")
     with workspace.locked():
         # The page writes each document afresh when it is asked for, so the age of the others is no news.

@@ -37,7 +37,7 @@ def pixels(image: Id, store: OpenStore) -> Response:
 @router.get("/heating")
 def heating_map(image: Id, store: OpenStore) -> Response:
     """The probability of voltage heating at each pixel, as a byte."""
-    examiner = instruments_for(store.setting("measuring", MeasureSettings)).columns
+    examiner = instruments_for(store.settings.get("measuring", MeasureSettings)).columns
     probability = examiner.heating_map(reviewer_of(store).thermogram(image), store.inspection(image).equipment)
     return Response(np.rint(255 * probability).astype(np.uint8).tobytes(), media_type=_BYTES)
 

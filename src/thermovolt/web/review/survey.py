@@ -20,11 +20,15 @@ from thermovolt.report.content.readings import Readings
 from thermovolt.report.options import remembered
 from thermovolt.report.units import Units
 from thermovolt.store.store import FindingRow, ImageRow
+from thermovolt.survey.overview import context_problems, overview_of
 from thermovolt.web.review.materials import MATERIALS, Material
 from thermovolt.web.review.views import BlockJson, as_json
-from thermovolt.web.review.workspace import Intake, OpenStore, TheWorkspace, units_of
+from thermovolt.web.review.workspace import OpenStore, TheWorkspace, UploadProgress, units_of
 
 router = APIRouter()
+
+_MOST_PROBLEMS = 200
+"""A log of loads may have thousands of rows that fit no image."""
 
 
 class Catalogue(Record):
@@ -56,7 +60,7 @@ class Listing(Record):
     name: str
     fahrenheit: bool
     counts: Counts
-    intake: Intake
+    intake: UploadProgress
     images: list[ImageRow]
     findings: list[ListedFinding]
 
@@ -88,14 +92,18 @@ def listing(store: OpenStore, workspace: TheWorkspace) -> Listing:
 
 @router.get("/overview")
 def overview(store: OpenStore) -> list[BlockJson]:
-    """Changes since the last survey, assets that no image shows, and files that were passed over."""
-    whole = store.overview()
+    """Changes since the last survey, and the assets, rows of context and files that were passed over."""
+    whole = overview_of(store)
     changes = change_table(whole.history, units_of(store))
     missed = [[Cell(wording.place(asset))] for asset in whole.not_inspected]
     skipped = [[Cell(wording.plain(file.file)), Cell(wording.sentences(file.reason))] for file in whole.skipped]
+    problems = [
+        [Cell(wording.plain(wording.sentences(problem)))] for problem in context_problems(store)[:_MOST_PROBLEMS]
+    ]
     tables = [
         replace(changes, title="Since the last survey", rows=list(changes.rows)),
         Table("Not inspected", [Column("Asset", 1)], missed),
+        Table("Context sheet", [Column("Problem", 1)], problems),
         Table("Skipped files", [Column("File", 1), Column("Why", 2)], skipped),
     ]
     return as_json([table for table in tables if table.rows])

@@ -80,7 +80,7 @@ def import_context(name: Name, request: Request, workspace: TheWorkspace) -> str
             book = read_context_sheet(sheet)
         except InputError as error:
             raise InputError(str(error).replace(str(sheet), sheet.name)) from None
-    workspace.use_context(book)
+    workspace.use_context(book, sheet.name)
     ignored = f"ignored columns: {', '.join(book.ignored_headings)}" if book.ignored_headings else None
     return listed(f"Read {counted(len(book.rows), 'row')} and {counted(len(book.assets), 'asset')}", ignored)
 
@@ -98,7 +98,8 @@ def _begun(workspace: Workspace, drop: int) -> Path:
 
 def _held_copy(path: Path, store: Store) -> Path | None:
     """Where the survey holds this content under another path."""
-    copies = store.copies(path.stat().st_size, content_digest(path))
+    alike = store.files.holding(path.stat().st_size, content_digest(path))
+    copies = [Path(file.path) for file in alike if file.present and store.files.has_results(file.id)]
     return None if path.resolve() in map(Path.resolve, copies) else next(iter(copies), None)
 
 

@@ -14,6 +14,7 @@ from thermovolt.report.content.readings import Readings
 from thermovolt.report.pictures import THERMAL, display_range_c
 from thermovolt.report.units import Units
 from thermovolt.store.store import Store
+from thermovolt.survey.history import asset_history
 
 PanelBlock = Tiles | Callout | FactList | Table
 BlockJson = dict[str, Any]
@@ -74,7 +75,7 @@ def as_json(blocks: Sequence[PanelBlock]) -> list[BlockJson]:
 
 
 def _history(store: Store, image: Inspection, units: Units) -> list[PanelBlock]:
-    history = store.asset_history(image.context.asset, image.context.phase) if image.context.asset else None
+    history = asset_history(store, image.context)
     if history is None:
         return []
     table = observation_table(history, units)

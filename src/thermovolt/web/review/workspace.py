@@ -17,16 +17,15 @@ from thermovolt.records.errors import InputError
 from thermovolt.report.options import remembered
 from thermovolt.report.pictures import render_pictures
 from thermovolt.report.units import Units
-from thermovolt.store.database import STORE_FILE
+from thermovolt.store.folder import STORE_FILE, UPLOADS_FOLDER, locked, locked_against_watch
 from thermovolt.store.store import Store
+from thermovolt.survey.plan import SurveyPlan
 from thermovolt.survey.regrading import Regrader
 from thermovolt.survey.review import Reviewer
-from thermovolt.survey.runner import SurveyPlan, locked, run_survey
-
-UPLOADS_FOLDER = "uploads"
+from thermovolt.survey.runner import run_survey
 
 
-class Intake(Record):
+class UploadProgress(Record):
     """How far the inspection of dropped files has come."""
 
     running: bool = False
@@ -41,26 +40,20 @@ class _ServerStoppingError(Exception):
 
 class Workspace:
     def __init__(self, folder: Path, plan: SurveyPlan, workers: int) -> None:
-        """Start an empty survey with `plan` in `folder`, unless it holds one."""
+        """Start an empty survey with `plan` in `folder`, unless it holds one. Either way, the plan's device is used."""
         self.folder, self.uploads = folder, folder / UPLOADS_FOLDER
-        self.intake = Intake()
-        self._workers = workers
+        self.intake = UploadProgress()
+        self._workers, self._device = workers, plan.measuring.device
         self._background = ThreadPoolExecutor(1)
         self._stopping = threading.Event()
         self._runs_lock, self._runs = threading.Lock(), 0
         if not (folder / STORE_FILE).exists():
-            with locked(folder), Store(folder, create=True) as store, store.database.transaction():
+            with locked(folder), Store(folder, create=True) as store:
                 plan.keep(store)
-        kept, usual = self.plan(), SurveyPlan()
-        if plan.measuring not in (usual.measuring, kept.measuring) or plan.rulebook not in (
-            usual.rulebook,
-            kept.rulebook,
-        ):
-            raise InputError(f"{folder} has its own rules and models; change them with `thermovolt inspect`")
 
     def plan(self) -> SurveyPlan:
-        with Store(self.folder) as store:
-            return SurveyPlan.of(store)
+        kept = SurveyPlan.kept_in(self.folder)
+        return replace(kept, measuring=kept.measuring.model_copy(update={"device": self._device}))
 
     def locked(self) -> AbstractContextManager[None]:
         """Keep runs out of the folder, or say why that cannot be done now."""
@@ -68,11 +61,12 @@ class Workspace:
             raise InputError("files are still being inspected; wait until they are done")
         return locked(self.folder)
 
-    def use_context(self, book: ContextBook) -> None:
+    def use_context(self, book: ContextBook, name: str) -> None:
         """Take another context sheet, keeping the figures that were given for the whole survey."""
-        with self.locked(), Store(self.folder) as store, store.database.transaction():
+        with self.locked(), locked_against_watch(self.folder), Store(self.folder) as store, store.transaction():
             plan = SurveyPlan.of(store)
-            replace(plan, context=book.model_copy(update={"defaults": plan.context.defaults})).keep(store)
+            book = book.model_copy(update={"defaults": plan.context.defaults})
+            replace(plan, context=book, origins=plan.origins.model_copy(update={"sheet": name})).keep(store)
             Regrader(store).catch_up()
 
     def inspect_uploads(self) -> None:
@@ -98,18 +92,19 @@ class Workspace:
                 render=render_pictures,
                 workers=self._workers,
                 add=True,
+                beside_watch=True,
                 progress=self._note_progress,
             )
         except Exception as cause:  # No one waits on this thread, so the page must be told.
             error = printable(str(cause) if isinstance(cause, InputError | OSError) else repr(cause))
         with self._runs_lock:
             self._runs -= 1
-            self.intake = Intake(running=self._runs > 0, error=error)
+            self.intake = UploadProgress(running=self._runs > 0, error=error)
 
     def _note_progress(self, done: int, total: int) -> None:
         if self._stopping.is_set():
             raise _ServerStoppingError
-        self.intake = Intake(running=True, done=done, total=total)
+        self.intake = UploadProgress(running=True, done=done, total=total)
 
 
 async def _workspace(request: Request) -> Workspace:

@@ -3,10 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from pathlib import Path
 
-from thermovolt.names import asset_key, sort_key
+from thermovolt.names import Assets, folded, name_key, printable, sort_key
+from thermovolt.records.context import Context
 from thermovolt.records.history import AssetHistory, Fault, Observation
 from thermovolt.records.inspection import SEVERITY_RANK, Change, Finding, Inspection
+from thermovolt.store.store import Store
 
 # Load and weather move a fault's temperature, so within one grade only a clear change counts.
 _CLEAR_CHANGE_SHARE = 0.25
@@ -16,18 +19,55 @@ _WORST_FIRST: tuple[Change, ...] = ("new", "worse", "unchanged", "better")
 _VERDICT_RANK = {"healthy": 0, "not_judged": 1, "findings": 2}
 
 
+def read_history(folders: Sequence[Path]) -> list[Observation]:
+    """What these surveys saw, and what they knew of those before them."""
+    observations = []
+    for folder in folders:
+        with Store(folder, snapshot=True) as survey:
+            observations += [*survey.settings.earlier(), *observations_of(survey)]
+    return observations
+
+
+def observations_of(store: Store, like: Context | None = None) -> list[Observation]:
+    """The state of each named asset in a survey, or of those with one name and phase."""
+    images = store.named_images()
+    if like:
+        images = [image for image in images if name_key(image.asset, image.phase) == name_key(like.asset, like.phase)]
+    name = printable(store.folder.resolve().name)
+    return observe((store.inspection(image.id) for image in images), name, store.settings.survey_id)
+
+
+def history_of(store: Store) -> tuple[AssetHistory, ...]:
+    earlier = store.settings.earlier()
+    return trace(earlier, observations_of(store)) if earlier else ()
+
+
+def asset_history(store: Store, context: Context) -> AssetHistory | None:
+    """None if no earlier survey saw the asset."""
+    if not (earlier := earlier_of(store, context)):
+        return None
+    histories = trace(store.settings.earlier(context.asset, context.phase), observations_of(store, context))
+    return next((history for history in histories if earlier[0] in history.observations), None)
+
+
+def earlier_of(store: Store, context: Context) -> list[Observation]:
+    """What earlier surveys saw of an image's asset, oldest first."""
+    namesakes = store.settings.earlier(context.asset, context.phase) if context.asset else []
+    if all(folded(seen.bay or "") == folded(context.bay or "") for seen in namesakes):
+        return namesakes
+    assets = Assets([context, *namesakes, *store.named_images()])
+    return [seen for seen in namesakes if assets.key(seen) == assets.key(context)]
+
+
 def observe(inspections: Iterable[Inspection], survey: str, survey_id: str) -> list[Observation]:
     """Sum up the images of each asset."""
-    views = defaultdict(list)
-    for inspection in inspections:
-        if asset := inspection.context.asset:
-            views[asset_key(asset, inspection.context.phase)].append(_view(inspection, asset, survey, survey_id))
-    return [_worst_view(group) for group in views.values()]
+    views = [_view(image, asset, survey, survey_id) for image in inspections if (asset := image.context.asset)]
+    return [_worst_view(group) for group in _by_asset(views, Assets(views)).values()]
 
 
 def oldest_first(observations: Iterable[Observation]) -> list[Observation]:
     """Drop repeats and sort by date; where any date is unknown, the order given stands."""
-    unique = list({(seen.survey_id, asset_key(seen.asset, seen.phase)): seen for seen in observations}.values())
+    unique = list({(seen.survey_id, seen.bay, seen.asset, seen.phase): seen for seen in observations}.values())
     if all(seen.taken for seen in unique):
         unique.sort(key=lambda seen: (seen.taken or datetime.min).replace(tzinfo=None))
     return unique
@@ -51,20 +91,24 @@ def change_since(earlier: Sequence[Observation], fault: Fault | Finding) -> Chan
     return "worse" if growth_k > 0 else "better"
 
 
-def trace(earlier: Iterable[Observation], now: Iterable[Observation]) -> tuple[AssetHistory, ...]:
+def trace(earlier: Sequence[Observation], now: Sequence[Observation]) -> tuple[AssetHistory, ...]:
     """The history of every asset that any survey saw."""
-    past = defaultdict(list)
-    for seen in earlier:
-        past[asset_key(seen.asset, seen.phase)].append(seen)
-    present = {asset_key(seen.asset, seen.phase): seen for seen in now}
+    assets = Assets([*earlier, *now])
+    past, present = _by_asset(earlier, assets), {assets.key(seen): seen for seen in now}
     return tuple(_history(past[key], present.get(key)) for key in sorted(past.keys() | present.keys(), key=sort_key))
+
+
+def _by_asset(observations: Iterable[Observation], assets: Assets) -> defaultdict[str, list[Observation]]:
+    groups = defaultdict(list)
+    for seen in observations:
+        groups[assets.key(seen)].append(seen)
+    return groups
 
 
 def _history(earlier: list[Observation], now: Observation | None) -> AssetHistory:
     observations = (*earlier, now) if now else tuple(earlier)
-    history = AssetHistory(
-        asset=observations[-1].asset, phase=observations[-1].phase, change=None, observations=observations
-    )
+    latest, bay = observations[-1], next((seen.bay for seen in reversed(observations) if seen.bay), None)
+    history = AssetHistory(bay=bay, asset=latest.asset, phase=latest.phase, change=None, observations=observations)
     last = last_judged(earlier)
     if now is None:
         change = "not_inspected"
@@ -92,6 +136,7 @@ def _view(inspection: Inspection, asset: str, survey: str, survey_id: str) -> Ob
     return Observation(
         survey=survey,
         survey_id=survey_id,
+        bay=inspection.context.bay,
         asset=asset,
         phase=inspection.context.phase,
         taken=inspection.capture.taken if inspection.capture else None,
@@ -116,4 +161,5 @@ def _worst_view(views: list[Observation]) -> Observation:
         key=lambda fault: (SEVERITY_RANK[fault.severity], abs(fault.difference_k or 0)),
     )
     worst_of_part = {(fault.heating, fault.part): fault for fault in faults}
-    return max(views, key=badness).model_copy(update={"faults": tuple(worst_of_part.values())})
+    bay = next((view.bay for view in views if view.bay), None)
+    return max(views, key=badness).model_copy(update={"bay": bay, "faults": tuple(worst_of_part.values())})

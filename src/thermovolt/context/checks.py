@@ -1,0 +1,72 @@
+"""Rows of a context sheet that contradict each other, or that do not fit the images as they were meant to."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from thermovolt.context.book import LOADS, ContextBook, ContextRow, disputed
+from thermovolt.names import Assets
+from thermovolt.records.context import Context
+from thermovolt.records.errors import InputError
+from thermovolt.records.problems import name_and_unit
+
+_NAMES_SHOWN = 3
+
+
+class Shot(NamedTuple):
+    name: str
+    path: str
+    taken: datetime | None
+    identity: Context
+
+
+def refuse_contradictions(rows: Iterable[ContextRow]) -> None:
+    """Raise InputError if two rows are about the same thing in the same images, and give it different values."""
+    alike = defaultdict(list)
+    for row in rows:
+        alike[row.selector].append(row)
+    for group in (group for group in alike.values() if len(group) > 1):
+        for field, giving in disputed(group).items():
+            raise InputError(f"{_dispute(field, giving, _subject(giving[0]))}; keep one")
+
+
+def check_against(book: ContextBook, shots: Sequence[Shot]) -> list[str]:
+    """A sentence for each problem, those that may change a grade first."""
+    problems = []
+    fitted: defaultdict[int, dict[str, None]] = defaultdict(dict)
+    assets = Assets(book.assets)
+    for shot in shots:
+        for group in book.rows_for(shot.path, shot.taken, shot.identity):
+            for row in group:
+                fitted[id(row)][shot.name] = None
+            for field, giving in disputed(group).items() if len(group) > 1 else ():
+                outcome = "the lowest is used" if field in LOADS else "none is used"
+                problems.append(f"{_dispute(field, giving, shot.name)}; {outcome}")
+        if assets.is_ambiguous(shot.identity):
+            problems.append(f"{shot.name} shows {shot.identity.asset}, which several bays have; give its bay")
+    problems += [
+        f"{row.label}, {row.file}, fits several files: {_some(list(fitted[id(row)]))}; give its folder if one is meant"
+        for row in book.rows
+        if row.names_one_file and len(fitted[id(row)]) > 1
+    ]
+    unused = [row for row in book.rows if (row.file or row.folder or row.start is not None) and not fitted[id(row)]]
+    problems += [f"{row.label}, {_subject(row)}, fits no image" for row in unused]
+    return list(dict.fromkeys(problems))
+
+
+def _dispute(field: str, rows: list[ContextRow], subject: str) -> str:
+    name, unit = name_and_unit(field)
+    by_value = {getattr(row.context, field): row for row in reversed(rows)}
+    claims = [f"{value:g}{unit} in {row.label}" for value, row in sorted(by_value.items(), key=lambda v: v[1].line)]
+    return f"the {name} of {subject} is {' but '.join(claims[:_NAMES_SHOWN])}"
+
+
+def _subject(row: ContextRow) -> str:
+    names = (row.file or row.folder or row.context.asset or row.context.bay, row.start)
+    return " at ".join(str(name) for name in names if name is not None) or "the survey"
+
+
+def _some(names: list[str]) -> str:
+    more = len(names) - _NAMES_SHOWN
+    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")

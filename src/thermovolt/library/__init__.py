@@ -1,0 +1,1 @@
+"""What `import thermovolt` offers beyond reading: one image, and whole surveys."""

@@ -1,0 +1,166 @@
+"""The tables of `survey.db`. A new store is made as format 1 and then migrated, so the two can never differ."""
+
+import re
+import time
+
+from thermovolt.records.errors import InputError
+from thermovolt.store.database import Database
+
+_APPLICATION_ID = int.from_bytes(b"TVLT")
+
+# Columns of large text or bytes have tables of their own, so that listing images reads few pages.
+_FORMAT_1 = """
+CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE files (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    path BLOB NOT NULL,
+    name TEXT NOT NULL,
+    sort_key TEXT NOT NULL,
+    size INTEGER NOT NULL,
+    modified TEXT NOT NULL,
+    photo TEXT,
+    digest TEXT,
+    measured_with TEXT,
+    skipped TEXT,
+    added INTEGER NOT NULL,
+    pending INTEGER NOT NULL DEFAULT 0,
+    present INTEGER NOT NULL
+);
+CREATE INDEX files_by_path ON files (path);
+CREATE INDEX absent_by_size ON files (size, digest) WHERE NOT present;
+CREATE TABLE images (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    file_id INTEGER NOT NULL REFERENCES files ON DELETE CASCADE,
+    frame INTEGER NOT NULL,
+    current INTEGER NOT NULL,
+    stale INTEGER NOT NULL,
+    error TEXT,
+    taken TEXT,
+    verdict TEXT NOT NULL DEFAULT 'not_judged',
+    severity TEXT,
+    rank INTEGER NOT NULL DEFAULT 0,
+    score REAL NOT NULL DEFAULT 0,
+    asset TEXT,
+    bay TEXT,
+    bay_key TEXT,
+    phase TEXT,
+    UNIQUE (file_id, frame)
+);
+CREATE INDEX images_by_bay ON images (bay_key);
+CREATE INDEX stale_images ON images (id) WHERE stale;
+CREATE TABLE measurements (image_id INTEGER PRIMARY KEY REFERENCES images ON DELETE CASCADE, json TEXT NOT NULL);
+CREATE TABLE inspections (image_id INTEGER PRIMARY KEY REFERENCES images ON DELETE CASCADE, json TEXT NOT NULL);
+CREATE TABLE pictures (
+    image_id INTEGER NOT NULL REFERENCES images ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    jpeg BLOB NOT NULL,
+    PRIMARY KEY (image_id, name)
+);
+CREATE TABLE findings (
+    image_id INTEGER NOT NULL REFERENCES images ON DELETE CASCADE,
+    finding TEXT NOT NULL,
+    severity TEXT NOT NULL,
+    rank INTEGER NOT NULL,
+    score REAL NOT NULL,
+    decision TEXT,
+    json TEXT NOT NULL,
+    PRIMARY KEY (image_id, finding)
+);
+CREATE TABLE steps (id INTEGER PRIMARY KEY, made TEXT NOT NULL, author TEXT NOT NULL, correction TEXT NOT NULL);
+CREATE TABLE step_images (
+    image_id INTEGER NOT NULL REFERENCES images,
+    step_id INTEGER NOT NULL REFERENCES steps,
+    PRIMARY KEY (image_id, step_id)
+);
+CREATE INDEX images_by_step ON step_images (step_id);
+CREATE TABLE reversals (id INTEGER PRIMARY KEY, made TEXT NOT NULL, step_id INTEGER NOT NULL REFERENCES steps);
+CREATE INDEX reversals_by_step ON reversals (step_id);
+CREATE TABLE earlier (id INTEGER PRIMARY KEY, asset_key TEXT NOT NULL, json TEXT NOT NULL);
+CREATE INDEX earlier_by_asset ON earlier (asset_key);
+CREATE INDEX files_by_time ON files (modified);
+CREATE TABLE sources (key TEXT PRIMARY KEY, state TEXT NOT NULL, file_id INTEGER NOT NULL);
+CREATE TABLE glances (
+    source TEXT NOT NULL,
+    digest BLOB NOT NULL,
+    file_id INTEGER NOT NULL,
+    frame INTEGER NOT NULL,
+    PRIMARY KEY (source, digest, file_id, frame)
+) WITHOUT ROWID;
+CREATE TABLE views (id INTEGER PRIMARY KEY, source TEXT NOT NULL, sketch BLOB NOT NULL, json TEXT NOT NULL);
+CREATE INDEX views_by_source ON views (source);
+CREATE TABLE events (id INTEGER PRIMARY KEY AUTOINCREMENT, json TEXT NOT NULL, to_post INTEGER NOT NULL);
+CREATE INDEX events_to_post ON events (id) WHERE to_post;
+CREATE VIEW log AS
+    SELECT steps.*, (SELECT count(*) FROM reversals WHERE step_id = steps.id) % 2 AS undone FROM steps;
+CREATE VIEW shown AS
+    SELECT images.*, name AS file, sort_key, path FROM images JOIN files ON files.id = file_id
+    WHERE present AND NOT pending AND current;
+"""
+
+# A watch added these to a store of format 1 when it first ran there.
+_FOR_PRUNING = """
+CREATE TABLE ageing (image_id INTEGER PRIMARY KEY REFERENCES images ON DELETE CASCADE, since_s REAL NOT NULL);
+CREATE TABLE missing (file_id INTEGER PRIMARY KEY REFERENCES files ON DELETE CASCADE, since_s REAL NOT NULL);
+CREATE INDEX glances_by_file ON glances (file_id, frame);
+CREATE INDEX events_by_image ON events (json_extract(json, '$.image'));
+CREATE INDEX state_events ON events (id) WHERE json_extract(json, '$.alarm') IS NULL AND NOT to_post;
+CREATE INDEX findings_by_twin ON findings (json_extract(json, '$.reference.file'));
+CREATE INDEX sources_by_file ON sources (file_id);
+"""
+_AGE_WATCHED_FRAMES = """
+INSERT INTO ageing SELECT id, ? FROM images
+WHERE file_id IN (SELECT file_id FROM glances) OR id IN (SELECT json_extract(json, '$.image') FROM events)
+"""
+_FORMAT_2 = """
+DROP INDEX absent_by_size;
+CREATE INDEX files_by_content ON files (size, digest);
+CREATE INDEX files_by_name ON files (name);
+CREATE TABLE outputs (name TEXT PRIMARY KEY, digest TEXT NOT NULL);
+INSERT INTO outputs SELECT replace(name, 'digest of ', ''), value FROM settings WHERE name LIKE 'digest of %';
+DELETE FROM settings WHERE name LIKE 'digest of %';
+"""
+_UPLOADED = re.compile(rb"(.+?)[/\\]uploads[/\\]drop-\d+[/\\]")
+
+
+def _create(database: Database) -> None:
+    database.run(f"PRAGMA application_id = {_APPLICATION_ID}")
+    database.run_script(_FORMAT_1)
+    database.run("INSERT INTO settings VALUES ('id', lower(hex(randomblob(8))))")
+
+
+def _to_format_2(database: Database) -> None:
+    if not database.value("SELECT 1 FROM sqlite_master WHERE name = 'ageing'"):
+        database.run_script(_FOR_PRUNING)
+        database.run(_AGE_WATCHED_FRAMES, time.time())
+    database.run_script(_FORMAT_2)
+    # Format 1 did not note where the survey lay, but its uploads show it.
+    paths = database.column("SELECT path FROM files WHERE added AND present ORDER BY id DESC")
+    if uploaded := next(filter(None, map(_UPLOADED.match, paths)), None):
+        database.run("INSERT INTO settings VALUES ('home', ?)", uploaded[1])
+
+
+_MIGRATIONS = (_create, _to_format_2)
+"""Each takes a store to the next format. Add to the end, and never change one that was released."""
+FORMAT = len(_MIGRATIONS)
+
+
+def bring_up_to_date(database: Database, *, create: bool) -> None:
+    """Migrate whole or not at all. A newer or foreign file is refused untouched."""
+    if _format_of(database, create) == FORMAT:
+        return
+    with database.transaction():
+        # Read again, since another process may have migrated it meanwhile.
+        for migrate in _MIGRATIONS[_format_of(database, create) :]:
+            migrate(database)
+        database.run(f"PRAGMA user_version = {FORMAT}")
+
+
+def _format_of(database: Database, may_be_empty: bool) -> int:
+    if may_be_empty and not database.value("SELECT count(*) FROM sqlite_master"):
+        return 0
+    if database.value("PRAGMA application_id") != _APPLICATION_ID:
+        raise InputError(f"{database.path} is not a thermovolt survey; use another folder")
+    found: int = database.value("PRAGMA user_version")
+    if found > FORMAT:
+        raise InputError(f"{database.path} has format {found} and this thermovolt reads up to {FORMAT}: upgrade it")
+    return found

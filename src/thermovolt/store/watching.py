@@ -1,0 +1,101 @@
+"""What a watch remembers of each source, and its queue of events."""
+
+import os
+from typing import NamedTuple
+
+from thermovolt.store.database import Database
+
+Position = tuple[int, int]
+"""A file's id, and a frame of it."""
+
+_WRITTEN = "events written"
+
+
+class StoredView(NamedTuple):
+    id: int
+    sketch: bytes
+    json: str
+
+
+class StoredEvent(NamedTuple):
+    id: int
+    json: str
+
+
+class Sightings:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def state(self, source: str) -> str | None:
+        state: str | None = self._database.value("SELECT state FROM sources WHERE key = ?", source)
+        return state
+
+    def set_state(self, source: str, state: str, file_id: int) -> None:
+        self._database.run("REPLACE INTO sources VALUES (?, ?, ?)", source, state, file_id)
+
+    def expect_repeat(self, path: str) -> None:
+        """If this is a source's latest file, have it measured again even with the same content."""
+        self._database.run(
+            "UPDATE files SET measured_with = NULL WHERE path = ? AND id IN (SELECT file_id FROM sources)",
+            os.fsencode(path),
+        )
+
+    def note_pixels(self, source: str, digest: bytes, position: Position, most_versions: int) -> Position | None:
+        """Returns a position that had these pixels before: this one, if it did."""
+        rows = self._database.run(
+            "SELECT file_id, frame FROM glances WHERE source = ? AND digest = ?"
+            " ORDER BY (file_id, frame) = (?, ?) DESC LIMIT 1",
+            *(source, digest, *position),
+        )
+        versions = "FROM glances WHERE file_id = ? AND frame = ?"
+        if self._database.value(f"SELECT count(*) {versions}", *position) >= most_versions:
+            self._database.run(f"DELETE {versions}", *position)
+        self._database.run("INSERT OR IGNORE INTO glances VALUES (?, ?, ?, ?)", source, digest, *position)
+        return (rows[0]["file_id"], rows[0]["frame"]) if rows else None
+
+    def views(self, source: str) -> list[StoredView]:
+        """The one seen last comes first."""
+        rows = self._database.run("SELECT id, sketch, json FROM views WHERE source = ? ORDER BY id DESC", source)
+        return [StoredView(*row) for row in rows]
+
+    def add_view(self, source: str, sketch: bytes, json: str) -> None:
+        self._database.run("INSERT INTO views VALUES (NULL, ?, ?, ?)", source, sketch, json)
+
+    def forget_view(self, view: int) -> None:
+        self._database.run("DELETE FROM views WHERE id = ?", view)
+
+
+class Events:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, json: str, *, to_post: bool) -> None:
+        self._database.run("INSERT INTO events (json, to_post) VALUES (?, ?)", json, to_post)
+
+    def after(self, event: int) -> list[StoredEvent]:
+        rows = self._database.run("SELECT id, json FROM events WHERE id > ? ORDER BY id", event)
+        return [StoredEvent(*row) for row in rows]
+
+    def written(self) -> tuple[int, int]:
+        """The id of the last event in the file of events, and the file's length in bytes after it."""
+        text = self._database.value("SELECT value FROM settings WHERE name = ?", _WRITTEN)
+        last, length = map(int, (text or "0 0").split())
+        return last, length
+
+    def mark_written(self, last: int, length: int) -> None:
+        self._database.run("REPLACE INTO settings VALUES (?, ?)", _WRITTEN, f"{last} {length}")
+
+    def next_to_post(self) -> StoredEvent | None:
+        rows = self._database.run("SELECT id, json FROM events WHERE to_post ORDER BY id LIMIT 1")
+        return StoredEvent(*rows[0]) if rows else None
+
+    def mark_posted(self, event: int) -> None:
+        self._database.run("UPDATE events SET to_post = 0 WHERE id = ?", event)
+
+    def drop_delivered_states(self) -> None:
+        """Their file holds them. The events that remain, alarms and what is yet to be sent, keep their frames."""
+        self._database.run(
+            "DELETE FROM events INDEXED BY state_events"
+            " WHERE json_extract(json, '$.alarm') IS NULL AND NOT to_post AND id <= ?",
+            self.written()[0],
+        )
