@@ -27,15 +27,13 @@ from thermovolt.heating.examine import examine
 from thermovolt.heating.ranker import RANKER_FILE
 from thermovolt.networks import DESCRIPTION_FILE, NETWORK_FILE, Device, shipped_folder
 from thermovolt.reading import FileSource, read
-from thermovolt.records.base import FloatArray, Record
+from thermovolt.records.base import Record
 from thermovolt.records.context import Context
 from thermovolt.records.equipment import Equipment
 from thermovolt.records.inspection import Inspection, MarkReading
 from thermovolt.records.measurement import Measurement
 from thermovolt.records.read_options import ReadOptions
 from thermovolt.records.thermogram import Mark, Thermogram, summarise
-
-_ELLIPSE_CORNERS = 32
 
 
 class MeasureSettings(Record):
@@ -144,16 +142,5 @@ def read_mark(thermogram: Thermogram, mark: Mark, origin: Literal["camera", "rev
     reading = MarkReading(**dict(mark), origin=origin)
     if thermogram.celsius is None:
         return reading
-    region = Region.inside(_outline_of(mark), thermogram.celsius.shape)
-    return reading.model_copy(update=summarise(thermogram.celsius[region.window][region.mask]))
-
-
-def _outline_of(mark: Mark) -> FloatArray:
-    start, end = np.round(mark.points[0]), np.round(mark.points[-1])
-    if mark.shape == "box":
-        return np.array([start, (end[0], start[1]), end, (start[0], end[1])], np.float32)
-    if mark.shape == "ellipse":
-        angles = np.linspace(0, 2 * np.pi, _ELLIPSE_CORNERS, endpoint=False)
-        circle = np.column_stack([np.cos(angles), np.sin(angles)])
-        return np.asarray((start + end + circle * (end - start)) / 2, np.float32)
-    return np.array([start, end], np.float32)
+    region = Region.under(mark, thermogram.celsius.shape)
+    return reading.model_copy(update=summarise(region.of(thermogram.celsius)))

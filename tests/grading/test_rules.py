@@ -50,7 +50,7 @@ def test_a_rule_finds_its_kind_however_that_is_typed(tmp_path):
         ("max_c above 55", "max_c > 55", "is not a test"),
         ('grade = "urgent"', 'grade = "critical"', "gives the grade 'urgent'"),
         ('["joints"]', '["joint"]', "rules 'joint-critical' parts"),
-        ('"max_c > 55"', '["max_c > 55"]', "when: Input should be a list"),
+        ('"max_c > 55"', '["max_c > 55"]', "when: it must be a list"),
         ('"wind"', '["wind"]', "`remove` must be a list"),
         ("[rules]", "[[rules]]", r"must be a \[\[rules"),
         ('[[rules]]\nid = "joint-critical"\n[[rules]]', "[[rules]]", "two rules have the id"),

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -99,15 +98,14 @@ def _describe_window(scene: SceneParameters) -> str | None:
 
 def _describe_mark(mark: Mark, thermogram: Thermogram) -> str:
     """With the temperature of a spot, or the highest under any other mark, as the reports give it."""
-    from thermovolt.pipeline import read_mark  # Slow to import, and most files have no marks.
+    from thermovolt.equipment.regions import Region  # Slow to import, and most files have no marks.
 
     where = f"{mark.label} at {' to '.join(f'({x:.0f}, {y:.0f})' for x, y in mark.points)}".strip()
-    max_c = read_mark(thermogram, mark, "camera").max_c if mark.points else None
-    if max_c is None:
+    if not mark.points or thermogram.celsius is None:
         return where
-    bound = 0
-    if thermogram.clipping is not None:
-        # The clipping of the highest temperature is the highest clipping.
-        clipping = replace(thermogram, celsius=thermogram.clipping.astype(np.float32))
-        bound = round(read_mark(clipping, mark, "camera").max_c or 0)
+    region = Region.under(mark, thermogram.celsius.shape)
+    if (max_c := summarise(region.of(thermogram.celsius))["max_c"]) is None:
+        return where
+    # The clipping of the highest temperature is the highest clipping.
+    bound = 0 if thermogram.clipping is None else int(region.of(thermogram.clipping).max())
     return f"{where}: {'maximum ' * (mark.shape != 'spot')}{BOUNDS[bound]}{max_c:.1f} °C"

@@ -8,12 +8,14 @@ from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from thermovolt.records.base import FloatArray, Mask, Point
 from thermovolt.records.equipment import Equipment
-from thermovolt.records.thermogram import Thermogram, summarise
+from thermovolt.records.thermogram import Mark, Thermogram, summarise
 
 _SUBPIXEL_BITS = 4
+_ELLIPSE_CORNERS = 32
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
 
@@ -45,6 +47,14 @@ class Region:
         cv2.fillPoly(mask, [fixed_point], (1,), shift=_SUBPIXEL_BITS)
         return cls(window, mask.view(np.bool_))
 
+    @classmethod
+    def under(cls, mark: Mark, shape: tuple[int, ...]) -> "Region":
+        return cls.inside(_outline_of(mark), shape)
+
+    def of(self, image: NDArray[Any]) -> NDArray[Any]:
+        """Its pixels' values."""
+        return image[self.window][self.mask]
+
     @cached_property
     def core(self) -> Mask:
         """The mask less its edge pixels, which mix equipment with background; all of it if it is too thin."""
@@ -67,3 +77,14 @@ def measure_equipment(
         if thermogram.celsius is not None:
             features |= summarise(thermogram.celsius[region.window][measured])
     return Equipment(id=number, kind=kind, score=round(score, 4), outline=points, **features, **known)
+
+
+def _outline_of(mark: Mark) -> FloatArray:
+    start, end = np.round(mark.points[0]), np.round(mark.points[-1])
+    if mark.shape == "box":
+        return np.array([start, (end[0], start[1]), end, (start[0], end[1])], np.float32)
+    if mark.shape == "ellipse":
+        angles = np.linspace(0, 2 * np.pi, _ELLIPSE_CORNERS, endpoint=False)
+        circle = np.column_stack([np.cos(angles), np.sin(angles)])
+        return np.asarray((start + end + circle * (end - start)) / 2, np.float32)
+    return np.array([start, end], np.float32)

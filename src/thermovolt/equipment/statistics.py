@@ -34,19 +34,20 @@ def measure_features(thermogram: Thermogram, part: Mask) -> Features | None:
         return None
     warmth = thermogram.warmth.flat[indices]
     uncertainty_k = np.broadcast_to(thermogram.uncertainty_k, part.shape).flat[indices]
+    figures = summarise(None if thermogram.celsius is None else thermogram.celsius.flat[indices], _DECIMALS)
     return Features(
-        maximum=_extreme(thermogram, int(indices[warmth.argmax()])),
-        minimum=_extreme(thermogram, int(indices[warmth.argmin()])),
-        mean_c=summarise(None if thermogram.celsius is None else thermogram.celsius[part], _DECIMALS)["mean_c"],
+        maximum=_extreme(thermogram, int(indices[warmth.argmax()]), figures["max_c"]),
+        minimum=_extreme(thermogram, int(indices[warmth.argmin()]), figures["min_c"]),
+        mean_c=figures["mean_c"],
         mean_uncertainty_k=_rounded(uncertainty_k.mean()),
         pixels=indices.size,
     )
 
 
-def _extreme(thermogram: Thermogram, index: int) -> Extreme:
+def _extreme(thermogram: Thermogram, index: int, celsius: float | None) -> Extreme:
     y, x = divmod(index, thermogram.warmth.shape[1])
     return Extreme(
-        celsius=None if thermogram.celsius is None else _rounded(thermogram.celsius[y, x]),
+        celsius=celsius,
         x=x,
         y=y,
         uncertainty_k=_rounded(np.broadcast_to(thermogram.uncertainty_k, thermogram.warmth.shape)[y, x]),

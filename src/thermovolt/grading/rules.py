@@ -15,6 +15,7 @@ from thermovolt.records.base import Record
 from thermovolt.records.equipment import FAMILY_OF_KIND, UNKNOWN_KIND, kind_named
 from thermovolt.records.errors import InputError
 from thermovolt.records.measurement import Heating, Part, Pattern, Suspect
+from thermovolt.records.problems import reason
 
 DEFAULT_STANDARDS = ("dlt664-2016", "neta", "neta-ambient")
 MAX_RULES_BYTES = 1 << 20
@@ -184,8 +185,7 @@ def _load(path: Path) -> Standard:
         return Standard.model_validate(content)
     except ValidationError as error:
         problem = error.errors()[0]
-        advice = "Input should be a list, in [ ]" if problem["type"] == "tuple_type" else problem["msg"]
-        raise InputError(f"{path}: {_place(content, problem['loc'])}: {advice}") from None
+        raise InputError(f"{path}: {_place(content, problem['loc'])}: {reason(problem)}") from None
 
 
 def _place(content: dict[str, Any], location: Sequence[int | str]) -> str:

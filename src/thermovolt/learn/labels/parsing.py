@@ -12,6 +12,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from thermovolt.records.base import PIXEL_CENTRE, FloatArray
 from thermovolt.records.equipment import kind_named
 from thermovolt.records.errors import InputError
+from thermovolt.records.problems import reason
 
 SPLITS = ("train", "val", "test")
 _SPLIT_SPELLINGS = {"training": "train", "valid": "val", "validation": "val"}
@@ -57,7 +58,7 @@ def blaming(path: Path, format_name: str) -> Iterator[None]:
         problem = error.errors()[0]
         if not problem["loc"]:
             raise InputError(f"{heading}: it is empty, or holds something else") from None
-        raise InputError(f"{heading}: {'/'.join(map(str, problem['loc']))}: {problem['msg']}") from None
+        raise InputError(f"{heading}: {'/'.join(map(str, problem['loc']))}: {reason(problem)}") from None
     except UnicodeDecodeError:
         raise InputError(f"{heading}: save it as UTF-8") from None
     except (OSError, ValueError, RecursionError) as error:
