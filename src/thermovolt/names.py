@@ -3,12 +3,13 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Protocol
 
 ASSET_JOINER = " + "
 """Stands between the names of assets that share an image."""
 _DIGITS = 20
+_NAMES_SHOWN = 3
 
 
 def printable(text: str) -> str:
@@ -53,6 +54,12 @@ class Assets:
         bays = self._bays[folded(item.asset or "")]
         bay = folded(item.bay) if item.bay else min(bays) if len(bays) == 1 else ""
         return f"{bay}\n{name_key(item.asset, item.phase)}"
+
+
+def some_of(names: Sequence[str]) -> str:
+    """The first few, and how many more there are."""
+    more = len(names) - _NAMES_SHOWN
+    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")
 
 
 def sort_key(name: str) -> str:

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from importlib.metadata import version
@@ -29,3 +30,9 @@ def test_a_damaged_tiff_gets_one_plain_line(tmp_path):
     command = [sys.executable, "-m", "thermovolt", "info", tmp_path / "a.tiff"]
     (line,) = subprocess.run(command, capture_output=True, text=True).stderr.splitlines()
     assert "damaged or cut off (it holds no image)" in line
+
+
+def test_a_name_beyond_the_outputs_encoding_is_spelled_out(tmp_path):
+    command = [sys.executable, "-m", "thermovolt", "context", tmp_path / "主变.csv"]
+    run = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, check=True)
+    assert rb"\u4e3b\u53d8.csv" in run.stdout

@@ -2,6 +2,7 @@ import pytest
 
 from tests.grading.suspects import measurement, suspect
 from tests.survey.cards import save, stored, survey
+from thermovolt import Settings, inspect_survey, open_survey
 from thermovolt.context.book import ContextBook, ContextRow
 from thermovolt.grading.image import grade_image
 from thermovolt.records.context import Context
@@ -58,3 +59,20 @@ def test_history_passes_from_survey_to_survey(tmp_path):
         ("year2", "critical", 52),
     ]
     assert history.observations[-1].rise_k == pytest.approx(history.observations[-1].max_c - 10)
+
+
+def test_an_asset_is_known_by_its_bay_and_name(card, tmp_path):
+    def inspect(out, sheet, *previous):
+        (tmp_path / "c.csv").write_text(f"Folder,Bay,Asset\n{sheet}")
+        settings = Settings(segmenter="otsu", context=tmp_path / "c.csv", previous=previous)
+        inspect_survey(card, tmp_path / out, settings)
+        with open_survey(tmp_path / out) as opened:
+            overview = opened.overview()
+            changes = {history.bay: len(history.observations) for history in overview.history}
+            return [asset.bay for asset in overview.not_inspected], changes, opened.findings()[0].finding.change
+
+    assert inspect("may", "bay1,North,CT 2\n,South,CT 2\n") == (["South"], {}, None)
+    assert inspect("june", "bay1,South,CT 2\n", tmp_path / "may") == ([], {"North": 1, "South": 1}, None)
+    # A name with no bay is the only asset of that name, and neither of two.
+    assert inspect("july", "bay1,,CT 2\n", tmp_path / "may") == ([], {"North": 2}, "unchanged")
+    assert inspect("august", "bay1,,CT 2\n", tmp_path / "june")[1:] == ({None: 1, "North": 1, "South": 1}, None)

@@ -5,6 +5,7 @@ import sys
 import httpx
 
 from tests.command import run_command
+from tests.survey.cards import stored
 from thermovolt.web.server import listen
 
 
@@ -25,3 +26,10 @@ def test_a_port_in_use_is_named(tmp_path):
     assert result.exit_code == 2
     assert "choose another --host or --port" in result.output
     assert not (tmp_path / "new").exists()
+
+
+def test_settings_change_the_survey_before_it_is_served(folder, monkeypatch):
+    monkeypatch.setattr("uvicorn.Server.run", lambda *_: None)
+    result = run_command("serve", folder, "--port", 0, "--standard", "neta", "--workers", 1)
+    assert "Changed: standard from DL/T 664-2016 to" in result.output
+    assert "NETA" in stored(folder)["a_hot.jpg"].findings[0].grades[0].standard

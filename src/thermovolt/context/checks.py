@@ -6,12 +6,12 @@ from datetime import datetime
 from typing import NamedTuple
 
 from thermovolt.context.book import LOADS, ContextBook, ContextRow, disputed
-from thermovolt.names import Assets
+from thermovolt.names import Assets, some_of
 from thermovolt.records.context import Context
 from thermovolt.records.errors import InputError
 from thermovolt.records.problems import name_and_unit
 
-_NAMES_SHOWN = 3
+_CLAIMS_SHOWN = 3
 
 
 class Shot(NamedTuple):
@@ -46,7 +46,7 @@ def check_against(book: ContextBook, shots: Sequence[Shot]) -> list[str]:
         if assets.is_ambiguous(shot.identity):
             problems.append(f"{shot.name} shows {shot.identity.asset}, which several bays have; give its bay")
     problems += [
-        f"{row.label}, {row.file}, fits several files: {_some(list(fitted[id(row)]))}; give its folder if one is meant"
+        f"{row.label}, {row.file}, fits several files: {some_of(list(fitted[id(row)]))}; give its folder if one is meant"
         for row in book.rows
         if row.names_one_file and len(fitted[id(row)]) > 1
     ]
@@ -57,16 +57,13 @@ def check_against(book: ContextBook, shots: Sequence[Shot]) -> list[str]:
 
 def _dispute(field: str, rows: list[ContextRow], subject: str) -> str:
     name, unit = name_and_unit(field)
-    by_value = {getattr(row.context, field): row for row in reversed(rows)}
-    claims = [f"{value:g}{unit} in {row.label}" for value, row in sorted(by_value.items(), key=lambda v: v[1].line)]
-    return f"the {name} of {subject} is {' but '.join(claims[:_NAMES_SHOWN])}"
+    first_rows: dict[float, ContextRow] = {}
+    for row in rows:
+        first_rows.setdefault(getattr(row.context, field), row)
+    claims = [f"{value:g}{unit} in {row.label}" for value, row in first_rows.items()]
+    return f"the {name} of {subject} is {' but '.join(claims[:_CLAIMS_SHOWN])}"
 
 
 def _subject(row: ContextRow) -> str:
     names = (row.file or row.folder or row.context.asset or row.context.bay, row.start)
     return " at ".join(str(name) for name in names if name is not None) or "the survey"
-
-
-def _some(names: list[str]) -> str:
-    more = len(names) - _NAMES_SHOWN
-    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")

@@ -1,0 +1,62 @@
+"""From a released store of format 1 to the present one."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from thermovolt.store import schema
+from thermovolt.store.store import Store
+
+RELEASED = Path(__file__).parent / "format-1" / "survey.db"
+
+
+@pytest.fixture
+def old(tmp_path):
+    (tmp_path / "may").mkdir()
+    return Path(shutil.copyfile(RELEASED, tmp_path / "may" / "survey.db"))
+
+
+def run(path, statement, *values):
+    with closing(sqlite3.connect(path)) as connection, connection:
+        return connection.execute(statement, values).fetchall()
+
+
+def contents(path):
+    tables = run(path, "SELECT name FROM sqlite_master WHERE type = 'table'")
+    return {table: set(run(path, f"SELECT * FROM {table}")) for (table,) in tables}
+
+
+def test_every_decision_note_and_picture_is_kept(old):
+    before = contents(old)
+    Store(old.parent).close()
+    after = contents(old)
+    assert (len(before["steps"]), len(before["reversals"]), len(before["pictures"])) == (5, 1, 2)
+    assert [table for table, rows in before.items() if not rows <= after[table]] == []
+    assert run(old, "PRAGMA user_version") == [(2,)]
+
+
+def test_it_has_the_tables_of_a_new_store(old, tmp_path):
+    Store(old.parent).close()
+    Store(tmp_path, create=True).close()
+    listing = "SELECT name, sql FROM sqlite_master ORDER BY name"
+    assert run(old, listing) == run(tmp_path / "survey.db", listing)
+
+
+def test_a_migration_that_fails_and_a_snapshot_leave_the_file_as_it_was(old, monkeypatch):
+    with Store(old.parent, snapshot=True) as snapshot:
+        assert snapshot.findings()[0].finding.review.note == "Arcing heard"
+    monkeypatch.setattr(schema, "_FORMAT_2", f"{schema._FORMAT_2}; DROP TABLE absent")
+    with pytest.raises(OSError, match="What it already holds is safe"):
+        Store(old.parent)
+    assert old.read_bytes() == RELEASED.read_bytes()
+
+
+def test_its_uploads_follow_a_move_and_its_documents_are_still_known(old):
+    run(old, "UPDATE files SET added = 1, path = ? WHERE id = 2", b"/srv/old name/uploads/drop-3/a.tiff")
+    run(old, "INSERT INTO settings VALUES ('digest of report.pdf', 'abc')")
+    with Store(old.parent) as store:
+        assert store.source_path(2) == old.parent / "uploads" / "drop-3" / "a.tiff"
+        assert store.settings.output_digest("report.pdf") == "abc"
