@@ -113,7 +113,8 @@ def test_a_document_that_links_out_of_the_survey_is_not_served(client, folder):
     assert client.get("/review/documents/report.pdf").status_code == 404
 
 
-def test_pages_may_load_nothing_from_elsewhere(local):
-    policy = local.get("/docs").headers["content-security-policy"]
+@pytest.mark.parametrize("page", ["/", "/docs"])
+def test_pages_may_load_nothing_from_elsewhere(local, page):
+    policy = local.get(page).headers["content-security-policy"]
     assert "default-src 'none'" in policy
     assert "unsafe" not in policy

@@ -226,8 +226,9 @@ def test_a_long_list_holds_only_the_rows_in_sight(page):
 
 def test_the_api_docs_work_offline(page, card):
     page.goto(f"{page.url}docs")
-    section = page.locator("section", has_text="Inspect a camera file")
-    section.get_by_text("Try it").click()
-    section.get_by_label("file").set_input_files(card / "a_hot.jpg")
-    section.get_by_role("button", name="Send").click()
-    expect(section.locator("pre")).to_contain_text('"severity": "serious"')
+    section = page.locator(".opblock", has_text="Inspect a camera file")
+    section.get_by_text("Inspect a camera file").click()
+    section.get_by_role("button", name="Try it out").click()
+    section.locator("input[type=file]").first.set_input_files(card / "a_hot.jpg")
+    section.get_by_role("button", name="Execute").click()
+    expect(section.locator(".live-responses-table")).to_contain_text('"severity": "serious"')

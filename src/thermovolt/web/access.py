@@ -22,11 +22,14 @@ from thermovolt.records.errors import InputError
 _TOKEN = re.compile(r"[A-Za-z0-9._~-]{16,}")
 _HOST_HEADER = re.compile(r"(?:\[(?P<bracketed>[0-9a-f:.]+)\]|(?P<name>[a-z0-9._-]+))(?::(?P<port>\d+))?")
 _PAGES = ("/", "/docs")
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none';"
+    " frame-ancestors 'none'; "
+)
+DOCS_HEADERS = {"Content-Security-Policy": f"{_POLICY}img-src 'self' data:"}
+"""Swagger UI has icons in its style sheet, and sets sanitised HTML without Trusted Types."""
 _PROTECTIVE_HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"
-        " base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
-    ),
+    "Content-Security-Policy": f"{_POLICY}img-src 'self'; require-trusted-types-for 'script'",
     "X-Content-Type-Options": "nosniff",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
@@ -71,7 +74,9 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_protected(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_PROTECTIVE_HEADERS)
+                headers = MutableHeaders(scope=message)
+                for name, value in _PROTECTIVE_HEADERS.items():
+                    headers.setdefault(name, value)
             await send(message)
 
         answer = self._own_answer(Request(scope)) if scope["type"] == "http" else None

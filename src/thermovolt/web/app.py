@@ -6,14 +6,14 @@ from contextlib import ExitStack, asynccontextmanager, closing
 from importlib.metadata import version
 from pathlib import Path
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Request
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
 from thermovolt.context.grid import MAX_SHEET_BYTES
 from thermovolt.records.context import Context
 from thermovolt.survey.plan import SurveyPlan
-from thermovolt.web.access import Access, Guard
+from thermovolt.web.access import DOCS_HEADERS, Access, Guard
 from thermovolt.web.api import routes as api
 from thermovolt.web.api.inspector import Inspector
 from thermovolt.web.api.queue import DEFAULT_WAITING, WorkQueue
@@ -73,16 +73,23 @@ def create_app(
         app.state.workspace = workspace
         for part in (survey, images, corrections, documents, uploads):
             app.include_router(part.router, prefix="/review", include_in_schema=False)
-    _add_pages(app, home="review.html" if workspace else "docs.html")
+    _add_pages(app, has_survey=bool(workspace))
     answer_errors(app)
     app.add_middleware(BodyLimits, bytes_by_path=_BODY_BYTES)
     app.add_middleware(Guard, access=access or Access())
     return app
 
 
-def _add_pages(app: FastAPI, home: str) -> None:
+def _add_pages(app: FastAPI, has_survey: bool) -> None:
     # The Windows registry often calls scripts plain text, which browsers refuse to run.
     mimetypes.add_type("text/javascript", ".js")
     app.mount("/static", StaticFiles(directory=_STATIC))
-    app.add_route("/", lambda _: FileResponse(_STATIC / home), include_in_schema=False)
-    app.add_route("/docs", lambda _: FileResponse(_STATIC / "docs.html"), include_in_schema=False)
+
+    def review(_: Request) -> FileResponse:
+        return FileResponse(_STATIC / "review.html")
+
+    def docs(_: Request) -> FileResponse:
+        return FileResponse(_STATIC / "docs.html", headers=DOCS_HEADERS)
+
+    app.add_route("/", review if has_survey else docs, include_in_schema=False)
+    app.add_route("/docs", docs, include_in_schema=False)
