@@ -46,7 +46,7 @@ def check_against(book: ContextBook, shots: Sequence[Shot]) -> list[str]:
         if assets.is_ambiguous(shot.identity):
             problems.append(f"{shot.name} shows {shot.identity.asset}, which several bays have; give its bay")
     problems += [
-        f"{row.label}, {row.file}, fits several files: {some_of(list(fitted[id(row)]))}; give its folder if one is meant"
+        f"{row.label}, {row.file}, fits several files: {some_of(list(fitted[id(row)]))}; add a folder if one is meant"
         for row in book.rows
         if row.names_one_file and len(fitted[id(row)]) > 1
     ]
