@@ -47,6 +47,8 @@ def test_a_window_and_a_doubt_are_shown(tmp_path):
     (tmp_path / "a.fff").write_bytes(build.fff(camera={0x2C: ("3f", 25, 303.15, 0.5)}))
     shown = " ".join(run_command("info", tmp_path / "a.fff").output.split())
     assert "IR window transmission 0.5, at 30 °C" in shown
+    changed = run_command("info", tmp_path / "a.fff", "--window-transmission", 0.8, "--window-temperature", "68F")
+    assert "transmission 0.8, at 20 °C" in changed.output
     assert "Doubt The air temperature is set to -248" in shown
 
 

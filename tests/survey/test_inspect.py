@@ -51,6 +51,45 @@ def test_the_published_schema_is_current():
     assert json.loads(run_command("schema").output) == json.loads(SCHEMA.read_text(encoding="utf-8"))
 
 
+def test_a_shot_counts_once_for_as_long_as_its_camera_file_is_there(card, out):
+    camera_file, export = card / "bay1" / "hot.jpg", card / "bay1" / "hot.csv"
+    content = camera_file.read_bytes()
+    export.write_text("\n".join(build.lines(scene(45).thermogram.celsius)))
+    camera_file.unlink()
+    inspect(card, "--out", out)
+    assert files(out) == ["bay1/hot.csv", "bay2/sound.jpg"]
+    for name in ("hot.jpg", "hot - Copy.jpg"):
+        camera_file.with_name(name).write_bytes(content)
+    assert inspect(card, "--out", out).exit_code == 0
+    assert files(out) == ["bay1/hot.jpg", "bay2/sound.jpg"]
+    assert {file["file"]: file["reason"] for file in results(out)["skipped"]} == {
+        "bay1/hot - Copy.jpg": "it is a copy of bay1/hot.jpg",
+        "bay1/hot.csv": "it shows the same shot as bay1/hot.jpg",
+    }
+    inspect(export, "--out", out, "--replace")
+    assert files(out) == ["hot.csv"]
+
+
+@pytest.mark.parametrize("order", [("X_T.jpg", "X_V.jpg"), ("X_V.jpg", "X_T.jpg")])
+def test_a_photo_is_paired_whichever_comes_first(card, out, order):
+    hot = card / "bay1" / "hot.jpg"
+    contents = {"X_T.jpg": hot.read_bytes(), "X_V.jpg": build.photo(144, 192)}
+    hot.unlink()
+    for name in order:
+        (card / name).write_bytes(contents[name])
+        inspect(card, "--out", out)
+    assert (files(out), results(out)["skipped"]) == (["bay2/sound.jpg", "X_T.jpg"], [])
+    with Store(out) as store:
+        assert "photo" in store.pictures(next(image.id for image in store.images() if image.file == "X_T.jpg"))
+
+
+def test_an_assumed_unit_is_in_the_report_of_an_image_with_no_findings(tmp_path, out):
+    (tmp_path / "a.tiff").write_bytes(build.tiff(scene().thermogram.celsius))
+    inspect(tmp_path / "a.tiff", "--out", out)
+    assert results(out)["images"][0]["verdict"] == "healthy"
+    assert squeezed(f"{build.ASSUMED} (a.tiff)") in squeezed(html_text(out))
+
+
 def test_a_bad_file_gets_its_cause_and_stops_nothing(card, out):
     (card / "empty.jpg").touch()
     run = inspect(card, "--out", out)

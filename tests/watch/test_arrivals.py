@@ -7,8 +7,9 @@ import sys
 import pytest
 
 from tests.command import run_command
+from tests.formats import build
 from tests.survey.cards import render_or_die, results, stored
-from tests.watch.site import SERIOUS_K, shot, view
+from tests.watch.site import SERIOUS_K, noisy, shot, view
 from thermovolt.records.errors import InputError
 from thermovolt.store.store import Store
 from thermovolt.survey.plan import SurveyPlan
@@ -143,3 +144,22 @@ def test_the_command_survives_a_kill_and_stops_cleanly(site):
     assert site.news() == [("raised", "3.npy"), ("cleared", "13.npy")]
     with Store(site.out) as store:
         assert store.counts().images == 13
+
+
+def test_the_files_of_one_shot_are_one_sighting(site):
+    celsius = noisy(view(SERIOUS_K))
+    site.save(build.tiff(celsius), "IRX_1.tiff")
+    site.save(build.irg(celsius=celsius, tail=b""), "IRX_1.irg")
+    assert site.run(persistence=2) == []
+    with Store(site.out) as store:
+        assert [image.file for image in store.images()] == ["IRX_1.irg"]
+
+
+def test_a_late_photo_is_paired_and_is_no_sighting(site):
+    site.shoot(SERIOUS_K)
+    site.run(persistence=2)
+    site.save(build.photo(), "1.visible.jpg")
+    assert site.run(persistence=2) == []
+    with Store(site.out) as store:
+        (image,) = store.images()
+        assert (image.severity, "photo" in store.pictures(image.id)) == ("serious", True)

@@ -89,6 +89,25 @@ def test_a_bad_file_is_refused_with_its_cause(api):
     assert (bare.status_code, "curl -F" in bare.json()["detail"]) == (422, True)
 
 
+def test_a_damaged_photo_is_refused(api):
+    def post(photo):
+        return api.post(FILE_PATH, files={"file": ("a.fff", flir_frame()), "photo": ("a.jpg", photo)})
+
+    photo = build.photo(144, 192)
+    assert post(photo).status_code == 200
+    for damaged in (photo[:-200], photo[:-200] + bytes(200), b"not a picture"):
+        answer = post(damaged)
+        assert (answer.status_code, "photo file is damaged" in answer.json()["detail"]) == (422, True)
+
+
+def test_fields_that_would_be_ignored_are_refused(api):
+    unknown = post_file(api, flir_frame(), emissivity="0.6")
+    twice = api.post(FILE_PATH, files=[("file", ("a.fff", flir_frame()))] * 2)
+    assert (unknown.status_code, twice.status_code) == (422, 422)
+    assert "no field 'emissivity'" in unknown.json()["detail"]
+    assert "'file' more than once" in twice.json()["detail"]
+
+
 def test_too_large_a_body_is_refused_whether_or_not_it_says_so(api):
     stated = api.post(ARRAY_PATH, content=b"{}", headers={"Content-Length": str(2**40)})
     unstated = api.post(ARRAY_PATH, content=iter([b" " * (BODY_BYTES[ARRAY_PATH] + 1)]))

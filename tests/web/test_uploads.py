@@ -49,6 +49,14 @@ def test_a_photo_sent_later_joins_its_thermogram(new, card):
     assert new.get("/review/overview").json() == []
 
 
+def test_a_photo_sent_alone_joins_the_latest_thermogram_of_its_name(new, card):
+    for name in ("a_hot.jpg", "c_sound.jpg"):
+        drop(new, {"IR_1.jpg": (card / name).read_bytes()})
+    drop(new, {"IR_1.visible.jpg": build.photo()})
+    assert [new.get(f"/review/images/{image}/photo").is_success for image in (1, 2)] == [False, True]
+    assert new.get("/review/overview").json() == []
+
+
 def test_files_added_to_a_survey_leave_its_own_in_place(client):
     _, survey = drop(client, {'con."x"?.npy': build.npy(build.SCENE_C)})
     assert [image["file"] for image in survey["images"]][2:] == ["c_sound.jpg", "drop-1/_con._x__.npy"]

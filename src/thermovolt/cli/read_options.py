@@ -34,6 +34,10 @@ class ReadingOptions:
     reflected: Annotated[str | None, option("°C", "Recompute with this reflected temperature, as 20 or 68F.")] = None
     air: Annotated[str | None, option("°C", "Recompute with this air temperature, as 20 or 68F.")] = None
     humidity: Annotated[str | None, option("PERCENT", "Recompute with this humidity.")] = None
+    window_transmission: Annotated[
+        float | None, option("SHARE", "Recompute for an infrared window that passes this much; 1 is none.")
+    ] = None
+    window_temperature: Annotated[str | None, option("°C", "The window's own temperature, as 20 or 68F.")] = None
     input_unit: Annotated[
         UnitChoice | None, option("C|F|K", "The unit of a table, array or scale that states none.")
     ] = None
@@ -61,6 +65,8 @@ class ReadingOptions:
             reflected_c=air_temperature_c("--reflected", self.reflected, shows_fahrenheit),
             air_c=air_temperature_c("--air", self.air, shows_fahrenheit),
             humidity_pct=quantity("--humidity", self.humidity, "humidity_pct"),
+            window_transmission=self.window_transmission,
+            window_c=air_temperature_c("--window-temperature", self.window_temperature, shows_fahrenheit),
             unit=self.input_unit and self.input_unit.value,
             kelvin_per_count=self.kelvin_per_count,
             scale_c=range_c("--scale", self.scale),

@@ -74,18 +74,29 @@ def find_photo(path: Path) -> Path | None:
 
 def is_paired_photo(path: Path) -> bool:
     """Whether `path` is the photo of a thermogram beside it, and so is not to be inspected itself."""
-    if path.suffix.lower() not in PICTURE_SUFFIXES:
-        return False
-    stem = path.stem.lower()
-    listing = _listing(path.parent)
+    return bool(find_thermograms(path, path.parent))
+
+
+def find_thermograms(photo: Path, folder: Path) -> list[Path]:
+    """The files in `folder` whose photo this is, or would be if it lay there."""
+    if photo.suffix.lower() not in PICTURE_SUFFIXES:
+        return []
+    stem = photo.stem.lower()
+    listing = _listing(folder)
     if base := _without(stem, _PHOTO_TAGS):
         stems = [base, *(base + tag for tag in _THERMAL_TAGS)]
-        return base in listing or any(_existing(path.parent, listing, stems, tuple(SUFFIXES)))
+        return [*_existing(folder, listing, [base], ("",)), *_existing(folder, listing, stems, tuple(SUFFIXES))]
     stems = _other_lenses(stem, _PHOTO_LENS_TAGS, _THERMAL_LENS_TAGS) + _renamed(stem, _AUTEL_PHOTO, _AUTEL_THERMAL)
-    if any(_existing(path.parent, listing, stems, tuple(SUFFIXES))):
-        return _is_photo(path)
-    before = _existing(path.parent, listing, _flir_neighbours(stem, -1, "dc_", "ir_"))
-    return any(_is_photo(path, shot_with=thermogram) for thermogram in before)
+    if lenses := list(_existing(folder, listing, stems, tuple(SUFFIXES))):
+        return lenses if _is_photo(photo) else []
+    before = _existing(folder, listing, _flir_neighbours(stem, -1, "dc_", "ir_"))
+    return [thermogram for thermogram in before if _is_photo(photo, shot_with=thermogram)]
+
+
+def with_other_endings(path: Path) -> list[Path]:
+    """The files beside `path` that have its name and another ending."""
+    others = tuple(SUFFIXES - {path.suffix.lower()})
+    return list(_existing(path.parent, _listing(path.parent), [path.stem.lower()], others))
 
 
 def is_named_as_photo(path: Path) -> bool:

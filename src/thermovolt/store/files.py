@@ -137,6 +137,9 @@ class Files:
             " current = 1, stale = 1, bay_key = NULL, error = excluded.error, taken = coalesce(excluded.taken, taken)",
             *(file_id, frame, error, taken.isoformat() if taken else None),
         )
+        return self.image_of(file_id, frame)
+
+    def image_of(self, file_id: int, frame: int) -> int:
         return int(self._database.value("SELECT id FROM images WHERE file_id = ? AND frame = ?", file_id, frame))
 
     def keep_measurement(self, image: int, measured: Measured | None, pictures: Mapping[str, bytes]) -> None:

@@ -2,20 +2,21 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, count
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
+from thermovolt.formats.pairing import find_thermograms, is_paired_photo
 from thermovolt.reading import read
 from thermovolt.records.errors import ReadError, ResultsAtRiskError
 from thermovolt.store.files import Files, StoredFile
 from thermovolt.store.folder import UPLOADS_FOLDER
 from thermovolt.store.store import Store
 from thermovolt.survey.discovery import Found, Stamp, absolute, stamp_of
-from thermovolt.survey.measuring import Job, Outcome, content_digest, photo_stamp
+from thermovolt.survey.measuring import PAIRED_PHOTO, Job, Outcome, content_digest, photo_stamp
 
 Others = Literal["refuse", "keep", "drop"]
 """What a run does about the survey's files that are not among its own."""
@@ -75,8 +76,13 @@ class Intake:
     _pieces_out: Counter[int] = field(default_factory=Counter)
     """By file: the pieces of a sequence that have yet to come in, which they do in any order."""
 
-    def enter(self, found: Sequence[Found], others: Others, *, remeasure_others: bool) -> Entered:
-        """Make the survey show `found`, and return the jobs that are left to do. Raises ResultsAtRiskError."""
+    def enter(
+        self, found: Sequence[Found], repeats: Mapping[Found, str], others: Others, *, remeasure_others: bool
+    ) -> Entered:
+        """Make the survey show `found`, less the `repeats` of a shot, and return the jobs that are left to do.
+
+        Raises ResultsAtRiskError.
+        """
         files, given = self.store.files, {file.path for file in found}
         matched = self._match(list(map(_OnDisk.of, found)))
         unplaced = {row.id for row in matched.values()}
@@ -96,7 +102,11 @@ class Intake:
             is_added = others == "keep" and (row.added or not row.present)
             is_in_place = others == "keep" and row.present and row.path == file.found.path
             name = self._free_name(row.name if is_in_place else file.found.name, unplaced, row.id)
-            jobs += self._place(replace(row, name=name, added=is_added), file, is_done=self._is_done(row, file.found))
+            named = replace(row, name=name, added=is_added)
+            if file.found in repeats and not self.store.log.corrections_by_frame(row.id):
+                self._pass_over(named, file, repeats[file.found])
+            else:
+                jobs += self._place(named, file, is_done=self._is_done(row, file.found))
         due = [row for row in kept if row.pending or (remeasure_others and self._is_outdated(row))]
         more = [job for row in due for job in self._measure_if_at_hand(row)]
         return Entered(jobs + more, len(dropped), len(due) - len(more))
@@ -116,6 +126,14 @@ class Intake:
                 files.put(replace(earlier, present=False))
         placed = replace(row, name=self._free_name(found.name, set(), row.id), added=True)
         return self._place(placed, file, is_done=row.measured_with is not None)
+
+    def enter_late_photo(self, photo: Found) -> list[Job]:
+        """The watched thermograms that were measured before their photo arrived."""
+        path = Path(photo.path)
+        rows = (row for found in find_thermograms(path, path.parent) for row in self.store.files.at(str(found)))
+        due = [row for row in rows if row.present and not row.pending and self._has_new_photo(row)]
+        corrections = self.store.log.corrections_by_frame
+        return [Job(row.id, row.path, False, corrections(row.id)) for row in due]
 
     def keep(self, outcome: Outcome) -> list[int]:
         """Store an outcome, and return the ids of its images, which are yet to be graded."""
@@ -209,10 +227,26 @@ class Intake:
     def _is_done(self, row: StoredFile, found: Found) -> bool:
         if row.measured_with != self.fingerprint:
             return False
+        # A photo may have come before its thermogram.
+        if (row.skipped == PAIRED_PHOTO) != is_paired_photo(Path(found.path)):
+            return False
         return row.photo == photo_stamp(Path(found.path)) if row.skipped is None else not found.named
 
+    def _has_new_photo(self, row: StoredFile) -> bool:
+        stamp = stamp_of(row.path)
+        is_at_hand = stamp is not None and has_stamp(row, stamp) and self.store.files.has_results(row.id)
+        return is_at_hand and row.photo != photo_stamp(Path(row.path))
+
+    def _pass_over(self, row: StoredFile, file: _OnDisk, reason: str) -> None:
+        """It has no fingerprint, so it is measured as soon as it repeats nothing."""
+        if row.skipped is None:
+            self.store.files.put(replace(row, present=False))
+            self.store.files.begin_measuring(row.id)
+        self._place(replace(row, skipped=reason, measured_with=None), file, is_done=True)
+
     def _is_outdated(self, row: StoredFile) -> bool:
-        return row.measured_with != self.fingerprint and self.store.files.has_results(row.id)
+        has_other_settings = row.measured_with != self.fingerprint and self.store.files.has_results(row.id)
+        return has_other_settings or self._has_new_photo(row)
 
     def _measure_if_at_hand(self, row: StoredFile) -> list[Job]:
         file = _OnDisk.of(Found(row.path, row.name, named=False))

@@ -19,6 +19,7 @@ from thermovolt.survey.intake import Intake, Others, is_another_survey
 from thermovolt.survey.measuring import Job, Outcome, Renderer, run_job
 from thermovolt.survey.plan import PlanChange, SettingChange, SurveyPlan, keep_settings, settings_in_words
 from thermovolt.survey.regrading import Regrader
+from thermovolt.survey.shots import repeated_files
 from thermovolt.survey.workers import ExecutorFactory, available_cores, local_processes, run_spread
 
 Progress = Callable[[int, int], None]
@@ -92,6 +93,7 @@ def run_survey(
         workers, executor = workers or remote.count_workers(), remote.start
     else:
         plan.measuring.check()
+    repeats = repeated_files(found, plan.measuring.reading)
     others: Others = "keep" if add or not paths else "drop" if replace else "refuse"
     with ExitStack() as stack:
         stack.enter_context(locked(out))
@@ -105,7 +107,7 @@ def run_survey(
         with store.transaction():
             changes = keep_settings(store, plan, earlier)
             grades_before = _grades(store) if changes else {}
-            entered = intake.enter(found, others, remeasure_others=not beside_watch)
+            entered = intake.enter(found, repeats, others, remeasure_others=not beside_watch)
         regrader, jobs = Regrader(store), entered.jobs
         work = partial(run_job, settings=plan.measuring, render=render)
         with closing(_outcomes(work, jobs, workers, executor)) as outcomes:
@@ -115,7 +117,7 @@ def run_survey(
         return RunSummary(
             counts=store.counts(),
             measured=len(jobs),
-            unchanged=len({file.path for file in found} - {job.path for job in jobs}),
+            unchanged=len({file.path for file in found if file not in repeats} - {job.path for job in jobs}),
             left_out=entered.dropped,
             out_of_reach=entered.out_of_reach,
             reviewed_but_absent=store.log.count_waiting_images(),

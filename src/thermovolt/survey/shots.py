@@ -17,7 +17,8 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from thermovolt.formats import EXPORT_SUFFIXES
-from thermovolt.formats.pairing import is_paired_photo, plain_picture
+from thermovolt.formats.pairing import is_paired_photo, plain_picture, with_other_endings
+from thermovolt.names import printable
 from thermovolt.reading import read_frames
 from thermovolt.records.errors import ReadError
 from thermovolt.records.read_options import ReadOptions
@@ -46,9 +47,10 @@ class _Rendition:
     is_sequence: bool = False
 
     @property
-    def merit(self) -> tuple[bool, bool]:
-        """A camera's own file has the settings, the time and the photo, and can be recomputed."""
-        return self.has_temperatures, not self.file.name.lower().endswith(EXPORT_SUFFIXES)
+    def merit(self) -> tuple[bool, bool, int, str]:
+        """A camera's own file has the settings, the time and the photo, and can be recomputed. Names break ties."""
+        path = self.file.path
+        return self.has_temperatures, not path.lower().endswith(EXPORT_SUFFIXES), -len(path), path
 
 
 def repeated_files(files: Sequence[Found], options: ReadOptions) -> dict[Found, str]:
@@ -56,6 +58,16 @@ def repeated_files(files: Sequence[Found], options: ReadOptions) -> dict[Found, 
     repeats = dict(_copies(files))
     for namesakes in _namesakes(file for file in files if file not in repeats):
         repeats.update(_exports(namesakes, options))
+    return repeats
+
+
+def repeated_arrivals(files: Sequence[Found], options: ReadOptions) -> dict[Found, str]:
+    """Those of a watch's new files that give way to a file beside them. An exact copy is a frozen camera, and stays."""
+    repeats = {}
+    for file in files:
+        beside = [Found(str(path), printable(path.name), named=False) for path in with_other_endings(Path(file.path))]
+        if beside and (reason := dict(_exports([file, *beside], options)).get(file)):
+            repeats[file] = reason
     return repeats
 
 

@@ -10,14 +10,16 @@ from pathlib import Path
 
 from thermovolt.names import printable
 from thermovolt.records.errors import InputError
+from thermovolt.records.read_options import ReadOptions
 from thermovolt.store.folder import locked_against_watch
 from thermovolt.store.store import Store
 from thermovolt.survey.discovery import Found
 from thermovolt.survey.history import read_history
 from thermovolt.survey.intake import Intake, moved_to
-from thermovolt.survey.measuring import Job, Outcome, Renderer, run_job
+from thermovolt.survey.measuring import PAIRED_PHOTO, Job, Outcome, Renderer, run_job
 from thermovolt.survey.plan import PlanChange, SettingChange, SurveyPlan, keep_settings
 from thermovolt.survey.regrading import Regrader
+from thermovolt.survey.shots import repeated_arrivals
 from thermovolt.survey.workers import ExecutorFactory, Pool, available_cores, local_processes
 from thermovolt.watch.alarms import Alarms
 from thermovolt.watch.arrivals import Arrivals
@@ -60,6 +62,7 @@ class Watcher:
     _retention: Retention
     _pool: Pool
     _fingerprint: str
+    _reading: ReadOptions
 
     def run(self) -> None:
         """Watch until interrupted. A full disk or a lost share is waited out."""
@@ -102,10 +105,30 @@ class Watcher:
     def _inspect(self, files: Sequence[Found]) -> None:
         """Workers measure ahead, but the store meets each file in its turn, so their number changes no result."""
         moved = {file for file in files if moved_to(file.path, self.store.files)}
-        jobs = (Job(_NOT_ENTERED, file.path, file.named) for file in files if file not in moved)
-        ahead = self._pool.outcomes(deque(jobs), in_order=True)
+        repeats = repeated_arrivals([file for file in files if file not in moved], self._reading)
+        jobs = {file: Job(_NOT_ENTERED, file.path, file.named) for file in files if file not in moved}
+        ahead = self._pool.outcomes(deque(job for file, job in jobs.items() if file not in repeats), in_order=True)
+        photos = []
         for file in files:
-            self._take_turn(file, None if file in moved else next(ahead))
+            if file in repeats:
+                self._take_turn(file, Outcome(jobs[file], skipped=repeats[file]))
+                continue
+            early = None if file in moved else next(ahead)
+            self._take_turn(file, early)
+            photos += [file] * (early is not None and early.skipped == PAIRED_PHOTO)
+        self._pair_late(photos)
+
+    def _pair_late(self, photos: Sequence[Found]) -> None:
+        """A frame that gains its photo is no new sighting: it keeps the measurement that the alarms have seen."""
+        intake, regrader = Intake(self.store, self._fingerprint), Regrader(self.store)
+        jobs = deque(job for photo in photos for job in intake.enter_late_photo(photo))
+        for outcome in self._pool.outcomes(jobs, in_order=True):
+            if len(outcome.frames) == 1 and outcome.frames[0].measured:
+                with self.store.transaction():
+                    (frame,) = outcome.frames
+                    seen = self.store.measured(self.store.files.image_of(outcome.job.file_id, frame.frame))
+                    (image,) = intake.keep(replace(outcome, frames=[replace(frame, measured=seen)]))
+                    regrader.grade_arrival(image, seen)
 
     def _take_turn(self, file: Found, early: Outcome | None) -> None:
         if not self._is_final(file, early):
@@ -171,4 +194,14 @@ def watching(
         arrivals = Arrivals(folder, store.files, options.settle_s, plan.origins.inputs())
         alarms = Alarms(store, options.persistence, to_post=options.webhook is not None)
         retention = Retention(store, options.keeping)
-        yield Watcher(store, options, changes, arrivals, alarms, retention, pool, plan.measuring.fingerprint())
+        yield Watcher(
+            store,
+            options,
+            changes,
+            arrivals,
+            alarms,
+            retention,
+            pool,
+            plan.measuring.fingerprint(),
+            plan.measuring.reading,
+        )

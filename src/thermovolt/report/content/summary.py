@@ -109,6 +109,8 @@ def _blocks(survey: Survey) -> Iterator[Block]:
             for doubt, count in widespread
         ]
         yield Callout("Limits", lines, "undetermined")
+    if lines := _reading_notes(survey):
+        yield Callout("How the files were read", lines, "neutral")
     yield SideBySide(particulars(survey))
     if survey.numbers:
         columns = [Column("No.", 0.7), Column("Image", 1.1), Column("Severity", 1.75), Column("Finding", 3.3)]
@@ -116,6 +118,15 @@ def _blocks(survey: Survey) -> Iterator[Block]:
         yield Table("Findings, worst first", columns, (_finding_row(survey, entry) for entry in survey.entries()))
         yield Callout("Key", _KEY, "neutral")
     yield _signatures(survey)
+
+
+def _reading_notes(survey: Survey) -> list[str]:
+    """A healthy image has no page of its own to say what was assumed."""
+    scope = survey.scope
+    return [
+        f"{survey.units.prose(note)} ({scope.first_noted[note]}{f' and {count - 1:,} more' * (count > 1)})"
+        for note, count in scope.notes.most_common()
+    ]
 
 
 def _coverage(counts: Counts) -> ShareBar:

@@ -43,6 +43,10 @@ class Scope:
     winds_m_s: set[float] = field(default_factory=set)
     doubts: Counter[str] = field(default_factory=Counter)
     """Of the images that were judged."""
+    notes: Counter[str] = field(default_factory=Counter)
+    """What was assumed or left out in reading the files that hold temperatures."""
+    first_noted: dict[str, str] = field(default_factory=dict)
+    """The first file of each note."""
     to_retake: list[int] = field(default_factory=list)
     with_dismissed: list[int] = field(default_factory=list)
 
@@ -51,6 +55,9 @@ class Scope:
             self.times.add(image.capture.taken.replace(second=0, microsecond=0, tzinfo=None))
         if image.capture and (camera := wording.camera(image.capture)):
             self.cameras[camera] += 1
+        if image.capture and image.source in ("radiometric", "table"):
+            self.notes.update(image.capture.notes)
+            self.first_noted = dict.fromkeys(image.capture.notes, image.file) | self.first_noted
         if image.ambient:
             self.ambients_c.add(round(image.ambient.celsius, 1))
             self.has_estimated_ambient |= image.ambient.origin == "scene"

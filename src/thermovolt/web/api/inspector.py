@@ -7,7 +7,8 @@ import numpy as np
 from pydantic import AfterValidator, ConfigDict, Field, ValidationError
 
 from thermovolt.formats.bare_numbers import checked_as_celsius
-from thermovolt.formats.pictures import lazy_photo
+from thermovolt.formats.binary import blaming_the_file
+from thermovolt.formats.pictures import decode_rgb
 from thermovolt.formats.temperatures import measured
 from thermovolt.grading.rules import Rulebook
 from thermovolt.pipeline import MeasureSettings, inspect, instruments_for
@@ -65,7 +66,9 @@ class Inspector:
         if thermogram is None:
             raise InputError(f"the file has no frame {posted.frame}")
         if posted.photo:
-            thermogram = replace(thermogram, load_visible=lazy_photo(posted.photo))
+            with blaming_the_file("photo"):
+                photo = decode_rgb(posted.photo)
+            thermogram = replace(thermogram, load_visible=lambda: photo)
         return self._inspect(thermogram, context, posted.name)
 
     def inspect_array(self, body: bytes) -> Inspection:

@@ -16,7 +16,7 @@ from fastapi import APIRouter, HTTPException, Query, Request
 from thermovolt.context.reader import read_context_sheet
 from thermovolt.files import replacing
 from thermovolt.formats import SUFFIXES
-from thermovolt.formats.pairing import find_photo
+from thermovolt.formats.pairing import find_photo, find_thermograms, is_paired_photo
 from thermovolt.records.errors import InputError
 from thermovolt.report.wording import counted, listed
 from thermovolt.store.store import Store
@@ -66,6 +66,7 @@ def inspect_drop(drop: Id, store: OpenStore, workspace: TheWorkspace) -> int:
         if photo and photo.exists() and not _joins(photo, held, workspace.uploads):
             photo.unlink()
             removed += 1
+    _join_lone_photos([path for path in files if path.exists()], store, workspace.uploads)
     workspace.inspect_uploads()
     return removed
 
@@ -101,6 +102,17 @@ def _held_copy(path: Path, store: Store) -> Path | None:
     alike = store.files.holding(path.stat().st_size, content_digest(path))
     copies = [Path(file.path) for file in alike if file.present and store.files.has_results(file.id)]
     return None if path.resolve() in map(Path.resolve, copies) else next(iter(copies), None)
+
+
+def _join_lone_photos(dropped: list[Path], store: Store, uploads: Path) -> None:
+    """Move each photo that came alone to the latest upload that lacks it."""
+    lacking = sorted((file for file in store.files.present() if file.photo is None), key=lambda file: -file.id)
+    folders = dict.fromkeys(Path(file.path).parent for file in lacking)
+    uploaded = [folder for folder in folders if folder.resolve().is_relative_to(uploads.resolve())]
+    for photo in (path for path in dropped if not is_paired_photo(path)):
+        thermograms = (found for folder in uploaded for found in find_thermograms(photo, folder))
+        if held := next((found for found in thermograms if not find_photo(found)), None):
+            _joins(photo, held, uploads)
 
 
 def _joins(photo: Path, held: Path, uploads: Path) -> bool:
