@@ -177,8 +177,8 @@ def test_links_are_followed_once_and_broken_ones_reported(card, out):
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse these names")
 def test_odd_names_stay_text(tmp_path, out):
     names = ["[red]a[x] 主变.JPG", "=1+1\n\x1b[2J.jpg", "it's 100%?.jpg", os.fsdecode(b"caf\xe9.jpg")]
-    for name in names:
-        save(tmp_path / "card" / name, fault_k=45)
+    for second, name in enumerate(names):
+        save(tmp_path / "card" / name, fault_k=45, second=second)
     run = inspect(tmp_path / "card", "--out", out)
     assert (run.exit_code, set(files(out))) == (0, {*names[:3], "caf\\udce9.jpg"})
     assert "[red]a[x]" in run.output
