@@ -6,7 +6,6 @@ Real substation frames are enlarged to 640 x 480 and stored as FLIR files; the l
 
 import argparse
 import os
-import shutil
 import tempfile
 from collections.abc import Callable
 from functools import partial
@@ -42,7 +41,10 @@ def fill_with_substations(folder: Path, files: int, *, photo: bool) -> None:
 
 def fill_with_camera_files(folder: Path, files: int) -> None:
     for number, name in enumerate(islice(cycle(CAMERA_FILES), files)):
-        shutil.copy(REAL_DATA / "cameras" / "flir" / name, folder / f"{number}.jpg")
+        # An exact copy would be passed over.
+        (folder / f"{number}.jpg").write_bytes(
+            (REAL_DATA / "cameras" / "flir" / name).read_bytes() + number.to_bytes(4)
+        )
 
 
 SETS: dict[str, Fill] = {
