@@ -91,8 +91,10 @@ def _shot_rows(capture: Capture) -> Iterator[Row]:
 
 
 def _describe_window(scene: SceneParameters) -> str | None:
-    if scene.window_transmission in (None, 1):
+    if scene.window_transmission is None:
         return None
+    if scene.window_transmission == 1:
+        return "none (transmission 1)"
     return f"transmission {scene.window_transmission:.4g}, at {scene.window_c:.4g} °C"
 
 

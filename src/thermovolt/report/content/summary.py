@@ -110,7 +110,7 @@ def _blocks(survey: Survey) -> Iterator[Block]:
         ]
         yield Callout("Limits", lines, "undetermined")
     if lines := _reading_notes(survey):
-        yield Callout("How the files were read", lines, "neutral")
+        yield Callout("Notes", lines, "neutral")
     yield SideBySide(particulars(survey))
     if survey.numbers:
         columns = [Column("No.", 0.7), Column("Image", 1.1), Column("Severity", 1.75), Column("Finding", 3.3)]
