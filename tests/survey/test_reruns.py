@@ -105,6 +105,16 @@ def test_settings_are_kept_shown_changed_and_cleared(card, out):
     assert "choose from all, standard" in inspect(card, "--out", out, "--clear", "colour").output
 
 
+def test_settings_alone_reach_every_file_that_is_at_hand(card, out):
+    (card / "empty.jpg").touch()
+    survey([card], out)
+    before = stored(out)
+    (card / "bay2" / "sound.jpg").unlink()
+    run = thermovolt.inspect_survey([], out, thermovolt.Settings(reading={"scene": {"emissivity": 0.7}}))
+    assert (run.measured, run.out_of_reach, run.counts.images) == (2, 1, 3)
+    assert [name for name, image in stored(out).items() if image != before[name]] == ["bay1/hot.jpg"]
+
+
 def test_a_change_says_how_many_grades_it_moved(card, out, tmp_path):
     rules = tmp_path / "mine.toml"
     shipped = Path(thermovolt.__file__).parent / "grading" / "standards" / "neta.toml"

@@ -38,12 +38,14 @@ class StoredFile:
 
 
 _COLUMNS = ", ".join(field.name for field in fields(StoredFile))
-_READABLE = "FROM images WHERE file_id = ? AND current AND error IS NULL"
 
 
 class Files:
     def __init__(self, database: Database) -> None:
         self._database = database
+
+    def get(self, file_id: int) -> StoredFile:
+        return self._select("WHERE id = ?", file_id)[0]
 
     def present(self) -> list[StoredFile]:
         return self._select("WHERE present ORDER BY sort_key")
@@ -71,9 +73,14 @@ class Files:
             raise InputError(f"the survey has no image {image}")
         return found[0]
 
+    def has_images(self, file_id: int) -> bool:
+        """False for one that was skipped or pruned."""
+        return bool(self._database.value("SELECT 1 FROM images WHERE file_id = ? AND current LIMIT 1", file_id))
+
     def has_results(self, file_id: int) -> bool:
-        """False for one that failed, was skipped or was pruned."""
-        return bool(self._database.value(f"SELECT 1 {_READABLE} LIMIT 1", file_id))
+        """False for one that failed, too."""
+        readable = "SELECT 1 FROM images WHERE file_id = ? AND current AND error IS NULL LIMIT 1"
+        return bool(self._database.value(readable, file_id))
 
     def has_failed(self, file_id: int) -> bool:
         failed = "SELECT 1 FROM images WHERE file_id = ? AND current AND error NOT NULL LIMIT 1"
@@ -105,7 +112,7 @@ class Files:
 
     def put(self, file: StoredFile) -> None:
         """Keep a file's row as it is given."""
-        (before,) = self._select("WHERE id = ?", file.id)
+        before = self.get(file.id)
         if file == before:
             return
         values = {name: getattr(file, name) for name in _COLUMNS.split(", ")}
@@ -150,9 +157,6 @@ class Files:
         for name, jpeg in pictures.items():
             self._database.run("INSERT INTO pictures VALUES (?, ?, ?)", image, name, jpeg)
         self._database.run("UPDATE images SET stale = 1 WHERE id = ?", image)
-
-    def get(self, file_id: int) -> StoredFile:
-        return self._select("WHERE id = ?", file_id)[0]
 
     def _select(self, clauses: str, *values: object) -> list[StoredFile]:
         rows = self._database.run(f"SELECT {_COLUMNS} FROM files {clauses}", *values)

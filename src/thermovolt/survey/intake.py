@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import Literal
 
 from thermovolt.formats.pairing import find_thermograms, is_paired_photo
+from thermovolt.names import some_of
 from thermovolt.reading import read
 from thermovolt.records.errors import ReadError, ResultsAtRiskError
 from thermovolt.store.files import Files, StoredFile
@@ -20,8 +21,6 @@ from thermovolt.survey.measuring import PAIRED_PHOTO, Job, Outcome, content_dige
 
 Others = Literal["refuse", "keep", "drop"]
 """What a run does about the survey's files that are not among its own."""
-
-_NAMES_SHOWN = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +87,6 @@ class Intake:
         unplaced = {row.id for row in matched.values()}
         kept, dropped = [], []
         for row in (row for row in files.present() if row.id not in unplaced):
-            # New content at its path outdates a failure, and must not hide that this is another card.
             if self._stays(row, others, is_overwritten=row.path in given):
                 kept.append(row)
             else:
@@ -108,8 +106,9 @@ class Intake:
             else:
                 jobs += self._place(named, file, is_done=self._is_done(row, file.found))
         due = [row for row in kept if row.pending or (remeasure_others and self._is_outdated(row))]
-        more = [job for row in due for job in self._measure_if_at_hand(row)]
-        return Entered(jobs + more, len(dropped), len(due) - len(more))
+        more = {job.file_id: job for row in due for job in self._measure_if_at_hand(row)}
+        out_of_reach = sum(row.id not in more and files.has_results(row.id) for row in due)
+        return Entered([*jobs, *more.values()], len(dropped), out_of_reach)
 
     def enter_arrival(self, found: Found) -> list[Job]:
         """Add a watched file, at a cost that does not grow with the survey. Other settings do not outdate it."""
@@ -202,18 +201,16 @@ class Intake:
             return False
 
     def _stays(self, row: StoredFile, others: Others, *, is_overwritten: bool) -> bool:
-        if is_overwritten:
+        if is_overwritten:  # Even of a file that was added, this may mean another card.
             return others == "keep" and self.store.files.has_results(row.id)
         if others == "drop":
             return row.added and Path(row.path).is_relative_to(absolute(self.store.folder) / UPLOADS_FOLDER)
         return others == "keep" or row.added
 
     def _refusal(self, dropped: list[str]) -> str:
-        names = ", ".join(dropped[:_NAMES_SHOWN])
-        more = f" and {len(dropped) - _NAMES_SHOWN} more" if len(dropped) > _NAMES_SHOWN else ""
         return (
             f"the survey in {self.store.folder} has results for files that are not in this run, or are now other"
-            f" shots: {names}{more}. Nothing was changed. Give a new --out for a new survey, --add to keep those"
+            f" shots: {some_of(dropped)}. Nothing was changed. Give a new --out for a new survey, --add to keep those"
             " results beside the new ones, or --replace to drop them"
         )
 
@@ -245,14 +242,14 @@ class Intake:
         self._place(replace(row, skipped=reason, measured_with=None), file, is_done=True)
 
     def _is_outdated(self, row: StoredFile) -> bool:
-        has_other_settings = row.measured_with != self.fingerprint and self.store.files.has_results(row.id)
+        has_other_settings = row.measured_with != self.fingerprint and self.store.files.has_images(row.id)
         return has_other_settings or self._has_new_photo(row)
 
     def _measure_if_at_hand(self, row: StoredFile) -> list[Job]:
         file = _OnDisk.of(Found(row.path, row.name, named=False))
         if _untouched(file, [row]) or _with_same_content(file, [row]):
             return self._place(row, file, is_done=False)
-        self.store.files.put(replace(row, pending=False, present=self.store.files.has_results(row.id)))
+        self.store.files.put(replace(row, pending=False, present=self.store.files.has_images(row.id)))
         return []
 
     def _place(self, row: StoredFile, file: _OnDisk, *, is_done: bool) -> list[Job]:
