@@ -72,6 +72,8 @@ def write_survey(folder: Path) -> None:
             tifffile.imwrite(
                 scratch,
                 celsius if shot.in_focus else cv2.GaussianBlur(celsius, (0, 0), _DEFOCUS_PX),
+                description="Unit: Celsius",
+                metadata=None,
                 datetime=_FIRST_SHOT + index * _BETWEEN_SHOTS,
                 extratags=[(_MAKE_TAG, "s", 0, "thermovolt", True), (_MODEL_TAG, "s", 0, "simulator", True)],
             )
