@@ -22,7 +22,7 @@ def test_keywords_add_to_options():
 
 @pytest.mark.parametrize("field", [{"emissivity": 95}, {"unit": "R"}, {"kelvin_per_count": 0}, {"emisivity": 0.9}])
 def test_impossible_options(field):
-    with pytest.raises(InputError, match=next(iter(field))):
+    with pytest.raises(InputError, match=next(iter(field)).replace("_", "[-_]")):
         read(build.fff(), **field)
 
 
