@@ -27,14 +27,14 @@ def demo(
     from thermovolt.survey.settings import Settings
 
     if _holds_users_work(out, IMAGES_FOLDER, SHEET_FILE):
-        raise InputError(f"{out} holds a real survey or its files, which the demo would replace; choose another --out")
+        raise InputError(f"{out} holds a real survey, which the demo would replace; choose another --out")
     details = SurveyDetails(
         site=_SITE,
         remarks="Every image in this report is simulated, and its faults were planted. No real equipment is shown.",
     )
-    with locked(out), Store(out, create=True) as store:
-        remember(store, ReportOptions(details=details))  # First, so that an interrupted demo is known for one.
     write_survey(out)
+    with locked(out), Store(out, create=True) as store:
+        remember(store, ReportOptions(details=details))  # Now, so that an interrupted demo is known for one.
     typer.echo(f"Rendered {len(SHOTS)} simulated images into {out / IMAGES_FOLDER}, with these faults planted:")
     for index, shot in enumerate(SHOTS):
         if shot.fault:
@@ -50,6 +50,8 @@ def _holds_users_work(out: Path, *names: str) -> bool:
     from thermovolt.store.store import Store
 
     if not (out / STORE_FILE).exists():
-        return any((out / name).exists() for name in names)
-    with Store(out) as store:
+        return False  # Its own files have names that say "simulated".
+    if not all((out / name).exists() for name in names):
+        return True
+    with Store(out, snapshot=True) as store:
         return remembered(store).details.site != _SITE

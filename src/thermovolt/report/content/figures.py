@@ -92,7 +92,7 @@ def profile_rows(survey: Survey, entry: Entry) -> Iterator[Figures]:
 def _shots(survey: Survey, entry: Entry) -> tuple[_Shot, _Shot | None]:
     """The finding's image, and its reference's if that is another."""
     store, reference = survey.store, entry.finding.reference
-    other_id = survey.image_ids.get((reference.file, reference.frame or 0)) if reference.file else None
+    other_id = store.image_id(reference.file, reference.frame or 0) if reference.file else None
     other = None if other_id is None else _Shot(store.inspection(other_id), store.pictures(other_id))
     return _Shot(entry.image, store.pictures(entry.image_id)), other
 

@@ -93,11 +93,6 @@ class Survey:
             scope.add(image_id, image)
         return scope
 
-    @cached_property
-    def image_ids(self) -> dict[tuple[str, int], int]:
-        """By file and frame."""
-        return {(row.file, row.frame): row.id for row in self.store.images()}
-
     def entries(self) -> Iterator[Entry]:
         for (image_id, finding_id), number in self.numbers.items():
             image = self.store.inspection(image_id)
