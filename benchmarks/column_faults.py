@@ -1,48 +1,38 @@
-"""Voltage heating: accuracy on faults added to real columns, false alarms, resolution between twins, and speed.
+"""Voltage heating: accuracy on simulated faults that were added to real columns.
 
-python -m benchmarks.column_faults [maps] [frames] [twins] [cases] [speed]     all of these if none is named
+python -m benchmarks.column_faults [maps] [frames]     both if none is named
 python -m benchmarks.column_faults patchcore     needs requirements/column_faults.txt
-python -m benchmarks.column_faults threshold     rewrites the shipped threshold; run it after any new segmenter
 """
 
 import dataclasses
-import json
-import statistics
+import math
 import sys
+from collections import defaultdict
 from functools import cache, partial
 
 import cv2
 import numpy as np
 
 from benchmarks.timing import REAL_DATA, cpu_ms, print_table
-from thermovolt.equipment.segmenter import Segmenter
-from thermovolt.heating.columns.examiner import ColumnExaminer
-from thermovolt.heating.columns.patches import cut_patch, encode
+from thermovolt.heating.columns.fault_maps import HeatingModel
+from thermovolt.heating.columns.patches import cut_patch, encode, pattern_of_twins
+from thermovolt.heating.shapes import Unit, within
 from thermovolt.learn.heating.evaluation import evaluate_maps, network_map
-from thermovolt.learn.heating.images import OutlinedImage, labelled_images
-from thermovolt.learn.heating.threshold import calibrate_on
-from thermovolt.learn.heating.train import healthy_columns, save_threshold
+from thermovolt.learn.heating.images import labelled_images
+from thermovolt.learn.heating.train import healthy_columns
 from thermovolt.learn.heating.trials import read_trials, with_kinds
 from thermovolt.learn.labels import read_labels
 from thermovolt.pipeline import inspect
-from thermovolt.reading import read
-from thermovolt.simulate.scenes import Fault, render_scene
 
 SUBSTATIONS = REAL_DATA / "substations"
 LABELS = SUBSTATIONS / "equipment.json"
-FALSE_ALARM_RATE = 0.04
-SCENES = 20
 NEAR_PX = 3
-EXAMINER = ColumnExaminer()
+HEATING = HeatingModel()
 
 
 @cache
 def trials():
     return with_kinds(read_trials(SUBSTATIONS / "column_faults.npz"), read_labels(LABELS, "val"))
-
-
-def frames_of(split):
-    return [image for image in json.loads(LABELS.read_bytes())["images"] if image["split"] == split]
 
 
 def print_figures(groups):
@@ -51,7 +41,7 @@ def print_figures(groups):
 
 
 def maps():
-    print_figures(evaluate_maps(trials(), partial(network_map, EXAMINER)))
+    print_figures(evaluate_maps(trials(), partial(network_map, HEATING)))
 
 
 def patchcore():
@@ -59,13 +49,13 @@ def patchcore():
     import torch
     from anomalib.models.image.patchcore.torch_model import PatchcoreModel
 
-    shape = EXAMINER.settings.architecture.patch_shape
+    shape = HEATING.settings.architecture.patch_shape
     torch.manual_seed(0)
     torch.set_num_threads(1)
     model = PatchcoreModel(layers=["layer2", "layer3"], backbone="resnet18.a1_in1k")
 
     def as_image(patch):
-        column = encode(patch.celsius, patch.mask, patch.flanks_c, patch.level_c)[0]
+        column = encode(patch.celsius, patch.mask, patch.flanks_c, patch.level_c, pattern_of_twins(patch, ()))[0]
         return torch.from_numpy(cv2.resize(column, None, fx=2, fy=2)).expand(1, 3, -1, -1)
 
     def map_of(trial):
@@ -85,13 +75,9 @@ def patchcore():
     some = trials()[::10]
     ours_ms, peer_ms = (
         cpu_ms(lambda job=job: [job(trial) for trial in some], 3) / len(some)
-        for job in (partial(network_map, EXAMINER), map_of)
+        for job in (partial(network_map, HEATING), map_of)
     )
     print_table(("Ours, ms a column", "PatchCore, ms", "Ratio"), [(ours_ms, peer_ms, peer_ms / ours_ms)])
-
-
-def voltage_findings(inspection):
-    return [finding for finding in inspection.findings if finding.heating == "voltage"]
 
 
 def put_back(healthy, faulty, celsius):
@@ -107,107 +93,29 @@ def put_back(healthy, faulty, celsius):
 
 
 def frames():
-    """Through `inspect`, with the segmenter's outlines. A finding counts only if it points at the fault."""
-    thermograms = {image["file_name"][7:-5]: read(SUBSTATIONS / image["file_name"]) for image in frames_of("val")}
-    flagged = [bool(voltage_findings(inspect(thermogram))) for thermogram in thermograms.values()]
-    print_table(("Unchanged val frames", "With a voltage finding"), [(len(flagged), statistics.fmean(flagged))])
-    outcomes = []
+    """Through `inspect`. Left out are faults on metal, and cold ones on anything but a string."""
+    labels = read_labels(LABELS, "val")
+    images = dict(zip((image.path.stem for image in labels), labelled_images(labels), strict=True))
+    found = defaultdict(list)
     for healthy, faulty in zip(trials()[::2], trials()[1::2], strict=True):
-        thermogram = thermograms[healthy.frame]
-        celsius, column, fault = put_back(healthy, faulty, thermogram.celsius)
-        inspection = inspect(dataclasses.replace(thermogram, celsius=celsius, warmth=celsius))
-        hosts = [item for item in inspection.equipment if item.profile and holds(item, fault)]
-        outcomes.append(
-            {
-                "size": faulty.peak_k,
-                "claimed": any(item.smallest_visible_fault_k <= faulty.peak_k for item in hosts),
-                "judged": bool(hosts),
-                "at fault": any(fault[finding.y, finding.x] for finding in voltage_findings(inspection)),
-                "on column": any(column[finding.y, finding.x] for finding in voltage_findings(inspection)),
-                "any": any(fault[finding.y, finding.x] for finding in inspection.findings),
-            }
-        )
-    groups = {f"{size} K": [row for row in outcomes if row["size"] == size] for size in (1, 2, 3, 5)}
-    groups["3 and 5 K"] = groups["3 K"] + groups["5 K"]
-    groups["at least the smallest visible"] = [row for row in outcomes if row["claimed"]]
-    print_table(
-        (
-            "Fault",
-            "Cases",
-            "Column judged",
-            "Voltage finding at the fault",
-            "On its column",
-            "Any finding at the fault",
-        ),
-        (
-            (
-                name,
-                len(rows),
-                *(np.mean([row[key] for row in rows]) for key in ("judged", "at fault", "on column", "any")),
-            )
-            for name, rows in groups.items()
-        ),
-    )
-
-
-def holds(item, fault):
-    y, x = np.argwhere(fault).mean(axis=0)
-    return cv2.pointPolygonTest(np.array(item.outline, np.float32), (x, y), measureDist=False) >= 0
-
-
-def twins():
-    """Three simulated arresters on an even night, with exact outlines."""
-
-    def outcome(seed, faults):
-        scene = render_scene(seed, kind="arrester", weather="even_night", faults=faults)
-        suspects = EXAMINER.examine(scene.thermogram, scene.equipment).suspects
-        faulty = {fault.equipment: fault.fault.pattern for fault in scene.faults}
-        found = [suspect for suspect in suspects if suspect.equipment in faulty]
-        return bool(found), any(faulty[s.equipment] == s.pattern for s in found), len(suspects) > len(found)
-
-    rows = [("none", 0.0, *np.mean([outcome(seed, []) for seed in range(SCENES)], axis=0))]
-    for pattern in ("whole_unit", "local_band", "local_spot", "cold_disc"):
-        for size_k in (0.5, 1.0, 2.0):
-            outcomes = [outcome(seed, [Fault(pattern, size_k, phase=seed % 3)]) for seed in range(SCENES)]
-            rows.append((pattern, size_k, *np.mean(outcomes, axis=0)))
-    print_table(("Simulated fault", "K", "Found", "Named rightly", "A healthy unit flagged"), rows)
-
-
-def cases():
-    rows = []
-    for name in ("C600_std5.jpg", "C600_std6.jpg"):
-        findings = inspect(REAL_DATA / "cameras" / "dlt664" / name).findings
-        rows += [(name, f.heating, f.pattern, f.x, f.y, f.difference_k, f.severity, f.score) for f in findings]
-        rows += [] if findings else [(name, "none", *[""] * 6)]
-    print_table(("File", "Heating", "Pattern", "x", "y", "Difference, K", "Severity", "Score"), rows)
-
-
-def speed():
-    segmenter, rows = Segmenter(), []
-    thermograms = [read(SUBSTATIONS / image["file_name"]) for image in frames_of("val")[::4]]
-    for size in ((384, 288), (640, 480), (2048, 1536)):
-        enlarged = [thermogram.from_celsius(cv2.resize(thermogram.celsius, size)) for thermogram in thermograms]
-        images = [(thermogram, segmenter.outline(thermogram)) for thermogram in enlarged]
-        columns = statistics.fmean(len(EXAMINER.cases(*image)) for image in images)
-        total_ms = cpu_ms(lambda images=images: [EXAMINER.examine(*image) for image in images], 3)
-        rows.append((f"{size[0]} x {size[1]}", columns, total_ms / len(images)))
-    print_table(("Frame", "Columns judged", "ms a frame"), rows)
-
-
-def threshold():
-    """From the `train` frames with no labelled hot spot, outlined by the shipped segmenter."""
-    segmenter = Segmenter()
-    thermograms = (
-        read(SUBSTATIONS / image["file_name"]) for image in frames_of("train") if not image["hot_spots_xyxy"]
-    )
-    images = (OutlinedImage(thermogram, segmenter.outline(thermogram)) for thermogram in thermograms)
-    calibration = calibrate_on(EXAMINER, images, FALSE_ALARM_RATE)
-    save_threshold(calibration, EXAMINER.folder)
-    print(calibration)
+        image = images[healthy.frame]()
+        celsius, column, fault = put_back(healthy, faulty, image.thermogram.celsius)
+        added_k = celsius - image.thermogram.celsius
+        centre = tuple(np.argwhere(fault).mean(axis=0)[::-1])
+        middle = tuple(np.argwhere(column).mean(axis=0)[::-1])
+        columns = (Unit(item) for item in image.equipment if item.family == "column")
+        host = min(columns, key=lambda unit: math.dist(unit.axis.centre, middle))
+        is_cold = added_k.sum() < 0
+        if not within(host.insulation, host.axis.place(centre)) or (is_cold and "insulator_string" not in host.kinds):
+            continue
+        findings = inspect(dataclasses.replace(image.thermogram, celsius=celsius, warmth=celsius)).findings
+        found[faulty.peak_k].append(any(fault[each.y, each.x] for each in findings if each.heating == "voltage"))
+    groups = {f"{size_k:g} K": found[size_k] for size_k in sorted(found)} | {"3 and 5 K": found[3] + found[5]}
+    rows = ((name, len(cases), np.mean(cases)) for name, cases in groups.items())
+    print_table(("Fault", "Cases", "Voltage finding at the fault"), rows)
 
 
 if __name__ == "__main__":
-    usual = (maps, frames, twins, cases, speed)
-    by_name = {part.__name__: part for part in (*usual, patchcore, threshold)}
-    for part in [by_name[name] for name in sys.argv[1:]] or usual:
-        part()
+    by_name = {part.__name__: part for part in (maps, frames, patchcore)}
+    for name in sys.argv[1:] or ("maps", "frames"):
+        by_name[name]()

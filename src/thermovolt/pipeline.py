@@ -4,7 +4,7 @@ Measuring is slow and needs the image. Grading is instant and needs only the mea
 """
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from importlib.metadata import version
@@ -22,9 +22,9 @@ from thermovolt.equipment.segmenter import DEFAULT_MIN_SCORE, Segmenter
 from thermovolt.formats.bare_numbers import checked_as_celsius
 from thermovolt.grading.image import grade_image
 from thermovolt.grading.rules import Rulebook
-from thermovolt.heating.columns.examiner import ColumnExaminer
+from thermovolt.heating.columns.fault_maps import HeatingModel
 from thermovolt.heating.examine import examine
-from thermovolt.heating.ranker import RANKER_FILE
+from thermovolt.heating.model import MODEL_FILE
 from thermovolt.networks import DESCRIPTION_FILE, NETWORK_FILE, Device, shipped_folder
 from thermovolt.reading import FileSource, read
 from thermovolt.records.base import Record
@@ -52,7 +52,7 @@ class MeasureSettings(Record):
         if self.segmenter == "network":
             folders.append(self.segmenter_model or shipped_folder("segmenter"))
         paths = (folder / name for folder in folders for name in (DESCRIPTION_FILE, NETWORK_FILE))
-        return [path for path in (*paths, Path(str(RANKER_FILE))) if path.is_file()]
+        return [path for path in (*paths, MODEL_FILE) if path.is_file()]
 
     def fingerprint(self) -> str:
         """Changes with the settings, the content of the models and the release, but not with where they run."""
@@ -75,8 +75,8 @@ class Instruments:
     settings: MeasureSettings
 
     @cached_property
-    def columns(self) -> ColumnExaminer:
-        return ColumnExaminer(self.settings.heating_model, self.settings.device)
+    def heating(self) -> HeatingModel:
+        return HeatingModel(self.settings.heating_model, self.settings.device)
 
     @cached_property
     def _segmenter(self) -> Segmenter:
@@ -90,10 +90,23 @@ class Instruments:
         """Load now, so that a damaged model or a missing GPU is not blamed on an image."""
         if self.settings.segmenter == "network":
             self._segmenter.load()
-        self.columns.load()
+        self.heating.load()
 
     def measure(self, thermogram: Thermogram) -> Measurement:
-        return examine(thermogram, self._outline(thermogram), self.columns)
+        return examine(thermogram, self._outline(thermogram), self.heating)
+
+    def with_insulation(self, thermogram: Thermogram, equipment: Sequence[Equipment]) -> list[Equipment]:
+        """The equipment, with the sheds found on any column that a person drew."""
+        drawn = [item for item in equipment if item.family == "column" and item.insulation is None]
+        if not drawn or self.settings.segmenter == "otsu":
+            return list(equipment)
+        found = self._segmenter.insulation_of(
+            thermogram, [(item.kind, np.array(item.outline, np.float32)) for item in drawn]
+        )
+        sheds = {
+            item.id: stretches.tolist() for item, stretches in zip(drawn, found, strict=True) if stretches is not None
+        }
+        return [Equipment(**dict(item) | {"insulation": sheds.get(item.id, item.insulation)}) for item in equipment]
 
     def _outline(self, thermogram: Thermogram) -> tuple[Equipment, ...]:
         if self.settings.segmenter == "otsu":

@@ -7,6 +7,7 @@ from thermovolt.grading.image import grade_image
 from thermovolt.grading.levels import LEVEL_RANK
 from thermovolt.records.context import Context
 from thermovolt.records.corrections import Decide
+from thermovolt.records.equipment import Candidate
 from thermovolt.records.measurement import Ambient, Doubt
 
 
@@ -84,6 +85,52 @@ def test_a_small_rise_with_a_large_delta_is_provisional():
     assert (finding.severity, finding.grades[0].grade) == ("minor", "general (provisional)")
 
 
+@pytest.mark.parametrize(
+    ("load_pct", "action"),
+    [
+        (None, "Watch it, and measure again at a higher load."),
+        (20, "Watch it, and measure again at a higher load."),
+        (100, "Record it and repair at a planned outage."),
+        (40, "Record it and repair at a planned outage. Keep the load from rising: at full load it would be serious."),
+    ],
+)
+def test_the_action_agrees_with_the_load(load_pct, action):
+    assert graded(suspect(33, 25.2), ambient_c=25, load_pct=load_pct).action == action
+
+
+def test_no_grade_is_given_over_a_like_part_where_there_is_none():
+    finding = graded(suspect(60, 30, basis="same_unit"), standard="neta", ambient_c=25)
+    assert [grade.standard for grade in finding.grades] == ["DL/T 664-2016", "NETA Table 100.18, over ambient"]
+
+
+def unsure(found, *kinds):
+    (item,) = measurement(kind=kinds[0]).equipment
+    candidates = tuple(Candidate(kind=kind, probability=0.45) for kind in kinds)
+    return measurement(found, equipment=(item.model_copy(update={"kind_sure": False, "candidates": candidates}),))
+
+
+@pytest.mark.parametrize(
+    ("found", "kinds", "severity", "lowest", "settled"),
+    [
+        (voltage_suspect(1.5), ("current_transformer", "arrester"), "serious", "none", None),
+        (suspect(85, 45), ("post_insulator", "bushing"), "critical", "serious", "serious"),
+    ],
+)
+def test_an_unsure_kind_gives_the_graver_grade_until_the_user_names_it(found, kinds, severity, lowest, settled):
+    (finding,) = grade_image(unsure(found, *kinds), Context(ambient_c=20)).findings
+    assert (finding.severity, finding.severity_range, finding.likely_kinds) == (severity, (lowest, severity), kinds)
+    assert finding.question == f"Which is it: {kinds[0].replace('_', ' ')} or {kinds[1]}?"
+
+    named = grade_image(unsure(found, *kinds), Context(ambient_c=20, kind=kinds[0].replace("_", " ").title()))
+    assert [(each.severity, each.question) for each in named.findings] == ([(settled, None)] if settled else [])
+    assert named.equipment[0].kind_sure
+
+
+def test_an_unsure_kind_that_changes_no_grade_raises_no_question():
+    (finding,) = grade_image(unsure(voltage_suspect(4), "arrester", "bushing")).findings
+    assert (finding.severity, finding.severity_range, finding.question) == ("serious", None, None)
+
+
 def test_only_a_like_unit_can_clear_a_hot_spot():
     cleared = grade_image(measurement(suspect(40, 36)), Context(ambient_c=25))
     assert (cleared.verdict, [found.max_c for found in cleared.within_limits]) == ("healthy", [40])
@@ -116,7 +163,7 @@ def test_uncertainty_across_no_fault_is_undetermined(difference_k):
     ("found", "kind"),
     [
         (suspect(26, 20, basis="surroundings", uncertainty_k=14), "joint"),
-        (voltage_suspect(1.9, "local_band", uncertainty_k=9), "breaker"),
+        (voltage_suspect(2.6, "local_band", uncertainty_k=9), "breaker"),
         (voltage_suspect(-3, "cold_disc", uncertainty_k=9), "insulator_string"),
     ],
 )

@@ -2,10 +2,10 @@ from typing import get_args
 
 import pytest
 
-from tests.grading.suspects import measurement, suspect, voltage_suspect
+from tests.grading.suspects import measurement, suspect
 from thermovolt.grading.image import grade_image
 from thermovolt.grading.levels import Ladder
-from thermovolt.grading.rules import load_rulebook
+from thermovolt.grading.rules import Case, load_rulebook
 from thermovolt.records.context import Context
 from thermovolt.records.equipment import FAMILY_OF_KIND
 from thermovolt.records.errors import InputError
@@ -72,7 +72,7 @@ def test_every_part_and_kind_has_a_limit(name):
     standard = load_rulebook([name]).standards[0]
     very_hot = {"max_c": 200, "difference_k": 1, "rise_k": 180, "delta_pct": 1}
     for part in set(get_args(Part)) - {"insulation"}:
-        assert Ladder.of(standard, suspect(200, 199, part=part), None).level(very_hot) == "critical"
+        assert Ladder.of(standard, Case("current", part, None, "hot_spot")).level(very_hot) == "critical"
     warm = {"max_c": 25, "difference_k": 5, "rise_k": None, "delta_pct": None}
     for kind in (*FAMILY_OF_KIND, None):
-        assert Ladder.of(standard, voltage_suspect(5), kind).level(warm) == "serious"
+        assert Ladder.of(standard, Case("voltage", "insulation", kind, "whole_unit")).level(warm) == "serious"

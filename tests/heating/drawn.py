@@ -4,11 +4,30 @@ import cv2
 import numpy as np
 
 from thermovolt.equipment.regions import measure_equipment
+from thermovolt.grading.image import grade_image, suspects_of
+from thermovolt.heating.columns.fault_maps import HeatingModel
+from thermovolt.heating.examine import examine
+from thermovolt.heating.like_parts import Shot
+from thermovolt.records.context import Context
 from thermovolt.records.thermogram import Thermogram
 
 SKY_C, AIR_C, HEALTHY_C = -10.0, 20.0, 23.0
 PHASE_X = (90, 160, 230)
 JOINT_Y = 80
+HEATING = HeatingModel()
+
+
+def measured(thermogram, equipment=()):
+    thermogram = thermogram if isinstance(thermogram, Thermogram) else Thermogram.from_celsius(thermogram)
+    return examine(thermogram, equipment, HEATING)
+
+
+def suspects(thermogram, equipment=()):
+    return suspects_of(Shot(measured(thermogram, equipment)))
+
+
+def inspected(thermogram, equipment=(), rulebook=None, **context):
+    return grade_image(measured(thermogram, equipment), Context(**context), rulebook)
 
 
 def box(left, top, right, bottom):

@@ -2,39 +2,44 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from tests.heating.drawn import bay, with_joints
-from thermovolt.heating.across_frames import compare_across_frames
-from thermovolt.heating.columns.examiner import ColumnExaminer
-from thermovolt.heating.examine import examine
+from tests.heating.columns.stage import draw, heat
+from tests.heating.drawn import bay, measured, with_joints
+from thermovolt.grading.image import suspects_of
+from thermovolt.heating.like_parts import Shot, neighbours_in_bay
 from thermovolt.records.context import Context
 from thermovolt.records.thermogram import Capture
 
-COLUMNS = ColumnExaminer()
 PHASES = [Context(phase=phase) for phase in "ABC"]
 NOON = datetime(2024, 5, 1, 12)
 
 
-def shot(name, joint_c, air_c=20, taken=NOON, **changes):
+def joint(joint_c, air_c=20, taken=NOON):
     """One phase alone in its image."""
-    measured = examine(*with_joints(bay((None, joint_c, None), air_c=air_c), phases=[1]), COLUMNS)
-    return measured.model_copy(update={"file": name, "capture": Capture(taken=taken), **changes})
+    alone = measured(*with_joints(bay((None, joint_c, None), air_c=air_c), phases=[1]))
+    return alone.model_copy(update={"capture": Capture(taken=taken)})
 
 
-def test_a_hot_joint_takes_its_reference_from_another_phase():
-    shots = [shot("a", 24), shot("b", 60), shot("c", 24)]
-    assert shots[1].suspects[0].reference.basis == "surroundings"
-
-    (suspect,) = compare_across_frames(shots, PHASES)[1].suspects
-
-    assert (suspect.reference.basis, suspect.reference.celsius) == ("twin", pytest.approx(24, abs=0.3))
-    assert suspect.reference.file in ("a", "c")
+def column(rise_k, kind="arrester"):
+    celsius, equipment = draw(kind=kind)
+    heat(celsius, 40, rise_k)
+    return measured(celsius, equipment)
 
 
-@pytest.mark.parametrize(("air_c", "suspects"), [(20, [0, 1, 0]), (27, [0, 0, 0])])
-def test_a_joint_warm_only_by_comparison_is_a_suspect_unless_its_whole_image_is_warm(air_c, suspects):
-    shots = [shot("a", 21, suspects=()), shot("b", 29, air_c, suspects=()), shot("c", 21, suspects=())]
+def compared(measurements, contexts=PHASES):
+    named = (each.model_copy(update={"file": name}) for each, name in zip(measurements, "abc", strict=False))
+    shots = list(map(Shot, named, contexts))
+    return list(map(suspects_of, shots, neighbours_in_bay(shots)))
 
-    assert [len(image.suspects) for image in compare_across_frames(shots, PHASES)] == suspects
+
+def test_a_hot_joint_takes_its_reference_from_the_coolest_other_phase():
+    (), (suspect,), () = compared([joint(23), joint(60), joint(22)])
+
+    assert (suspect.reference.basis, suspect.reference.file) == ("twin", "c")
+    assert suspect.reference.celsius == pytest.approx(22, abs=0.3)
+
+
+def test_a_joint_in_an_image_that_reads_warm_all_over_is_no_suspect():
+    assert compared([joint(21), joint(29, air_c=28), joint(21)]) == [[], [], []]
 
 
 @pytest.mark.parametrize(
@@ -47,13 +52,25 @@ def test_a_joint_warm_only_by_comparison_is_a_suspect_unless_its_whole_image_is_
     ],
 )
 def test_images_of_one_phase_or_another_load_or_day_are_not_compared(contexts, gap_h):
-    shots = [shot("a", 60), shot("b", 21, taken=NOON + timedelta(hours=gap_h))]
+    (suspect,), () = compared([joint(60), joint(21, taken=NOON + timedelta(hours=gap_h))], contexts)
 
-    assert compare_across_frames(shots, contexts) == shots
+    assert suspect.reference.basis == "surroundings"
 
 
 @pytest.mark.parametrize(("contexts", "basis"), [(PHASES, "twin"), ([Context()] * 3, "surroundings")])
 def test_one_fault_taken_three_times_is_not_mistaken_for_balanced_load(contexts, basis):
-    compared = compare_across_frames([shot(name, 50) for name in "abc"], contexts)
+    found = compared([joint(50)] * 3, contexts)
 
-    assert [image.suspects[0].reference.basis for image in compared] == [basis] * 3
+    assert [suspect.reference.basis for (suspect,) in found] == [basis] * 3
+
+
+def test_a_column_that_is_warm_all_over_is_found_against_the_other_images():
+    (), (), (suspect,) = compared([column(0), column(0.05), column(2)])
+
+    assert (suspect.pattern, suspect.reference.file) == ("whole_unit", "a")
+    assert suspect.max_c - suspect.reference.celsius == pytest.approx(2, abs=0.1)
+
+
+@pytest.mark.parametrize(("rise_k", "kind"), [(1.7, "arrester"), (0, "bushing")], ids=["camera drift", "another kind"])
+def test_an_unfit_twin_in_another_image_raises_nothing(rise_k, kind):
+    assert compared([column(2), column(rise_k, kind)]) == [[], []]

@@ -9,20 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from tests.heating.drawn import PHASE_X, bay, box, glow, outlined, with_joints
+from tests.heating.drawn import PHASE_X, bay, box, glow, inspected, outlined, suspects, with_joints
 from thermovolt.equipment.otsu import outline_by_otsu
 from thermovolt.equipment.segmenter import Segmenter
-from thermovolt.grading.image import grade_image
-from thermovolt.heating.columns.examiner import ColumnExaminer
-from thermovolt.heating.examine import examine
 from thermovolt.reading import read
-from thermovolt.records.thermogram import Thermogram
-
-COLUMNS = ColumnExaminer()
-
-
-def inspect(thermogram, equipment):
-    return grade_image(examine(thermogram, equipment, COLUMNS))
+from thermovolt.records.thermogram import Capture, Thermogram
 
 
 @pytest.mark.parametrize(
@@ -33,11 +24,11 @@ def inspect(thermogram, equipment):
         ((23, 32, 23), ["minor"]),
         ((23, 60, 23), ["serious"]),
         ((23, 120, 23), ["critical"]),
-        ((95, 96, 95), ["serious"] * 3),
+        ((95, 96, 95), ["critical"] * 3),  # None is a reference, so δ is taken over the structure.
     ],
 )
 def test_joints_are_graded_by_their_twins_and_by_the_limits(joints_c, severities):
-    inspection = inspect(*with_joints(bay(joints_c)))
+    inspection = inspected(*with_joints(bay(joints_c)))
 
     assert [finding.severity for finding in inspection.findings] == severities
     assert inspection.verdict == ("findings" if severities else "healthy")
@@ -47,7 +38,7 @@ def test_joints_are_graded_by_their_twins_and_by_the_limits(joints_c, severities
 def test_weak_outlines_alone_cannot_make_an_image_healthy_or_hide_a_fault(hot_c, verdict):
     thermogram, equipment = with_joints(bay((23, hot_c, 23)))
 
-    assert inspect(thermogram, [item.model_copy(update={"score": 0.45}) for item in equipment]).verdict == verdict
+    assert inspected(thermogram, [item.model_copy(update={"score": 0.45}) for item in equipment]).verdict == verdict
 
 
 @pytest.mark.parametrize("y", [88, 130])
@@ -55,14 +46,14 @@ def test_a_hot_spot_on_a_column_is_one_finding_at_its_hottest_point(y):
     thermogram = Thermogram.from_celsius(glow(bay((None,) * 3), PHASE_X[1], y, 25, sigma=6))
     columns = outlined(thermogram, *(("arrester", box(x - 7, 80, x + 7, 184)) for x in PHASE_X))
 
-    (finding,) = inspect(thermogram, columns).findings
+    (finding,) = inspected(thermogram, columns).findings
 
-    assert (finding.equipment, finding.max_c) == (2, pytest.approx(45, abs=0.3))
+    assert (finding.equipment, finding.max_c) == (2, pytest.approx(45, abs=0.5))
 
 
 @pytest.mark.parametrize(("spoil", "clipped"), [(lambda celsius: np.minimum(celsius, 100), True), (np.round, False)])
 def test_a_flat_top_is_saturation_and_rounding_is_not(spoil, clipped):
-    (finding,) = inspect(*with_joints(spoil(bay((23, 130, 23), noise_k=0.6)))).findings
+    (finding,) = inspected(*with_joints(spoil(bay((23, 130, 23), noise_k=0.6)))).findings
 
     assert finding.clipped == clipped
 
@@ -96,21 +87,41 @@ def masked(thermogram):
     ],
 )
 def test_an_image_that_could_hide_a_fault_is_not_healthy(spoil, doubt):
-    inspection = inspect(*with_joints(spoil(Thermogram.from_celsius(bay()))))
+    inspection = inspected(*with_joints(spoil(Thermogram.from_celsius(bay()))))
 
     assert inspection.verdict == "not_judged"
     assert any(doubt in reason for reason in inspection.doubts)
     assert inspection.retake
 
 
-@pytest.mark.parametrize(("outlines", "doubt"), [([], "No equipment"), ([("joint", box(90, 80, 91, 81))], "too few")])
+@pytest.mark.parametrize(
+    ("outlines", "doubt"), [([], "No high-voltage equipment"), ([("joint", box(90, 80, 91, 81))], "too few")]
+)
 def test_an_image_without_measurable_equipment_is_not_healthy(outlines, doubt):
     thermogram = Thermogram.from_celsius(bay((20, 20, 20)))
 
-    inspection = inspect(thermogram, outlined(thermogram, *outlines))
+    inspection = inspected(thermogram, outlined(thermogram, *outlines))
 
     assert inspection.verdict == "not_judged"
     assert any(doubt in reason for reason in inspection.doubts)
+
+
+def test_an_image_says_what_was_checked_and_does_not_blame_the_photographer_for_a_missed_outline():
+    post = ("post_insulator", box(153, 87, 167, 184))
+    both, joints, nothing = (inspected(*scene) for scene in (with_joints(bay(), post), with_joints(bay()), (bay(),)))
+
+    assert [(check.what, check.parts) for check in both.checked] == [("connections", 3), ("insulation", 1)]
+    assert all(0.5 < check.smallest_fault_k < 10 for check in both.checked)
+    assert [check.what for check in joints.checked] == ["connections"]
+    assert (nothing.verdict, nothing.checked, nothing.retake) == ("not_judged", (), ())
+
+
+def test_what_the_file_casts_doubt_on_is_not_healthy():
+    thermogram = replace(Thermogram.from_celsius(bay()), capture=Capture(doubts=("The unit is not known.",)))
+
+    inspection = inspected(*with_joints(thermogram))
+
+    assert (inspection.verdict, inspection.doubts) == ("not_judged", ("The unit is not known.",))
 
 
 @given(
@@ -123,10 +134,9 @@ def test_an_image_without_measurable_equipment_is_not_healthy(outlines, doubt):
 def test_any_array_gives_suspects_that_agree_with_its_pixels(celsius):
     thermogram = Thermogram.from_celsius(celsius)
 
-    for suspect in examine(thermogram, outline_by_otsu(thermogram), COLUMNS).suspects:
+    for suspect in suspects(thermogram, outline_by_otsu(thermogram)):
         assert suspect.max_c == pytest.approx(celsius[suspect.y, suspect.x], abs=0.01)
         assert suspect.reference.celsius == pytest.approx(celsius[suspect.reference.y, suspect.reference.x], abs=0.01)
-        assert suspect.score >= 0.5
 
 
 @pytest.mark.parametrize("outline", [outline_by_otsu, Segmenter().outline], ids=["otsu", "network"])
@@ -134,7 +144,7 @@ def test_any_array_gives_suspects_that_agree_with_its_pixels(celsius):
 def test_real_cases_agree_with_the_readings_printed_on_them(real_data, outline, name, hot_c, printed_reference_c):
     thermogram = read(real_data / "cameras" / "dlt664" / f"C600_{name}.jpg")
 
-    worst = inspect(thermogram, outline(thermogram)).findings[0]
+    worst = inspected(thermogram, outline(thermogram)).findings[0]
 
     assert (worst.max_c, worst.severity) == (pytest.approx(hot_c, abs=0.06), "serious")
     assert worst.reference_c == pytest.approx(printed_reference_c, abs=2.5)

@@ -6,6 +6,7 @@ import signal
 from functools import cache
 
 from tests.formats import build
+from thermovolt.grading.image import grade_image
 from thermovolt.pipeline import MeasureSettings
 from thermovolt.report.pictures import render_pictures
 from thermovolt.simulate.scenes import Fault, render_scene
@@ -37,7 +38,7 @@ def save(path, fault_k=0, second=0):
 
 def render_or_die(thermogram, measurement):
     """Kills the worker on an image with a fault."""
-    if measurement.suspects:
+    if grade_image(measurement).findings:
         os.kill(os.getpid(), signal.SIGKILL)
     return render_pictures(thermogram, measurement)
 

@@ -108,11 +108,12 @@ def test_a_sequence_that_grows_counts_each_frame_once(site):
 def test_a_frame_is_compared_with_the_latest_of_the_other_phases(site, monkeypatch):
     compared = []
 
-    def compare(measurements, contexts):
-        compared.append(sorted(measurement.file for measurement in measurements))
-        return measurements
+    def compare(shots):
+        if len(shots) > 1:
+            compared.append(sorted(shot.measurement.file for shot in shots))
+        return [[] for _ in shots]
 
-    monkeypatch.setattr("thermovolt.survey.regrading.compare_across_frames", compare)
+    monkeypatch.setattr("thermovolt.survey.regrading.neighbours_in_bay", compare)
     for phase in "ABABC":
         site.shoot(0, name=f"{phase}/{{}}.npy")
     site.run(context=ContextBook(rows=[ContextRow(folder=x, context=Context(bay="1", phase=x)) for x in "ABC"]))

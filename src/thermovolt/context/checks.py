@@ -57,10 +57,11 @@ def check_against(book: ContextBook, shots: Sequence[Shot]) -> list[str]:
 
 def _dispute(field: str, rows: list[ContextRow], subject: str) -> str:
     name, unit = name_and_unit(field)
-    first_rows: dict[float, ContextRow] = {}
+    first_rows: dict[float | str, ContextRow] = {}
     for row in rows:
         first_rows.setdefault(getattr(row.context, field), row)
-    claims = [f"{value:g}{unit} in {row.label}" for value, row in first_rows.items()]
+    form = "" if field == "kind" else "g"
+    claims = [f"{value:{form}}{unit} in {row.label}" for value, row in first_rows.items()]
     return f"the {name} of {subject} is {' but '.join(claims[:_CLAIMS_SHOWN])}"
 
 

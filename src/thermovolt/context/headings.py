@@ -18,6 +18,7 @@ _HEADINGS = {
     " equipment name, device, equipo, activo, equipamento, ativo, 设备, 设备名称, 设备编号",
     "bay": "bay, bay name, feeder, circuit, bahia, celda, vao, 间隔, 间隔名称",
     "phase": "phase, fase, 相, 相别, 相位",
+    "kind": "kind, equipment kind, kind of equipment",
     "voltage_kv": "voltage, rated voltage, voltage level, kv, tension, voltaje, tensao, 电压, 电压等级",
     "load_a": "load, load current, current, amps, carga, corriente, corrente, 负荷, 负荷电流, 电流",
     "load_pct": "loading, load share, load factor, percent load, 负荷率, 负载率",

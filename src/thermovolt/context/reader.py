@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 from pydantic import ValidationError
 
@@ -19,6 +20,7 @@ from thermovolt.records.errors import InputError
 from thermovolt.records.problems import reason
 
 _HEADER_WITHIN_ROWS = 50
+T = TypeVar("T")
 _NAMES = ("file", "folder", "asset", "bay", "phase")
 _TIMES = ("date", "start", "end")
 _BLANKS = frozenset(("", "-", "--", "–", "—", "?", "n/a", "#n/a", "na", "nan", "none", "null"))
@@ -103,6 +105,8 @@ class _Table:
                     raise ValueError("is a formula with no stored result; open the workbook in Excel and save it")
                 if heading.field in _NAMES:
                     values[heading.field] = _name(cell)
+                elif heading.field == "kind":
+                    values |= _checked({"kind": _name(cell)})
                 elif heading.field not in _TIMES:
                     values |= self._quantity(heading, cell)
                 elif not is_named:
@@ -116,14 +120,7 @@ class _Table:
 
     def _quantity(self, heading: Heading, cell: Cell) -> dict[str, float]:
         field, value = read_quantity(cell, heading.field, heading.unit, self._decimal_mark)
-        quantity = {field: value}
-        try:
-            Context.model_validate(quantity).check()
-        except ValidationError as error:
-            raise ValueError(f"cannot be: {reason(error.errors()[0])}") from None
-        except InputError as error:
-            raise ValueError(f"cannot be: {error}") from None
-        return quantity
+        return _checked({field: value})
 
     @cached_property
     def _decimal_mark(self) -> str | None:
@@ -136,6 +133,16 @@ class _Table:
     def _cells_of(self, fields: tuple[str, ...]) -> Iterator[Cell]:
         columns = [at for at, heading in self.headings.items() if heading.field in fields]
         return (row[at] for row in self.grid[self.header + 1 :] for at in columns if at < len(row))
+
+
+def _checked(values: dict[str, T]) -> dict[str, T]:
+    try:
+        Context.model_validate(values).check()
+    except ValidationError as error:
+        raise ValueError(f"cannot be: {reason(error.errors()[0])}") from None
+    except InputError as error:
+        raise ValueError(f"cannot be: {error}") from None
+    return values
 
 
 def _headings(row: list[Cell]) -> dict[int, Heading]:

@@ -9,7 +9,7 @@ from thermovolt.files import replacing
 from thermovolt.records.errors import InputError
 
 HEADINGS = (
-    *("File", "Folder", "From", "To", "Asset", "Bay", "Phase"),
+    *("File", "Folder", "From", "To", "Asset", "Bay", "Phase", "Kind"),
     *("Voltage (kV)", "Load (A)", "Rating (A)", "Load (%)", "Ambient (°C)", "Wind (m/s)", "Humidity (%)"),
 )
 _COLUMN_WIDTHS = {"A": 36, "B": 20, "C": 18, "D": 18, "E": 24}

@@ -1,28 +1,33 @@
 """Grading one suspect, over everything that its uncertain figures could be."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import product
 
 from thermovolt.grading.levels import LEVEL_RANK, Ladder, quantities
-from thermovolt.grading.projections import project, why_withheld
-from thermovolt.grading.rules import Quantities, Rulebook
+from thermovolt.grading.projections import load_warning, project, why_withheld
+from thermovolt.grading.rules import Case, Quantities, Rulebook
 from thermovolt.heating.doubts import NO_TEMPERATURES
+from thermovolt.heating.like_parts import HEALTHY_EXCESS_K
+from thermovolt.heating.parts import current_part
 from thermovolt.records.context import Context
+from thermovolt.records.equipment import Equipment
 from thermovolt.records.inspection import Diagnosis, Finding, Level, Severity
 from thermovolt.records.measurement import Ambient, Suspect
 
 SCENE_AMBIENT_UNCERTAINTY_K = 2.0
 HEALTHY_RISE_K = 15.0
 """With no ambient, the reference is taken to lie between nothing and this much above it."""
-LIKE_UNIT_EXCESS_K = 5.0
-"""How much warmer than unpowered surroundings a healthy part is taken to run, at most."""
 _CLEAR_HEATING_K = 1.0
+_SUNLIT_K = 5.0
+"""The sun warms one part of a column over another by up to this."""
 _BEYOND_ANY_LIMIT_K = 1000.0
 _SIGNLESS_PATTERNS = ("cold_disc", "oil_level")
 
 _RETAKE_UNCLIPPED = "Retake with a scale or range that holds the whole fault."
 _RETAKE_AMBIENT = "Give the ambient temperature."
 _RETAKE_TWIN = "Retake with the same part of another phase in view."
+_RETAKE_AT_NIGHT = "Retake after sunset."
 _RETAKE_FINER = "Retake closer, as a radiometric file or with a narrower scale."
 
 
@@ -33,6 +38,8 @@ class _Evidence:
     suspect: Suspect
     hot_c: float
     ambient: Ambient | None
+    load_pct: float | None
+    daylight: bool
 
     def best(self) -> Quantities:
         return self._figures(self.hot_c, self._ambients()[0])
@@ -55,9 +62,13 @@ class _Evidence:
             (about_reading, _RETAKE_FINER, self._grid(hots, ambients)),
         ]
         if self.suspect.heating == "current" and self.suspect.reference.basis == "surroundings":
-            warmer = self._grid([self.hot_c], ambients, reference_shift_k=LIKE_UNIT_EXCESS_K)
-            note = f"No like unit is in view; a healthy one may be {LIKE_UNIT_EXCESS_K:g} K warmer than the reference."
+            warmer = self._grid([self.hot_c], ambients, reference_shift_k=HEALTHY_EXCESS_K)
+            note = f"No like unit is in view; a healthy one may be {HEALTHY_EXCESS_K:g} K warmer than the reference."
             limits.append((note, _RETAKE_TWIN, warmer))
+        is_small = reference_c is not None and abs(self.hot_c - reference_c) < _SUNLIT_K
+        if self.suspect.heating == "voltage" and self.daylight and is_small and reference_c is not None:
+            note = "It was taken by day, and the sun alone can make a difference of this size."
+            limits.append((note, _RETAKE_AT_NIGHT, self._grid([reference_c], ambients)))
         if self.suspect.clipped:
             sign = -1 if self.suspect.pattern == "cold_disc" else 1
             beyond = self._grid([self.hot_c + sign * _BEYOND_ANY_LIMIT_K], ambients)
@@ -78,7 +89,9 @@ class _Evidence:
 
     def _figures(self, hot_c: float, ambient_c: float | None, reference_shift_k: float = 0) -> Quantities:
         reference_c = self.suspect.reference.celsius
-        figures = quantities(hot_c, None if reference_c is None else reference_c + reference_shift_k, ambient_c)
+        figures = quantities(
+            hot_c, None if reference_c is None else reference_c + reference_shift_k, ambient_c, self.load_pct
+        )
         if self.suspect.pattern in _SIGNLESS_PATTERNS and figures["difference_k"] is not None:
             figures["difference_k"] = abs(figures["difference_k"])
         return figures
@@ -88,84 +101,125 @@ def finding_id(suspect: Suspect) -> str:
     return f"{suspect.heating}-{suspect.x}-{suspect.y}"
 
 
-def grade_suspect(
-    suspect: Suspect,
-    kind: str | None,
-    ambient: Ambient | None,
-    context: Context,
-    rulebook: Rulebook,
-    *,
-    confirmed: bool = False,
-) -> Finding | None:
-    """The finding, or None if the standard clears the suspect. One `confirmed` by a reviewer is never cleared."""
-    finding = Finding(
-        **{name: getattr(suspect, name) for name in Suspect.model_fields},
-        id=finding_id(suspect),
-        kind=kind,
-        severity="undetermined",
-        reference_c=suspect.reference.celsius,
-        diagnosis=_diagnose(suspect, kind, rulebook),
-    )
-    ladders = _ladders(suspect, kind, rulebook)
-    if suspect.max_c is None or not ladders:
-        note = NO_TEMPERATURES.reason if ladders else "No standard has a rule for this heating."
-        retake = NO_TEMPERATURES.retake if ladders else None
-        return finding.model_copy(update={"notes": (note,), "retake": retake, "action": retake or ""})
+@dataclass(frozen=True)
+class Grader:
+    """Grades the suspects of one image."""
 
-    # An ambient above the hot spot was not the air around this part.
-    usable = ambient if ambient and (ambient.celsius < suspect.max_c or suspect.heating == "voltage") else None
-    evidence = _Evidence(suspect, suspect.max_c, usable)
-    judgement = _judge(evidence, ladders[0], confirmed=confirmed)
-    if judgement is None:
-        return None
-    severity, levels, notes, retake = judgement
+    equipment: Mapping[int | None, Equipment]
+    ambient: Ambient | None
+    daylight: bool
+    context: Context
+    rulebook: Rulebook
 
-    measured = quantities(suspect.max_c, suspect.reference.celsius, ambient.celsius if ambient else None)
-    beside = evidence.best() if usable else measured
-    others = (ladder.grade(beside) for ladder in ladders[1:] if ladder.can_judge(beside))
-    update: dict[str, object] = {
-        "severity": severity,
-        "severity_range": levels if levels[0] != levels[1] else None,
-        "action": action_for(severity, suspect, kind, rulebook) or retake or "",
-        "retake": retake,
-        "difference_k": measured["difference_k"],
-        "rise_k": measured["rise_k"],
-        "grades": (ladders[0].grade(evidence.best()), *others),
-    }
-    if suspect.heating == "current":
-        update["delta_pct"] = measured["delta_pct"]
-        notes += why_withheld(context, has_ambient=usable is not None)
-        if usable and suspect.reference.celsius is not None:
-            update["projections"] = project(
-                ladders[0], suspect.max_c, suspect.reference.celsius, usable.celsius, context
-            )
-    return finding.model_copy(update=update | {"notes": tuple(notes)})
+    def grade(self, suspect: Suspect, *, confirmed: bool = False) -> Finding | None:
+        """The finding, or None if the standard clears the suspect. One `confirmed` by a reviewer is never cleared.
+
+        Where a kind is not sure, the suspect is graded under each likely one, and the gravest holds.
+        """
+        graded = [self._graded(suspect, case, confirmed=confirmed) for case in self._cases(suspect)]
+        gravest = max(filter(None, graded), key=lambda finding: finding.urgency, default=None)
+        if gravest is None or len({finding and finding.severity for finding in graded}) == 1:
+            return gravest
+        levels = sorted((level for finding in graded for level in _span(finding)), key=LEVEL_RANK.__getitem__)
+        doubted = (item for item in self._holding(suspect) if item and len(item.likely_kinds) > 1)
+        kinds = (" or ".join(kind.replace("_", " ") for kind in item.likely_kinds) for item in doubted)
+        note = "The kind of equipment is not sure, so this is the gravest grade of the likely kinds."
+        return gravest.model_copy(
+            update={
+                "severity_range": (levels[0], levels[-1]),
+                "notes": (*gravest.notes, note),
+                "question": " ".join(f"Which is it: {choice}?" for choice in kinds),
+            }
+        )
+
+    def action_for(self, severity: Severity, finding: Finding) -> str | None:
+        if severity == "undetermined":
+            return None
+        ladders = self._ladders(finding, Case(finding.heating, finding.part, finding.kind, finding.pattern))
+        return next(filter(None, (ladder.action(severity) for ladder in ladders)), None)
+
+    def _holding(self, suspect: Suspect) -> tuple[Equipment | None, Equipment | None]:
+        return self.equipment.get(suspect.equipment), self.equipment.get(suspect.holder)
+
+    def _cases(self, suspect: Suspect) -> list[Case]:
+        """The likeliest first."""
+        kinds, holder_kinds = (item.likely_kinds if item else (None,) for item in self._holding(suspect))
+        # A reviewer may have named the part, and then the kinds do not.
+        is_by_kind = suspect.part == current_part(kinds[0], holder_kinds[0])
+        cases = (
+            Case(suspect.heating, current_part(kind, holder) if is_by_kind else suspect.part, kind, suspect.pattern)
+            for kind, holder in product(kinds, holder_kinds)
+        )
+        return list(dict.fromkeys(cases))
+
+    def _ladders(self, suspect: Suspect, case: Case) -> list[Ladder]:
+        has_like_part = suspect.reference.basis in ("twin", "reviewer")
+        standards = (standard for standard in self.rulebook.standards if has_like_part or not standard.needs_like_part)
+        return [ladder for standard in standards if (ladder := Ladder.of(standard, case)).rungs]
+
+    def _graded(self, suspect: Suspect, case: Case, *, confirmed: bool) -> Finding | None:
+        ambient, context, host = self.ambient, self.context, self.equipment.get(suspect.equipment)
+        causes = (row for standard in self.rulebook.standards for row in standard.causes if row.covers(case))
+        cause = next(causes, None)
+        finding = Finding(
+            **{name: getattr(suspect, name) for name in Suspect.model_fields} | {"part": case.part},
+            id=finding_id(suspect),
+            kind=case.kind,
+            likely_kinds=host.likely_kinds if host and not host.kind_sure else (),
+            severity="undetermined",
+            reference_c=suspect.reference.celsius,
+            diagnosis=cause and Diagnosis(**cause.model_dump(include=set(Diagnosis.model_fields))),
+        )
+        ladders = self._ladders(suspect, case)
+        if suspect.max_c is None or not ladders:
+            note = NO_TEMPERATURES.reason if ladders else "No standard has a rule for this heating."
+            retake = NO_TEMPERATURES.retake if ladders else None
+            return finding.model_copy(update={"notes": (note,), "retake": retake, "action": retake or ""})
+
+        # An ambient above the hot spot was not the air around this part.
+        usable = ambient if ambient and (ambient.celsius < suspect.max_c or suspect.heating == "voltage") else None
+        evidence = _Evidence(suspect, suspect.max_c, usable, context.load_of_rating_pct, self.daylight)
+        judgement = _judge(evidence, ladders[0], confirmed=confirmed)
+        if judgement is None:
+            return None
+        severity, levels, notes, retake = judgement
+
+        reference_c = suspect.reference.celsius
+        measured = quantities(suspect.max_c, reference_c, ambient.celsius if ambient else None, evidence.load_pct)
+        beside = evidence.best() if usable else measured
+        others = (ladder.grade(beside) for ladder in ladders[1:] if ladder.can_judge(beside))
+        deciding = ladders[0].grade(evidence.best())
+        action = deciding.action if deciding.level == severity else self.action_for(severity, finding) or retake or ""
+        update: dict[str, object] = {
+            "severity": severity,
+            "severity_range": levels if levels[0] != levels[1] else None,
+            "retake": retake,
+            "difference_k": measured["difference_k"],
+            "rise_k": measured["rise_k"],
+            "grades": (deciding, *others),
+        }
+        if suspect.heating == "current":
+            update["delta_pct"] = measured["delta_pct"]
+            notes += why_withheld(context, has_ambient=usable is not None)
+            if usable and reference_c is not None:
+                projections = project(ladders[0], suspect.max_c, reference_c, usable.celsius, context)
+                update["projections"], action = projections, action + load_warning(projections, levels[1])
+        return finding.model_copy(update=update | {"action": action, "notes": tuple(notes)})
 
 
-def action_for(severity: Severity, suspect: Suspect, kind: str | None, rulebook: Rulebook) -> str | None:
-    if severity == "undetermined":
-        return None
-    return next(filter(None, (ladder.action(severity) for ladder in _ladders(suspect, kind, rulebook))), None)
+def _span(finding: Finding | None) -> tuple[Level, Level]:
+    if finding and finding.severity_range:
+        return finding.severity_range
+    level = finding.severity if finding and finding.severity != "undetermined" else "none"
+    return level, level
 
 
 def _cannot_be_cleared(suspect: Suspect, figures: Quantities) -> bool:
-    """Whether clear heating stays a finding even if the standard passes it.
-
-    The standard's δ needs a like unit. Its limits for voltage heating go by kind, and a column can be mistaken for
-    another kind with a looser one.
-    """
-    hot_c, reference = figures["max_c"], suspect.reference
-    if suspect.heating == "current" and reference.basis in ("twin", "reviewer"):
+    """Whether a hot spot stays a finding even if the standard passes it, because its δ needs a like part."""
+    if suspect.heating != "current" or suspect.reference.basis in ("twin", "reviewer"):
         return False
-    if hot_c is None or reference.celsius is None:
-        return suspect.heating == "current"
-    difference_k = quantities(hot_c, reference.celsius, None)["difference_k"] or 0
-    return (abs(difference_k) if suspect.pattern in _SIGNLESS_PATTERNS else difference_k) >= _CLEAR_HEATING_K
-
-
-def _ladders(suspect: Suspect, kind: str | None, rulebook: Rulebook) -> list[Ladder]:
-    ladders = (Ladder.of(standard, suspect, kind) for standard in rulebook.standards)
-    return [ladder for ladder in ladders if ladder.rungs]
+    hot_c, reference_c = figures["max_c"], suspect.reference.celsius
+    return hot_c is None or reference_c is None or hot_c - reference_c >= _CLEAR_HEATING_K
 
 
 def _judge(
@@ -196,9 +250,3 @@ def _judge(
         return "undetermined", (lowest, highest), notes, " ".join(remedies)
     # A sure fault is worth another visit only if it could be far worse.
     return best, (lowest, highest), notes, _RETAKE_UNCLIPPED if _RETAKE_UNCLIPPED in remedies else None
-
-
-def _diagnose(suspect: Suspect, kind: str | None, rulebook: Rulebook) -> Diagnosis | None:
-    rows = (row for standard in rulebook.standards for row in standard.causes if row.covers(suspect, kind))
-    row = next(rows, None)
-    return None if row is None else Diagnosis(**row.model_dump(include=set(Diagnosis.model_fields)))

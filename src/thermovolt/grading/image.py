@@ -2,14 +2,18 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from functools import cache
 
-from thermovolt.grading.finding import action_for, finding_id, grade_suspect
+from thermovolt.grading.finding import Grader, finding_id
+from thermovolt.grading.limits import Limits
 from thermovolt.grading.rules import Rulebook, default_rulebook, in_words, passes
 from thermovolt.heating.doubts import NO_EQUIPMENT, NO_TEMPERATURES
+from thermovolt.heating.like_parts import Shot
+from thermovolt.heating.suspects import find_suspects
 from thermovolt.records.context import Context
 from thermovolt.records.corrections import AddFinding, Correction, Decide
 from thermovolt.records.inspection import Finding, Inspection, Review, Severity, Verdict
-from thermovolt.records.measurement import Ambient, Doubt, Measurement, Suspect
+from thermovolt.records.measurement import Doubt, Measurement, Suspect
 
 _SAME_PLACE_SHARE = 0.015
 """Of the image's diagonal: how far a point may shift on measuring again and still be the same finding."""
@@ -22,40 +26,54 @@ def grade_image(
     rulebook: Rulebook | None = None,
     corrections: Sequence[Correction] = (),
 ) -> Inspection:
-    """Grade a measurement. Of the corrections, only decisions and added findings matter here."""
-    context, rulebook = context or Context(), rulebook or default_rulebook()
-    ambient = measurement.ambient
-    if context.ambient_c is not None:
-        ambient = Ambient(celsius=context.ambient_c, origin="user", why="given by the user")
-    kinds = {item.id: item.kind for item in measurement.equipment}
+    """Grade a measurement by itself."""
+    return grade_shot(Shot(measurement, context or Context()), (), rulebook, corrections)
+
+
+def grade_shot(
+    shot: Shot, beside: Sequence[Shot] = (), rulebook: Rulebook | None = None, corrections: Sequence[Correction] = ()
+) -> Inspection:
+    """Grade an image beside others of its bay. Of the corrections, only decisions and added findings matter here."""
+    measurement, context, rulebook = shot.measurement, shot.context, rulebook or default_rulebook()
+    ambient = shot.ambient
+    grader = Grader({item.id: item for item in shot.equipment}, ambient, measurement.daylight, context, rulebook)
     # Of suspects at one point, the best scored comes last and so stays.
-    suspects = {finding_id(found): found for found in sorted(measurement.suspects, key=lambda found: found.score)}
+    suspects = {
+        finding_id(found): found for found in sorted(suspects_of(shot, beside, rulebook), key=lambda found: found.score)
+    }
     added = {f"{new.heating}-{new.at[0]}-{new.at[1]}": new for new in corrections if isinstance(new, AddFinding)}
     decisions, lost = _placed(corrections, suspects, measurement)
 
     findings, within_limits = [], []
     for name, suspect in (suspects | lost).items():
         decision = decisions.get(name)
-        kind = None if suspect.equipment is None else kinds.get(suspect.equipment)
-        finding = None if name in added else grade_suspect(suspect, kind, ambient, context, rulebook)
+        finding = None if name in added else grader.grade(suspect)
         software_severity = finding.severity if finding and name not in lost else None
         if finding is None and (name in added or (decision and decision.decision != "dismissed")):
-            finding = grade_suspect(suspect, kind, ambient, context, rulebook, confirmed=True)
+            finding = grader.grade(suspect, confirmed=True)
         if finding is None:
             within_limits.append(suspect)
             continue
         if name in lost:
             finding = finding.model_copy(update={"notes": (*finding.notes, _NOT_FOUND_AGAIN)})
-        findings.append(_reviewed(finding, software_severity, decision, added.get(name), rulebook))
+        findings.append(_reviewed(finding, software_severity, decision, added.get(name), grader))
 
     findings.sort(key=lambda finding: finding.urgency, reverse=True)
     standing = tuple(found for found in findings if not _is_dismissed(found))
-    doubts = [*measurement.doubts, *_own_doubts(measurement), *_invalid_conditions(measurement, context, rulebook)]
+    of_file = (Doubt(reason=reason, blocking=True) for reason in measurement.capture.doubts)
+    doubts = [
+        *of_file,
+        *measurement.doubts,
+        *_own_doubts(measurement),
+        *Limits(rulebook.absolute_limits()).doubts(shot),
+        *_invalid_conditions(measurement, context, rulebook),
+    ]
     return Inspection(
         file=measurement.file,
         frame=measurement.frame,
         source=measurement.source,
         verdict=_verdict(standing, doubts),
+        checked=measurement.checked,
         doubts=_distinct(doubt.reason for doubt in doubts),
         retake=_distinct([*(doubt.retake for doubt in doubts), *(found.retake for found in standing)]),
         width=measurement.width,
@@ -64,11 +82,19 @@ def grade_image(
         capture=measurement.capture,
         context=context,
         ambient=ambient,
-        equipment=measurement.equipment,
+        equipment=shot.equipment,
         findings=standing,
         dismissed=tuple(filter(_is_dismissed, findings)),
         within_limits=tuple(within_limits),
     )
+
+
+def suspects_of(shot: Shot, beside: Sequence[Shot] = (), rulebook: Rulebook | None = None) -> list[Suspect]:
+    """Those that the readings give, less any in whose place the reviewer has put one."""
+    limits, settled = Limits((rulebook or default_rulebook()).absolute_limits()), shot.measurement.suspects
+    found = find_suspects(shot, beside, cache(limits.is_passed))
+    replaced = [same_suspect(suspect, found, shot.measurement) for suspect in settled]
+    return [*(suspect for suspect in found if suspect not in replaced), *settled]
 
 
 def same_suspect(anchor: Suspect, suspects: Iterable[Suspect], measurement: Measurement) -> Suspect | None:
@@ -94,7 +120,7 @@ def _placed(
             name = finding_id(suspect or decision.anchor)
             decisions[name] = decision
             if suspect is None:
-                missing[name] = decision.anchor.model_copy(update={"equipment": None, "twins": ()})
+                missing[name] = decision.anchor.model_copy(update={"equipment": None, "holder": None, "twins": ()})
     return decisions, {name: suspect for name, suspect in missing.items() if decisions[name].decision != "dismissed"}
 
 
@@ -103,7 +129,7 @@ def _reviewed(
     software_severity: Severity | None,
     decision: Decide | None,
     added: AddFinding | None,
-    rulebook: Rulebook,
+    grader: Grader,
 ) -> Finding:
     if decision is None:
         review = added and Review(decision="added", software_severity=None, note=added.note)
@@ -112,8 +138,8 @@ def _reviewed(
         "review": Review(decision=decision.decision, software_severity=software_severity, note=decision.note)
     }
     if decision.severity:
-        action = action_for(decision.severity, finding, finding.kind, rulebook) or finding.retake or ""
-        update |= {"severity": decision.severity, "severity_range": None, "action": action}
+        action = grader.action_for(decision.severity, finding) or finding.retake or ""
+        update |= {"severity": decision.severity, "severity_range": None, "question": None, "action": action}
     return finding.model_copy(update=update)
 
 
@@ -132,10 +158,9 @@ def _own_doubts(measurement: Measurement) -> list[Doubt]:
 
 def _invalid_conditions(measurement: Measurement, context: Context, rulebook: Rulebook) -> list[Doubt]:
     """Only what the user stated counts: a camera's air temperature and humidity are often untouched defaults."""
-    share = context.load_share
     figures = {
         "wind_m_s": context.wind_m_s,
-        "load_pct": None if share is None else round(100 * share, 2),
+        "load_pct": context.load_of_rating_pct,
         "humidity_pct": context.humidity_pct,
         "air_c": context.ambient_c,
     }

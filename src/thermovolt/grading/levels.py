@@ -2,23 +2,25 @@
 
 from dataclasses import dataclass
 
-from thermovolt.grading.rules import GradeName, Quantities, Rule, Standard, in_words, is_testable, passes
+from thermovolt.grading.rules import Case, GradeName, Quantities, Rule, Standard, in_words, is_testable, passes
 from thermovolt.records.inspection import Grade, Level
-from thermovolt.records.measurement import Suspect
 
 LEVEL_RANK: dict[Level, int] = {"none": 0, "minor": 1, "serious": 2, "critical": 3}
 # Rounding first keeps 80.0 - 65.0 on the right side of a limit of 15, and the figures shown are those graded.
 _DECIMALS = 2
 
 
-def quantities(hot_c: float, reference_c: float | None, ambient_c: float | None) -> dict[str, float | None]:
+def quantities(
+    hot_c: float, reference_c: float | None, ambient_c: float | None, load_pct: float | None = None
+) -> dict[str, float | None]:
     """The figures that rules test, as DL/T 664 defines them. δ is undefined unless the spot is above ambient."""
     difference_k = None if reference_c is None else round(hot_c - reference_c, _DECIMALS)
     rise_k = None if ambient_c is None else round(hot_c - ambient_c, _DECIMALS)
     delta_pct = None
     if difference_k is not None and rise_k is not None and rise_k > 0:
         delta_pct = round(100 * difference_k / rise_k, 1)
-    return {"max_c": round(hot_c, _DECIMALS), "difference_k": difference_k, "rise_k": rise_k, "delta_pct": delta_pct}
+    figures = {"difference_k": difference_k, "rise_k": rise_k, "delta_pct": delta_pct, "load_pct": load_pct}
+    return {"max_c": round(hot_c, _DECIMALS)} | figures
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,8 @@ class Ladder:
     rungs: tuple[tuple[Rule, GradeName], ...]
 
     @classmethod
-    def of(cls, standard: Standard, suspect: Suspect, kind: str | None) -> "Ladder":
-        rules = [rule for rule in standard.rules if rule.covers(suspect, kind)]
+    def of(cls, standard: Standard, case: Case) -> "Ladder":
+        rules = [rule for rule in standard.rules if rule.covers(case)]
         rungs = [(rule, grade) for grade in reversed(standard.grades) for rule in rules if rule.grade == grade.id]
         return cls(standard, tuple(sorted(rungs, key=lambda rung: -LEVEL_RANK[rung[1].severity])))
 

@@ -1,11 +1,14 @@
 """What a current-heating fault would reach at full load and in still air."""
 
-from thermovolt.grading.levels import Ladder, quantities
+from collections.abc import Sequence
+
+from thermovolt.grading.levels import LEVEL_RANK, Ladder, quantities
 from thermovolt.records.context import Context
-from thermovolt.records.inspection import Projection
+from thermovolt.records.inspection import Level, Projection
 
 MIN_LOAD_SHARE = 0.3
 MAX_WIND_M_S = 8.0
+_FULL_LOAD = "full load"
 _STILL_M_S = 1.0
 _LOAD_EXPONENTS = (1.5, 2.0)
 _WIND_EXPONENT = 0.448
@@ -21,7 +24,7 @@ def project(
     """One projection for each of load and wind that is known and in range, and one for both."""
     cases = []
     if load := _load_factors(context.load_share):
-        cases.append(("full load", load, _LOAD_BASIS))
+        cases.append((_FULL_LOAD, load, _LOAD_BASIS))
     if wind := _wind_factors(context.wind_m_s):
         cases.append(("still air", wind, _WIND_BASIS))
     if load and wind:
@@ -46,6 +49,14 @@ def project(
             )
         )
     return tuple(projections)
+
+
+def load_warning(projections: Sequence[Projection], level: Level) -> str:
+    """What an action must add where full load would surely give a graver grade than was measured."""
+    at_full = next((projection.levels[0] for projection in projections if projection.condition == _FULL_LOAD), level)
+    return f" Keep the load from rising: at full load it would be {at_full}." * (
+        LEVEL_RANK[at_full] > LEVEL_RANK[level]
+    )
 
 
 def why_withheld(context: Context, has_ambient: bool) -> list[str]:

@@ -7,14 +7,14 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, Field, ValidationError, model_validator
 
 from thermovolt.records.base import Record
 from thermovolt.records.equipment import FAMILY_OF_KIND, UNKNOWN_KIND, kind_named
 from thermovolt.records.errors import InputError
-from thermovolt.records.measurement import Heating, Part, Pattern, Suspect
+from thermovolt.records.measurement import Heating, Part, Pattern
 from thermovolt.records.problems import reason
 
 DEFAULT_STANDARDS = ("dlt664-2016", "neta", "neta-ambient")
@@ -35,6 +35,7 @@ _FINDING_WORDS = {
     "difference_k": ("difference", "K"),
     "rise_k": ("rise", "K"),
     "delta_pct": ("δ", "%"),
+    "load_pct": ("load", "% of rating"),
 }
 _SURVEY_WORDS = {
     "wind_m_s": ("wind", "m/s"),
@@ -81,6 +82,15 @@ def in_words(tests: Sequence[str]) -> str:
     )
 
 
+class Case(NamedTuple):
+    """What rows select by."""
+
+    heating: Heating
+    part: Part
+    kind: str | None
+    pattern: Pattern
+
+
 class Row(Record):
     id: str
     source: str
@@ -95,14 +105,14 @@ class SelectiveRow(Row):
     kinds: tuple[str, ...] = ()
     patterns: tuple[Pattern, ...] = ()
 
-    def covers(self, suspect: Suspect, kind: str | None) -> bool:
+    def covers(self, case: Case) -> bool:
         # A kind from a user's own model goes by the rows for unknown equipment.
-        names = {kind} if kind in FAMILY_OF_KIND else {kind, UNKNOWN_KIND}
+        names = {case.kind} if case.kind in FAMILY_OF_KIND else {case.kind, UNKNOWN_KIND}
         return (
-            self.heating in (None, suspect.heating)
-            and (not self.parts or suspect.part in self.parts)
+            self.heating in (None, case.heating)
+            and (not self.parts or case.part in self.parts)
             and (not self.kinds or not names.isdisjoint((*self.kinds, *map(kind_named, self.kinds))))
-            and (not self.patterns or suspect.pattern in self.patterns)
+            and (not self.patterns or case.pattern in self.patterns)
         )
 
 
@@ -116,6 +126,11 @@ class GradeName(Record):
 class Rule(SelectiveRow):
     grade: str
     when: tuple[Annotated[str, _about(_FINDING_WORDS)], ...]
+
+    @property
+    def is_absolute(self) -> bool:
+        """Whether it is a limit on the part itself, which needs no reference."""
+        return bool(self.when) and not any(_parsed(test)[0] in ("difference_k", "delta_pct") for test in self.when)
 
 
 class Cause(SelectiveRow):
@@ -137,6 +152,8 @@ class Condition(Row):
 class Standard(Record):
     format: Literal[1] = 1
     name: str
+    needs_like_part: bool = False
+    """It says nothing of heating that was compared with its own conductor or unit."""
     grades: tuple[GradeName, ...]
     """From mildest to worst."""
     rules: tuple[Rule, ...] = Field(min_length=1)
@@ -156,6 +173,11 @@ class Rulebook(Record):
     """The standards of a survey. The first that has rules for a suspect gives its severity."""
 
     standards: tuple[Standard, ...] = Field(min_length=1)
+
+    def absolute_limits(self) -> list[Rule]:
+        """Those of the first standard that has any."""
+        limits = ([rule for rule in standard.rules if rule.is_absolute] for standard in self.standards)
+        return next(filter(None, limits), [])
 
 
 def standard_names() -> list[str]:
@@ -219,7 +241,7 @@ def _content(path: Path) -> dict[str, Any]:
     for table in _TABLES:
         kept = {row["id"]: row for row in base.get(table, ()) if row["id"] not in removed}
         content[table] = list((kept | own[table]).values())
-    return content
+    return {"needs_like_part": base.get("needs_like_part", False)} | content
 
 
 def _rows_by_id(path: Path, table: str, rows: object) -> dict[str, dict[str, Any]]:

@@ -1,43 +1,37 @@
-"""What keeps a whole image from being judged, and how to take a better one."""
+"""What keeps an image from being judged, and how to take a better one."""
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import cv2
 import numpy as np
 
 from thermovolt.equipment.regions import Region
-from thermovolt.heating.hot_spots import is_sun
-from thermovolt.heating.layout import Layout
-from thermovolt.heating.peaks import Peak, heated_by
-from thermovolt.heating.scene import MIN_STRUCTURE_CELLS, Scene, quantiles, square
-from thermovolt.records.base import FloatArray, Mask
-from thermovolt.records.measurement import Doubt
-from thermovolt.records.thermogram import Thermogram
+from thermovolt.heating.points import Spot
+from thermovolt.heating.scene import Scene, quantiles, square
+from thermovolt.heating.shapes import main_subject
+from thermovolt.records.equipment import Equipment
+from thermovolt.records.measurement import Doubt, Reading
 
 _HIDDEN_FAULT_K = 5.0
-"""An image that could hide a hot spot of this size is not called healthy."""
+"""An image whose noise or uncertainty could hide a fault of this size is not called healthy."""
+_HIDDEN_ON_SHEDS_K = 8.0
+"""Nor is one whose main column could hide this much, the size of the usual real fault."""
 _FEWEST_PIXELS_ACROSS = 3
 """A camera reads a target true only if it covers about three pixels each way."""
 _BLURRED_CELLS = 4.3
+"""On the coarse grid."""
 _BLURRED_PIXELS = 4.0
-_EDGE_SPAN_CELLS = 13
-_EDGE_CONTRASTS = 2
-"""An edge is at least this many times as high as what noise could make."""
-_STEEPEST_SHARE = 0.98
 _LONE_PIXEL_K = 15.0
-_FEWEST_CLIPPED_PIXELS = 4
-_MOST_UNMEASURED_SHARE = 0.5
 _SURE_SCORE = 0.6
-"""The segmenter gives weak outlines to all sorts of things; nine real frames in ten have a better one than this."""
+"""The segmenter gives weak outlines to all sorts of things."""
 _CLOSER = "Move closer or use a longer lens."
 
+# These two ask for no other image, since the fault is as likely the network's as the photographer's.
 NO_EQUIPMENT = Doubt(
-    reason="No equipment was found in the image.", retake="Fill the view with the equipment, in focus.", blocking=True
+    reason="No high-voltage equipment was recognised. If some is in view, outline it in the review.", blocking=True
 )
 UNSURE = Doubt(
-    reason="Nothing in the image is clearly equipment that can be judged.",
-    retake="Fill the view with the equipment, in focus.",
+    reason="Nothing was surely recognised as high-voltage equipment. If some is in view, outline it in the review.",
     blocking=True,
 )
 NO_KINDS = Doubt(reason="The kinds of equipment are not known, so only hot spots were looked for.")
@@ -74,86 +68,81 @@ SUN = Doubt(
 )
 
 
-def image_doubts(thermogram: Thermogram, scene: Scene, layout: Layout, hot_spots: Sequence[Peak]) -> Iterator[Doubt]:
+def image_doubts(scene: Scene, readings: Sequence[Reading]) -> Iterator[Doubt]:
     if not scene.has_temperatures:
         yield NO_TEMPERATURES
-    if not layout.placed:
+    if not scene.units:
         yield NO_EQUIPMENT
-    else:
-        if not layout.has_kinds:
-            yield NO_KINDS
-        elif max(placed.equipment.score for placed in layout.placed) < _SURE_SCORE:
-            yield UNSURE
-        yield from _about_equipment(thermogram, scene, layout)
-    if float(scene.edge_k.max()) < scene.least_contrast_k:
-        yield FEATURELESS
-    elif _is_blurred(scene, hot_spots):
-        yield BLURRED
+    elif not any(unit.equipment.family for unit in scene.units):
+        yield NO_KINDS
+    elif max(unit.equipment.score for unit in scene.units) < _SURE_SCORE:
+        yield UNSURE
+    yield from _about_equipment(scene, readings)
+    yield from _about_sharpness(scene)
     if scene.has_temperatures and scene.least_contrast_k >= _HIDDEN_FAULT_K:
         reason = f"Noise of {scene.noise_k:.1f} K could hide a hot spot."
         yield Doubt(reason=reason, retake="Use the camera's lowest range that holds the scene.", blocking=True)
 
 
-def peak_doubts(peaks: Sequence[Peak], hot_spots: Sequence[Peak], scene: Scene) -> Iterator[Doubt]:
-    if any(is_sun(peak, scene) for peak in peaks):
+def spot_doubts(scene: Scene, stuck: Sequence[Spot], *, is_sun_in_view: bool) -> Iterator[Doubt]:
+    if is_sun_in_view:
         yield SUN
-    for peak in peaks:
-        if peak.is_one_pixel and peak.host and peak.excess_k >= _LONE_PIXEL_K:
-            reason = f"One pixel at {peak.x}, {peak.y} reads hot: a faulty detector element, or a very small hot spot."
-            yield Doubt(reason=reason, retake=_CLOSER, blocking=True, equipment=peak.equipment_id)
-    for peak in hot_spots:
-        if _pixels_across(peak, scene) < _FEWEST_PIXELS_ACROSS:
-            reason = f"The hot spot at {peak.x}, {peak.y} covers too few pixels, so it may be hotter than it reads."
-            yield Doubt(reason=reason, retake=_CLOSER, equipment=peak.equipment_id)
+    for spot in stuck:
+        if spot.host and scene.value_at(spot.pixel) - scene.structure.usual >= _LONE_PIXEL_K:
+            x, y = spot.pixel
+            reason = f"One pixel at {x}, {y} reads hot: a faulty detector element, or a very small hot spot."
+            yield Doubt(reason=reason, retake=_CLOSER, blocking=True, equipment=spot.host.equipment.id)
 
 
-def _about_equipment(thermogram: Thermogram, scene: Scene, layout: Layout) -> Iterator[Doubt]:
-    outlines = [np.array(item.equipment.outline, np.float32) for item in layout.placed]
-    if all(min(cv2.minAreaRect(outline)[1]) + 1 < _FEWEST_PIXELS_ACROSS for outline in outlines):
+def column_doubts(scene: Scene, examined: Mapping[int, Equipment]) -> Iterator[Doubt]:
+    """Nearly every image has distant columns in its background, so only its main subject can block it."""
+    subject = main_subject(scene.units)
+    if subject is None or subject.equipment.family != "column" or not scene.has_temperatures:
+        return
+    item = examined.get(subject.equipment.id)
+    if item is None:
+        cause, retake = (
+            "shows too little of its insulation",
+            "Take it closer and from the side, with its sheds in view.",
+        )
+    elif (item.smallest_visible_fault_k or 0) > _HIDDEN_ON_SHEDS_K:
+        cause = "is too unevenly warm or too coarsely measured"
+        retake = "Take it at night or under cloud, in focus, and close enough to resolve the sheds."
+    else:
+        return
+    reason = f"The main {subject.equipment.shown_kind.replace('_', ' ')} {cause}, so voltage heating was not ruled out."
+    yield Doubt(reason=reason, retake=retake, blocking=True, equipment=subject.equipment.id)
+
+
+def _about_equipment(scene: Scene, readings: Sequence[Reading]) -> Iterator[Doubt]:
+    subject = main_subject(scene.units)
+    if subject is None:
+        return
+    if all(unit.axis.width_px + 1 < _FEWEST_PIXELS_ACROSS for unit in scene.units):
         yield TOO_SMALL
-    uncertainty_k = thermogram.uncertainty_k
-    if scene.saturated is not None or isinstance(uncertainty_k, np.ndarray) or not scene.measured.all():
-        covered = _covered(outlines, scene.pixels.shape)
-        measured = covered & scene.measured
-        if np.count_nonzero(measured) <= (1 - _MOST_UNMEASURED_SHARE) * np.count_nonzero(covered):
-            yield UNMEASURED
-            return
-        if scene.saturated is not None and np.count_nonzero(scene.saturated & measured) >= _FEWEST_CLIPPED_PIXELS:
-            yield SATURATED
-        if isinstance(uncertainty_k, np.ndarray):
-            (uncertainty_k,) = quantiles(uncertainty_k[measured][::7], (0.5,))
-    if scene.has_temperatures and uncertainty_k >= _HIDDEN_FAULT_K:
+    region = Region.inside(scene.to_cells(subject.points), scene.grid.shape)
+    if scene.measured[region.window][region.mask].mean() <= 0.5:
+        yield UNMEASURED
+    on_equipment = [reading for reading in readings if reading.equipment is not None]
+    if any(reading.clipped and reading.aspect != "cold_sheds" for reading in on_equipment):
+        yield SATURATED
+    on_subject_k = [reading.uncertainty_k for reading in on_equipment if reading.equipment == subject.equipment.id]
+    if scene.has_temperatures and (uncertainty_k := min(on_subject_k, default=0)) >= _HIDDEN_FAULT_K:
         reason = f"The temperatures are uncertain by {uncertainty_k:.0f} K, as much as a fault."
         yield Doubt(reason=reason, retake="Use the radiometric file, or a narrower colour scale.", blocking=True)
 
 
-def _covered(outlines: Sequence[FloatArray], shape: tuple[int, ...]) -> Mask:
-    covered = np.zeros(shape, np.bool_)
-    for outline in outlines:
-        region = Region.inside(outline, shape)
-        covered[region.window] |= region.mask
-    return covered
-
-
-def _is_blurred(scene: Scene, hot_spots: Sequence[Peak]) -> bool:
-    """Whether even the crisper of the steepest edges are wide. Heat fades gradually, so hot spots are left out."""
-    heights_k = cv2.morphologyEx(scene.sample, cv2.MORPH_GRADIENT, square(_EDGE_SPAN_CELLS))
-    edges = (heights_k >= _EDGE_CONTRASTS * scene.least_contrast_k) & scene.usable
-    edges &= ~heated_by(hot_spots, scene, reach=1)
-    if np.count_nonzero(edges) < MIN_STRUCTURE_CELLS:
-        return False
-    cross = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
-    steps_k = cv2.morphologyEx(scene.sample, cv2.MORPH_GRADIENT, cross)[edges]
-    steep = steps_k >= max(quantiles(steps_k, (_STEEPEST_SHARE,))[0], scene.least_contrast_k)
-    if not steep.any():
-        return True
+def _about_sharpness(scene: Scene) -> Iterator[Doubt]:
+    """Blurred if even the crisper of the steepest edges are wide. Heat fades gradually, so hot things are cut off."""
+    cells = np.minimum(scene.coarse, scene.structure.warm + _HIDDEN_FAULT_K)
+    heights_k = cv2.morphologyEx(cells, cv2.MORPH_GRADIENT, square(13)) * scene.coarse_usable
+    edges = heights_k >= 2 * scene.least_contrast_k
+    if not edges.any():
+        yield FEATURELESS
+        return
+    steps_k = cv2.morphologyEx(cells, cv2.MORPH_GRADIENT, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3)))[edges]
+    steep = steps_k >= max(quantiles(steps_k, (0.98,))[0], scene.least_contrast_k)
     # A step is taken across two cells.
-    (width_cells,) = quantiles(2 * heights_k[edges][steep] / steps_k[steep], (0.25,))
-    return width_cells > _BLURRED_CELLS and width_cells * scene.pixels_per_cell[0] > _BLURRED_PIXELS
-
-
-def _pixels_across(peak: Peak, scene: Scene) -> float:
-    """The side of a square with the hot spot's area at half height."""
-    reach = _FEWEST_PIXELS_ACROSS
-    window = scene.pixels[max(0, peak.y - reach) : peak.y + reach + 1, max(0, peak.x - reach) : peak.x + reach + 1]
-    return math.sqrt(np.count_nonzero(window >= peak.patch.floor))
+    width_cells = quantiles(2 * heights_k[edges][steep] / steps_k[steep], (0.25,))[0] if steep.any() else np.inf
+    if width_cells > _BLURRED_CELLS and 2 * width_cells * scene.cell_px > _BLURRED_PIXELS:
+        yield BLURRED

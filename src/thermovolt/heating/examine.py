@@ -1,143 +1,117 @@
-"""Examine one image: its ambient, its suspects of both kinds of heating, and what limited the judgement."""
+"""Examine one image: its readings, its ambient, what was checked and what limited the judgement."""
 
-from collections.abc import Sequence, Set
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from statistics import median
 
 import numpy as np
 
-from thermovolt.heating.ambient import estimate_ambient
-from thermovolt.heating.columns.examiner import ColumnExaminer
-from thermovolt.heating.doubts import image_doubts, peak_doubts
-from thermovolt.heating.hot_spots import MIN_RISE_K, HotSpot, one_for_each_fault, score_of, weigh
-from thermovolt.heating.layout import Layout
-from thermovolt.heating.peaks import Peak, find_peaks, heated_by
-from thermovolt.heating.plain_faults import PLAIN_K, is_past_limit
-from thermovolt.heating.ranker import Ranker, shipped_ranker
-from thermovolt.heating.references import Referee
+from thermovolt.equipment.segmenter import trusted
+from thermovolt.heating.columns.column import cut_columns
+from thermovolt.heating.columns.fault_maps import HeatingModel
+from thermovolt.heating.columns.insulation import Insulation
+from thermovolt.heating.daylight import is_daylight
+from thermovolt.heating.doubts import column_doubts, image_doubts, spot_doubts
+from thermovolt.heating.model import DiagnosisModel, Signs, shipped_model
+from thermovolt.heating.readings import Reader
 from thermovolt.heating.scene import Scene
+from thermovolt.heating.shapes import Unit, main_subject
+from thermovolt.records.base import FloatArray
 from thermovolt.records.equipment import Equipment
-from thermovolt.records.measurement import Ambient, Doubt, Measurement, Reference, Suspect
+from thermovolt.records.measurement import Check, Measurement, Reading
 from thermovolt.records.thermogram import Thermogram
 
-_PLAIN_ON_COLUMN_K = 8.0
-"""The column examiner, which knows sheds, caps and sun, is the better judge of anything smaller on a column."""
+
+def examine(thermogram: Thermogram, equipment: Sequence[Equipment], heating: HeatingModel) -> Measurement:
+    """Measure all that grading needs. `file` is left for the caller to fill."""
+    return Examination(thermogram, equipment, heating, shipped_model()).measurement()
+
+
+def heating_map(thermogram: Thermogram, equipment: Sequence[Equipment], heating: HeatingModel) -> FloatArray:
+    """The network's probability of abnormal heating at each pixel; 0 outside the insulation that it examined."""
+    probability = np.zeros(thermogram.warmth.shape, np.float32)
+    for sheds in Examination(thermogram, equipment, heating, shipped_model()).insulation.values():
+        patch = sheds.column.patch
+        window = probability[patch.region.window]
+        np.maximum(window, patch.paste(sheds.fault_map.probability), out=window)
+    return probability
 
 
 @dataclass(frozen=True, eq=False)
-class Sighted:
-    """A hot spot with its reference."""
+class Examination:
+    thermogram: Thermogram
+    equipment: Sequence[Equipment]
+    heating: HeatingModel
+    model: DiagnosisModel
 
-    peak: Peak
-    suspect: Suspect
-    difference_k: float
+    @cached_property
+    def scene(self) -> Scene:
+        """Outlines that the segmenter doubts are left out, so that asking to see them changes no finding."""
+        return Scene.of(self.thermogram, [Unit(item) for item in trusted(self.equipment)])
 
-    @property
-    def defers_to_columns(self) -> bool:
-        return self.peak.family == "column" and self.difference_k < _PLAIN_ON_COLUMN_K
+    @cached_property
+    def insulation(self) -> dict[Unit, Insulation]:
+        if self.thermogram.celsius is None:
+            return {}
+        columns = cut_columns(self.thermogram.celsius, self.scene.units, self.heating.settings.architecture.patch_shape)
+        maps = self.heating.map_faults([cut.patch for cut in columns], [cut.twins_k(columns) for cut in columns])
+        return {cut.unit: Insulation(cut, fault_map) for cut, fault_map in zip(columns, maps, strict=True)}
 
-    def is_same_fault(self, other: Suspect, scene: Scene) -> bool:
-        if other.equipment == self.suspect.equipment and (self.defers_to_columns or self.suspect.heating == "voltage"):
-            return True
-        return bool(heated_by([self.peak], scene)[scene.cell_of(other.x, other.y)])
+    @cached_property
+    def _reader(self) -> Reader:
+        return Reader(self.scene, self.insulation, self.model, self.heating.settings.threshold)
 
+    @cached_property
+    def readings(self) -> list[tuple[Reading, Signs]]:
+        return self._reader.read()
 
-@dataclass(frozen=True, eq=False)
-class HotSpotFindings:
-    scene: Scene
-    ambient: Ambient | None
-    sighted: Sequence[Sighted]
-    doubts: tuple[Doubt, ...]
+    @cached_property
+    def conditions(self) -> Signs:
+        """What makes a hot connection harder to see in this image."""
+        return {"spread": math.log(self.scene.structure.warm - self.scene.structure.cool + 1)}
 
-    @property
-    def suspects(self) -> tuple[Suspect, ...]:
-        return tuple(spot.suspect for spot in self.sighted)
+    def measurement(self) -> Measurement:
+        thermogram, scene = self.thermogram, self.scene
+        profiled = {unit.equipment.id: self._profiled(sheds) for unit, sheds in self.insulation.items()}
+        readings = tuple(reading for reading, _ in self.readings)
+        return Measurement(
+            frame=thermogram.frame,
+            source=thermogram.source,
+            width=thermogram.warmth.shape[1],
+            height=thermogram.warmth.shape[0],
+            capture=thermogram.capture,
+            scale_c=thermogram.scale_c,
+            ambient=scene.ambient,
+            structure_c=round(scene.structure.usual, 1) if scene.has_temperatures else None,
+            equipment=tuple(profiled.get(item.id, item) for item in self.equipment),
+            readings=readings,
+            checked=tuple(self._checks(readings, profiled)) if scene.has_temperatures else (),
+            daylight=bool(profiled) and is_daylight(thermogram),
+            doubts=(
+                *image_doubts(scene, readings),
+                *spot_doubts(scene, self._reader.stuck, is_sun_in_view=bool(self._reader.sun)),
+                *column_doubts(scene, profiled),
+            ),
+        )
 
+    def _profiled(self, sheds: Insulation) -> Equipment:
+        uncertainty_k = self.scene.uncertainty_at(sheds.level())
+        smallest_k = max(self.model.smallest_fault_k("insulation", sheds.conditions), uncertainty_k)
+        update = {"profile": sheds.column.profile(uncertainty_k), "smallest_visible_fault_k": round(smallest_k, 1)}
+        return sheds.column.unit.equipment.model_copy(update=update)
 
-def examine(
-    thermogram: Thermogram, equipment: Sequence[Equipment], columns: ColumnExaminer, ranker: Ranker | None = None
-) -> Measurement:
-    """Measure all that grading needs, with one suspect for each fault. `file` is left for the caller to fill."""
-    hot = find_hot_spots(thermogram, equipment, ranker)
-    firm = [spot for spot in hot.sighted if not spot.defers_to_columns]
-    on_columns = columns.examine(thermogram, equipment, [spot.suspect for spot in firm])
-    by_voltage = [
-        suspect for suspect in on_columns.suspects if not any(spot.is_same_fault(suspect, hot.scene) for spot in firm)
-    ]
-    unclaimed = [
-        spot
-        for spot in hot.sighted
-        if spot.defers_to_columns and not any(spot.is_same_fault(suspect, hot.scene) for suspect in by_voltage)
-    ]
-    suspects = [*(spot.suspect for spot in (*firm, *unclaimed)), *by_voltage]
-    return Measurement(
-        frame=thermogram.frame,
-        source=thermogram.source,
-        width=thermogram.warmth.shape[1],
-        height=thermogram.warmth.shape[0],
-        capture=thermogram.capture,
-        scale_c=thermogram.scale_c,
-        ambient=hot.ambient,
-        equipment=on_columns.equipment,
-        suspects=tuple(sorted(suspects, key=lambda suspect: -suspect.score)),
-        doubts=(*hot.doubts, *on_columns.doubts),
-    )
-
-
-def find_hot_spots(
-    thermogram: Thermogram, equipment: Sequence[Equipment], ranker: Ranker | None = None
-) -> HotSpotFindings:
-    """The part of `examine` that needs no network."""
-    scene = Scene.of(thermogram)
-    layout = Layout.of(scene, equipment)
-    peaks = find_peaks(scene, layout)
-    spots = one_for_each_fault(weigh(peaks, scene, layout, ranker or shipped_ranker()))
-    hot_peaks = [spot.peak for spot in spots]
-    ambient = estimate_ambient(scene, layout, hot_peaks, thermogram.capture)
-    referee = Referee(scene, layout, hot_peaks, ambient)
-    references = [referee.reference(peak) for peak in hot_peaks]
-    healthy = {reference.equipment for reference in references if reference.basis == "twin"}
-    sighted = []
-    for spot, reference in zip(spots, references, strict=True):
-        difference_k = spot.peak.value - scene.value_at(reference.x, reference.y)
-        if _stands_out(spot, reference, difference_k, scene, healthy):
-            sighted.append(Sighted(spot.peak, _suspect(spot, reference, thermogram, scene, layout), difference_k))
-    reported = [spot.peak for spot in sighted]
-    doubts = (*image_doubts(thermogram, scene, layout, reported), *peak_doubts(peaks, reported, scene))
-    return HotSpotFindings(scene, ambient, sighted, doubts)
-
-
-def _stands_out(
-    spot: HotSpot, reference: Reference, difference_k: float, scene: Scene, healthy: Set[int | None]
-) -> bool:
-    """`healthy` holds the units that serve as some hot spot's twin."""
-    peak = spot.peak
-    # Twins that are equally warm are left to the standards, some of which limit the rise itself.
-    is_loaded = scene.has_temperatures and peak.value - scene.levels.usual >= PLAIN_K
-    if is_past_limit(peak, scene) or (is_loaded and reference.basis == "twin"):
-        return True
-    if peak.part == "insulation" and scene.has_temperatures:
-        return difference_k >= _PLAIN_ON_COLUMN_K and (spot.is_plain or reference.basis != "surroundings")
-    if peak.equipment_id in healthy and reference.basis != "twin" and not spot.is_plain:
-        return False
-    return difference_k >= MIN_RISE_K
-
-
-def _suspect(spot: HotSpot, reference: Reference, thermogram: Thermogram, scene: Scene, layout: Layout) -> Suspect:
-    peak = spot.peak
-    # The rules for insulation know no absolute limit, so anything past one is graded as a hot spot.
-    by_voltage = peak.part == "insulation" and not is_past_limit(peak, scene)
-    uncertainty_k = np.broadcast_to(thermogram.uncertainty_k, scene.pixels.shape)
-    return Suspect(
-        equipment=peak.equipment_id,
-        heating="voltage" if by_voltage else "current",
-        part="unknown" if peak.part == "insulation" and not by_voltage else peak.part,
-        pattern="local_spot" if by_voltage else "hot_spot",
-        x=peak.x,
-        y=peak.y,
-        max_c=scene.celsius_at(peak.x, peak.y),
-        reference=reference,
-        score=score_of(spot.margin),
-        uncertainty_k=round(float(np.nanmax([0, *uncertainty_k[[peak.y, reference.y], [peak.x, reference.x]]])), 2),
-        clipped=scene.saturated is not None and bool(scene.saturated[peak.y, peak.x]),
-        twins=tuple(twin.equipment.id for twin in layout.twins_of(peak.host)) if peak.host else (),
-    )
+    def _checks(self, readings: Sequence[Reading], profiled: dict[int, Equipment]) -> Iterator[Check]:
+        live = {unit.equipment.id for unit in self.scene.units if unit.equipment.family not in ("column", "body")}
+        uncertainties_k = {
+            reading.equipment: reading.uncertainty_k for reading in readings if reading.equipment in live
+        }
+        if uncertainties_k:
+            smallest_k = self.model.smallest_fault_k("connections", self.conditions)
+            smallest_k = max(smallest_k, median(uncertainties_k.values()), self.scene.least_contrast_k)
+            yield Check(what="connections", parts=len(uncertainties_k), smallest_fault_k=round(smallest_k, 1))
+        if sizes_k := {number: item.smallest_visible_fault_k or 0.0 for number, item in profiled.items()}:
+            subject = main_subject(self.scene.units)
+            smallest_k = (subject and sizes_k.get(subject.equipment.id)) or median(sizes_k.values())
+            yield Check(what="insulation", parts=len(sizes_k), smallest_fault_k=round(smallest_k, 1))

@@ -1,6 +1,7 @@
-"""A thermogram on a small grid of fixed size, so that every camera is judged alike and at the same cost."""
+"""A thermogram on a grid of fixed size, so that every camera is judged alike, and how warm its structure is."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,30 +9,30 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from thermovolt.heating.shapes import Unit
 from thermovolt.records.base import ByteArray, FloatArray, Mask
+from thermovolt.records.measurement import Ambient
 from thermovolt.records.thermogram import Thermogram
 
-_GRID_CELLS = 192 * 144
-MIN_STRUCTURE_CELLS = 30
-WARMEST_AIR_C = 55.0
+Pixel = tuple[int, int]
+
+SKY_BELOW_K = 2.0
+"""What reads further below the structure is mirroring the sky, or is too thin to fill a pixel."""
 WARMEST_CLEAR_SKY_C = 15.0
 """A warmer background is a wall or low cloud, and so is near the temperature of the air."""
+_GRID_CELLS = 384 * 288
 _RELATIVE_SPAN_K = 25.0
 """A picture with no temperatures is treated as if its colours spanned this, a usual automatic scale."""
-
-_PLATEAU_CELLS, _EDGE_CELLS, _BACKGROUND_CELLS = 5, 7, 31
-"""Sides of the squares in which a cell is compared with its neighbours."""
-_FLAT_TOP_PIXELS, _FLAT_TOP_RATIO = 12, 4
-_NOISE_ROWS = 24
-_MIN_CONTRAST_K = 0.7
-_NOISE_FACTOR = 6.0
-_EDGE_SHARE_OF_STRONG = 0.3
-_STRONG_EDGE_QUANTILE = 0.98
-_PLATEAU_SHARE = 0.75
-_LONE_RISE_K = 15.0
+WARMEST_AIR_C = 55.0
+_COLDEST_AIR_C = -50.0
+_CAMERA_DEFAULTS_C = (0.0, 20.0, 21.0, 22.0, 23.0, 25.0)
+_FULL_EDGE_K = 4.0
+"""A higher edge counts no more, or a hot part would outweigh all the steel."""
+_STAND_IN_CELLS = 100
 _LONE_SHARE = 0.6
-_LEVEL_SHARES = (0.25, 0.5, 0.75, 0.9)
+_LEAST_SOLIDITY = 0.4
 _MAD_TO_SIGMA = 1.4826
+_FLAT_TOP_PIXELS, _FLAT_TOP_RATIO = 12, 4
 
 
 def square(side: int) -> ByteArray:
@@ -45,158 +46,177 @@ def quantiles(values: ArrayLike, shares: tuple[float, ...]) -> list[float]:
 
 
 @dataclass(frozen=True)
-class Levels:
-    """How warm the things in view are."""
+class Structure:
+    """How warm the things in view are that carry no current: steel, poles, porcelain."""
 
-    background: float
-    """Sky, or a wall."""
     cool: float
-    """With `usual` and `warm`, the quartiles of the structure."""
     usual: float
     warm: float
-    warmest_tenth: float
-    thinness: float = 0.0
-    """Near 1 where the structure is only wires, which read partly as the sky behind them."""
+    """The lower quartile, the median, and what only a tenth exceeds."""
+    solidity: float
+    """From 0 to 1. Where it is low there is next to none, and the figures are those of wires or a wall."""
+    only_wires: float
+    """From 0 to 1. Beside wires that are too thin to read true, any clamp looks hot."""
 
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """Values are Celsius, or nominal degrees for a relative image. A cell is a point of the small grid."""
+    """Values are Celsius, or nominal degrees for a relative image. A cell is a point of the grid."""
 
+    thermogram: Thermogram
+    units: Sequence[Unit]
     pixels: FloatArray
-    """On the thermogram's grid, with the coldest value wherever nothing was measured."""
+    """With the coldest value wherever nothing was measured."""
+    grid: FloatArray
     measured: Mask
-    peak: FloatArray
-    """Each cell's warmest pixel, which keeps small hot spots and thin wires."""
-    sample: FloatArray
-    """Each cell's middle pixel."""
-    usable: Mask
-    """Cells well clear of unmeasured pixels, whose rims would pass for edges."""
-    has_temperatures: bool
-    clipping: NDArray[np.int8] | None
+    """On the grid."""
 
     @classmethod
-    def of(cls, thermogram: Thermogram) -> "Scene":
+    def of(cls, thermogram: Thermogram, units: Sequence[Unit]) -> "Scene":
         values = thermogram.warmth if thermogram.celsius is None else thermogram.celsius
         measured = np.isfinite(values)
-        rows, columns = values.shape
-        pixels_per_cell = math.sqrt(values.size / _GRID_CELLS)
-        size = (max(1, round(columns / pixels_per_cell)), max(1, round(rows / pixels_per_cell)))
-        usable = np.ones(size[::-1], np.bool_)
+        low, high, _, _ = cv2.minMaxLoc(values, measured.view(np.uint8))
         if not measured.all():
-            coldest = cv2.minMaxLoc(values, measured.view(np.uint8))[0]
-            values = np.where(measured, values, np.float32(coldest))
-            clear = cv2.erode(measured.view(np.uint8), square(math.ceil(pixels_per_cell)))
-            usable = cv2.erode(_resized(clear, size), square(_EDGE_CELLS)).astype(np.bool_)
+            values = np.where(measured, values, np.float32(low))
         if thermogram.celsius is None:
-            low, high = float(values.min()), float(values.max())
             values = (values - low) * (_RELATIVE_SPAN_K / ((high - low) or 1.0))
         values = np.ascontiguousarray(values, np.float32)
-        peak = _resized(cv2.dilate(values, square(math.ceil(pixels_per_cell))), size)
-        return cls(
-            values, measured, peak, _resized(values, size), usable, thermogram.celsius is not None, thermogram.clipping
-        )
+        zoom = math.sqrt(_GRID_CELLS / values.size)
+        # Resampling blurs, so it is not done for the sake of a few pixels.
+        if 0.9 < zoom < 1.1:
+            return cls(thermogram, units, values, values, measured)
+        size = max(1, round(values.shape[1] * zoom)), max(1, round(values.shape[0] * zoom))
+        grid = cv2.resize(values, size, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_LINEAR)
+        on_grid = cv2.resize(measured.view(np.uint8), size, interpolation=cv2.INTER_NEAREST_EXACT)
+        return cls(thermogram, units, values, np.asarray(grid, np.float32), on_grid.astype(np.bool_))
+
+    @property
+    def has_temperatures(self) -> bool:
+        return self.thermogram.celsius is not None
 
     @cached_property
-    def pixels_per_cell(self) -> tuple[float, float]:
-        return self.pixels.shape[1] / self.peak.shape[1], self.pixels.shape[0] / self.peak.shape[0]
+    def cell_px(self) -> float:
+        return math.sqrt(self.pixels.size / self.grid.size)
+
+    @cached_property
+    def _zoom(self) -> NDArray[np.float64]:
+        return np.divide(self.grid.shape[::-1], self.pixels.shape[::-1])
 
     def to_cells(self, points: ArrayLike) -> FloatArray:
         """Pixel positions (..., 2) as fractional cell positions."""
-        return np.asarray((np.asarray(points) + 0.5) / self.pixels_per_cell - 0.5, np.float32)
+        return np.asarray((np.asarray(points) + 0.5) * self._zoom - 0.5, np.float32)
 
-    def warmest_pixel(self, column: int, row: int) -> tuple[int, int]:
-        """x, y of the pixel that gave a cell its peak."""
-        across, down = self.pixels_per_cell
-        reach = math.ceil(max(across, down) / 2) + 1
-        x, y = int((column + 0.5) * across), int((row + 0.5) * down)
-        left, top = max(0, x - reach), max(0, y - reach)
-        window = self.pixels[top : y + reach + 1, left : x + reach + 1]
-        found_y, found_x = divmod(int(np.abs(window - self.peak[row, column]).argmin()), window.shape[1])
-        return left + found_x, top + found_y
+    def to_pixels(self, cells: ArrayLike) -> NDArray[np.float64]:
+        return (np.asarray(cells) + 0.5) / self._zoom - 0.5
 
-    def cell_of(self, x: int, y: int) -> tuple[int, int]:
-        """The row and column of the cell that holds a pixel."""
-        (across, down), (rows, columns) = self.pixels_per_cell, self.peak.shape
-        return min(int((y + 0.5) / down), rows - 1), min(int((x + 0.5) / across), columns - 1)
+    def warmest_pixel(self, column: int, row: int, reach_cells: int = 0) -> Pixel:
+        """x, y of the warmest pixel in a cell and in those round it."""
+        across, down = self._zoom.tolist()
+        left, top = (max(0, int((cell - reach_cells) / zoom)) for cell, zoom in ((column, across), (row, down)))
+        right, bottom = (math.ceil((cell + reach_cells + 1) / zoom) for cell, zoom in ((column, across), (row, down)))
+        window = self.pixels[top:bottom, left:right]
+        y, x = divmod(int(window.argmax()), window.shape[1])
+        return left + x, top + y
 
-    def value_at(self, x: int, y: int) -> float:
-        return float(self.pixels[y, x])
+    def value_at(self, pixel: Pixel) -> float:
+        return round(float(self.pixels[pixel[1], pixel[0]]), 2)
 
-    def celsius_at(self, x: int, y: int) -> float | None:
-        return round(self.value_at(x, y), 2) if self.has_temperatures else None
+    def uncertainty_at(self, pixel: Pixel) -> float:
+        uncertainty_k = self.thermogram.uncertainty_k
+        here_k = float(uncertainty_k[pixel[1], pixel[0]] if isinstance(uncertainty_k, np.ndarray) else uncertainty_k)
+        return round(here_k, 2) if math.isfinite(here_k) else 0.0
+
+    def clipping_at(self, pixel: Pixel) -> int:
+        return 0 if self.clipping is None else int(self.clipping[pixel[1], pixel[0]])
 
     @cached_property
     def noise_k(self) -> float:
         """The standard deviation of one pixel's noise, from the usual step between neighbours."""
-        rows = self.pixels[:: max(1, self.pixels.shape[0] // _NOISE_ROWS)]
-        steps = np.abs(np.diff(rows, axis=1))
+        steps = np.abs(np.diff(self.pixels[:: max(1, len(self.pixels) // 24)], axis=1))
         return quantiles(steps, (0.5,))[0] * _MAD_TO_SIGMA / math.sqrt(2) if steps.size else 0.0
-
-    @cached_property
-    def saturated(self) -> Mask | None:
-        """Pixels that may be warmer than they read: as the file says, or where a noisy image has a flat top."""
-        if self.clipping is not None:
-            return self.clipping > 0
-        top: Mask = self.pixels == self.peak.max()
-        count = np.count_nonzero(top)
-        if count < _FLAT_TOP_PIXELS or not self.noise_k or not self.has_temperatures:
-            return None
-        # Rounded values also share the maximum, but then more of them share the value below it.
-        below = self.pixels[~top]
-        return top if count > _FLAT_TOP_RATIO * np.count_nonzero(below == below.max()) else None
-
-    @cached_property
-    def edge_k(self) -> FloatArray:
-        """How far each cell stands above the coolest cell near it."""
-        return np.subtract(self.sample, cv2.erode(self.sample, square(_EDGE_CELLS)), dtype=np.float32) * self.usable
-
-    @cached_property
-    def relief_k(self) -> FloatArray:
-        """How far each cell's peak stands above the background near it."""
-        return np.subtract(self.peak, cv2.erode(self.sample, square(_BACKGROUND_CELLS)), dtype=np.float32)
 
     @cached_property
     def least_contrast_k(self) -> float:
         """Differences below this may be noise."""
-        return max(_MIN_CONTRAST_K, _NOISE_FACTOR * self.noise_k)
-
-    def structure(self, within: Mask) -> Mask:
-        """Cells on the warm side of a sharp edge: steel, poles and apparatus, but not sky, cloud or vignetting."""
-        edge_k = self.edge_k * within
-        (strong_k,) = quantiles(edge_k[::2, ::2], (_STRONG_EDGE_QUANTILE,))
-        step_k = edge_k + cv2.dilate(self.sample, square(_PLATEAU_CELLS)) - self.sample
-        found: Mask = edge_k > max(self.least_contrast_k, _EDGE_SHARE_OF_STRONG * strong_k)
-        found &= edge_k >= _PLATEAU_SHARE * step_k
-        # A wire thinner than a pixel reads partly as sky, so thick things are preferred.
-        thick = cv2.dilate(cv2.erode(found.view(np.uint8), square(2)), square(2), anchor=(0, 0)).astype(np.bool_)
-        return thick if np.count_nonzero(thick) >= MIN_STRUCTURE_CELLS else found
+        return max(0.7, 6 * self.noise_k)
 
     @cached_property
-    def levels(self) -> Levels:
-        structure = self.structure(self.usable)
-        (background,) = quantiles(self.sample[self.usable] if self.usable.any() else self.sample, (0.25,))
-        if np.count_nonzero(structure) >= MIN_STRUCTURE_CELLS:
-            cool, usual, warm, warmest_tenth = quantiles(self.sample[structure], _LEVEL_SHARES)
-            levels = Levels(background, cool, usual, warm, warmest_tenth, self.thinness(structure))
-            if not self._is_one_hot_thing(levels):
-                return levels
-        return Levels(background, *quantiles(self.sample, _LEVEL_SHARES))
+    def clipping(self) -> NDArray[np.int8] | None:
+        """As the file says, or +1 where a noisy image has a flat top."""
+        if self.thermogram.clipping is not None or not (self.noise_k and self.has_temperatures):
+            return self.thermogram.clipping
+        top: Mask = self.pixels == self.pixels.max()
+        count = np.count_nonzero(top)
+        if count < _FLAT_TOP_PIXELS:
+            return None
+        # Rounded values also share the maximum, but then more of them share the value below it.
+        below = self.pixels[~top]
+        return top.view(np.int8) if count > _FLAT_TOP_RATIO * np.count_nonzero(below == below.max()) else None
 
-    def thinness(self, structure: Mask) -> float:
-        """The share of their contrast that the thickest quarter of some cells lose when thin things are erased."""
-        without_wires = cv2.morphologyEx(self.sample, cv2.MORPH_OPEN, square(3))
-        return quantiles((self.sample[structure] - without_wires[structure]) / self.edge_k[structure], (0.25,))[0]
+    @cached_property
+    def coarse(self) -> FloatArray:
+        """Every other cell, which is enough for what is said of the whole image."""
+        return np.ascontiguousarray(self.grid[::2, ::2])
 
-    def _is_one_hot_thing(self, levels: Levels) -> bool:
-        """Whether all that has edges is a single part that is too warm to be a yardstick for anything."""
-        over_wall = levels.background >= WARMEST_CLEAR_SKY_C and levels.usual - levels.background >= _LONE_RISE_K
-        if not (over_wall or levels.usual > WARMEST_AIR_C):
-            return False
-        raised: Mask = self.edge_k > (levels.usual - levels.background) * _EDGE_SHARE_OF_STRONG
-        _, _, width, height = cv2.boundingRect(raised.view(np.uint8))
-        return bool(max(height / raised.shape[0], width / raised.shape[1]) <= _LONE_SHARE)
+    @cached_property
+    def coarse_usable(self) -> Mask:
+        """Well clear of unmeasured pixels, whose rims would pass for edges."""
+        return cv2.erode(self.measured[::2, ::2].astype(np.uint8), square(9)).astype(np.bool_)
 
+    @cached_property
+    def structure(self) -> Structure:
+        """Read on the warm side of sharp edges, which sky, cloud and vignetting do not have.
 
-def _resized(image: cv2.typing.MatLike, size: tuple[int, int]) -> FloatArray:
-    return np.asarray(cv2.resize(image, size, interpolation=cv2.INTER_NEAREST_EXACT), np.float32)
+        Every cell counts by degrees, so that the figures do not jump when the image shifts.
+        """
+        unpowered = self.coarse_usable.astype(np.uint8)
+        for unit in self.units:
+            if unit.equipment.family in ("connection", "body"):
+                cv2.fillPoly(unpowered, [np.rint(self.to_cells(unit.points) / 2).astype(np.int32)], (0,))
+        unpowered = np.asarray(cv2.erode(unpowered, square(3)), np.uint8)
+        solid = np.ascontiguousarray(cv2.morphologyEx(self.grid, cv2.MORPH_OPEN, square(3))[::2, ::2], np.float32)
+        on_any = self._on_edges(self.coarse)
+        if self._is_one_thing_before_a_wall(on_any):
+            unpowered[:] = 0
+        on_solid = self._on_edges(solid) * unpowered
+        # A wire thinner than a pixel reads partly as sky. So wires, and a wall, count only where there is little else.
+        on_wires = on_any * unpowered
+        on_wires *= min(2 * _STAND_IN_CELLS / (on_wires.sum() + 1), 1)
+        on_wall = np.zeros_like(solid)
+        on_wall[::2, ::2] = (self.has_temperatures & (solid[::2, ::2] >= WARMEST_CLEAR_SKY_C)) + 1e-3
+        on_wall *= (self.coarse_usable + 1e-3) * (4 * _STAND_IN_CELLS / solid.size)
+        weights = np.concatenate([on_solid + on_wall, on_wires], axis=None)
+        values = np.concatenate([solid, self.coarse], axis=None)[weights > 0]
+        order = np.argsort(values)
+        total = weights[weights > 0][order].cumsum(dtype=np.float64)
+        cool, usual, warm = values[order[total.searchsorted(total[-1] * np.array([0.25, 0.5, 0.9]))]].tolist()
+        solidity = float(on_solid.sum() / (on_solid.sum() + _STAND_IN_CELLS))
+        return Structure(cool, usual, warm, solidity, float((1 - solidity) * on_wires.sum() / (2 * _STAND_IN_CELLS)))
+
+    def _is_one_thing_before_a_wall(self, on_edges: FloatArray) -> bool:
+        """Structure runs across the view. What does not may be the fault, and is no yardstick for itself."""
+        _, _, width, height = cv2.boundingRect((on_edges > 0.5).view(np.uint8))
+        is_lone = max(height / on_edges.shape[0], width / on_edges.shape[1]) <= _LONE_SHARE
+        return is_lone and self.has_temperatures and quantiles(self.coarse, (0.25,))[0] >= WARMEST_CLEAR_SKY_C
+
+    def _on_edges(self, cells: FloatArray) -> FloatArray:
+        """From 0 to 1: how far each cell lies on the flat top of an edge."""
+        edge_k = cells - cv2.erode(cells, square(7))
+        on_top = np.clip(2 - 6 * (cv2.dilate(self.coarse, square(3)) - cells) / (edge_k + 1e-3), 0, 1)
+        return np.asarray(np.clip((edge_k - self.least_contrast_k / 2) / _FULL_EDGE_K, 0, 1) ** 2 * on_top, np.float32)
+
+    @cached_property
+    def ambient(self) -> Ambient | None:
+        """From unpowered structure; else from an air temperature that was set in the camera; else from a wall."""
+        if not self.has_temperatures:
+            return None
+        usual_c, air_c = round(self.structure.usual, 1), self.thermogram.capture.scene.air_c
+        if self.structure.solidity >= _LEAST_SOLIDITY and _COLDEST_AIR_C <= usual_c <= WARMEST_AIR_C:
+            return Ambient(celsius=usual_c, origin="scene", why="the unpowered structure in view")
+        if air_c is not None and _COLDEST_AIR_C <= air_c <= WARMEST_AIR_C and round(air_c, 1) not in _CAMERA_DEFAULTS_C:
+            return Ambient(celsius=round(air_c, 1), origin="camera", why="the air temperature set in the camera")
+        if WARMEST_CLEAR_SKY_C <= usual_c <= WARMEST_AIR_C:
+            return Ambient(
+                celsius=usual_c, origin="scene", why="the background, since no unpowered structure is in view"
+            )
+        return None

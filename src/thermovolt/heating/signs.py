@@ -1,121 +1,73 @@
-"""The physical signs by which a hot spot differs from ordinary warmth, as numbers for the ranker.
+"""The physical signs by which heat made at a point differs from ordinary warmth."""
 
-Differences in kelvin enter as logarithms, so that no single one can outvote the rest. None is an absolute
-temperature, which would tie the ranker to a climate.
-"""
-
-import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from thermovolt.heating.layout import Layout
-from thermovolt.heating.peaks import BELOW_STRUCTURE_K, RING_RADII, Peak
-from thermovolt.heating.scene import Scene
+from thermovolt.heating.falloff import Falloff
+from thermovolt.heating.model import squashed
+from thermovolt.heating.points import Spot
+from thermovolt.heating.scene import SKY_BELOW_K
+from thermovolt.records.base import FloatArray
 from thermovolt.records.equipment import Family
 
-_SOFTENING_K = 0.5
+AGAINST = {"width", "only_wires", "as_warm_elsewhere", "spread", "near_body", "on_body", "has_twins", "unevenness"}
+"""The signs, here and in other modules, that speak against a fault. Fitting holds each weight to its direction."""
+_SOFTENING_K = 1.0
 """Added to a difference before dividing by it."""
-_LOWEST_SHARE = -0.3
-_OUTLINE_ERROR_CELLS = 3.0
-_SAFE_MARGIN_CELLS = 20
-_GROUND_FROM_SHARE = 0.6
-_FAR_RING = RING_RADII.index(32)
+_PLAIN_K = 6.0
+"""Up to this every kelvin counts alike, since that is where faults and ordinary warmth overlap."""
 
 
-class Signs(NamedTuple):
-    enclosed: float
-    """Above everything on the best ring round it."""
-    rise: float
-    """Above the usual structure."""
-    rise_in_spreads: float
-    """The same, over how much the structure itself varies."""
-    above_warmest_tenth: float
-    """Above nine tenths of the structure, as a share of the peak's height over its background."""
-    above_other_peaks: float
-    above_far: float
-    """Above nine tenths of the far rings."""
-    above_far_share: float
-    area: float
-    clear_of_border: float
-    on_connection: float
-    above_twins: float
+def point_signs(falloff: Falloff, spots: Sequence[Spot]) -> list[dict[str, float]]:
+    """Distances are in cells."""
+    scene, values, structure = falloff.scene, falloff.values, falloff.scene.structure
+    floor, spread_k = structure.usual - SKY_BELOW_K, structure.warm - structure.cool
+    height_k = np.maximum(values - floor, 0) + _SOFTENING_K
 
-    needle: float
-    """Falls away within two cells, as a glint does."""
-    structure_spread: float
-    """Sun warms a structure unevenly."""
-    only_wires: float
-    """Beside wires that are too thin to read true, any clamp looks hot."""
-    as_warm_elsewhere: float
-    crowded: float
-    """Amid walls or steelwork, not out where conductors run."""
-    runs_out_of_view: float
-    """As ground, roofs and a lens's vignetting do."""
-    reaches_bottom: float
-    low_in_view: float
-    off_centre: float
-    on_column: float
-    on_body: float
-    has_twins: float
+    def above(levels: FloatArray) -> FloatArray:
+        """Sky is not cool metal, so it counts as little cooler than the structure."""
+        return values - np.maximum(levels, np.minimum(floor, values))
 
+    def nearness(reach: float, *families: Family) -> NDArray[np.float64]:
+        units, reach_px = [unit for unit in scene.units if unit.equipment.family in families], reach * scene.cell_px
+        depths_px = [max((unit.depth_px(at.pixel, 3 * reach_px) for unit in units), default=-np.inf) for at in spots]
+        return np.exp(np.minimum(depths_px, 0) / reach_px)
 
-AGAINST = frozenset(Signs._fields[Signs._fields.index("needle") :])
-"""The signs that speak against a fault. Fitting holds each weight to its physical direction."""
+    def on(family: Family | None) -> NDArray[np.bool_]:
+        return np.array([(spot.host and spot.host.equipment.family) == family for spot in spots], np.bool_)
 
-
-def signs_of(peak: Peak, peaks: Sequence[Peak], scene: Scene, layout: Layout) -> Signs:
-    """The signs of one of a scene's `peaks`."""
-    levels, value, patch = scene.levels, peak.value, peak.patch
-    height, width = scene.peak.shape
-    spread_k = levels.warm - levels.cool + _SOFTENING_K
-    relief_k = float(scene.relief_k[peak.row, peak.column]) + _SOFTENING_K
-    far = float(peak.ring_highs[_FAR_RING:].mean())
-    others = (other.value for other in peaks if not patch.mask[other.row, other.column])
-    margin = min(peak.column, peak.row, width - 1 - peak.column, height - 1 - peak.row, _SAFE_MARGIN_CELLS)
-    twins_c = twin_maxima_c(peak, layout) if peak.family == "connection" else []
-    return Signs(
-        enclosed=_squashed(peak.enclosed_k),
-        rise=_squashed(value - levels.usual),
-        rise_in_spreads=_squashed((value - levels.usual) / spread_k),
-        above_warmest_tenth=_share(value - levels.warmest_tenth, relief_k),
-        above_other_peaks=_squashed(value - max(others, default=levels.usual)),
-        above_far=_squashed(value - max(far, levels.cool - BELOW_STRUCTURE_K)),
-        above_far_share=_share(value - far, relief_k),
-        area=math.log(patch.area),
-        clear_of_border=math.log1p(margin),
-        on_connection=_nearness(peak, "connection"),
-        above_twins=_squashed(value - min(twins_c, default=value)),
-        needle=_squashed(value - float(peak.ring_tops[0])),
-        structure_spread=math.log(spread_k),
-        only_wires=levels.thinness,
-        as_warm_elsewhere=math.log(max(np.count_nonzero(scene.peak >= patch.floor) / patch.area, 1)),
-        crowded=float(peak.ring_fills[_FAR_RING]),
-        runs_out_of_view=math.log1p(patch.cells_on_border),
-        reaches_bottom=float(patch.mask[-1].any()),
-        low_in_view=max(peak.row / height - _GROUND_FROM_SHARE, 0),
-        off_centre=math.hypot(peak.column / width - 0.5, peak.row / height - 0.5),
-        on_column=_nearness(peak, "column"),
-        on_body=_nearness(peak, "body"),
-        has_twins=float(bool(twins_c)),
-    )
-
-
-def twin_maxima_c(peak: Peak, layout: Layout) -> list[float]:
-    """The warmest reading of each twin of what a peak is on."""
-    twins = layout.twins_of(peak.host) if peak.host else []
-    return [twin.equipment.max_c for twin in twins if twin.equipment.max_c is not None]
-
-
-def _nearness(peak: Peak, family: Family) -> float:
-    gaps = (gap for item, gap in peak.near if item.equipment.family == family)
-    return math.exp(-min(gaps, default=math.inf) / _OUTLINE_ERROR_CELLS)
-
-
-def _squashed(difference: float) -> float:
-    return math.copysign(math.log1p(abs(difference)), difference)
-
-
-def _share(difference_k: float, relief_k: float) -> float:
-    return min(max(difference_k / relief_k, _LOWEST_SHARE), 1.0)
+    connections, prominence_k = values[on("connection")], above(falloff.pass_to_hotter)
+    is_as_warm = (np.abs(values[:, None] - values) <= height_k[:, None] / 5) & (prominence_k > 0.3 * height_k)
+    signs = {
+        # How warm it is.
+        "rise": squashed(values - structure.usual),
+        "first_kelvins": np.clip(values - structure.usual, -SKY_BELOW_K, _PLAIN_K),
+        "above_warm_structure": np.clip(values - structure.warm, -SKY_BELOW_K, _PLAIN_K),
+        "rise_in_spreads": squashed((values - structure.usual) / (spread_k + _SOFTENING_K)),
+        "above_connections": squashed(values - (np.median(connections) if connections.size > 1 else structure.usual)),
+        "above_near_ring": squashed(above(falloff.around(16, 0.9))),
+        "above_far_ring": squashed(above(falloff.around(80, 0.9))),
+        # Whether the heat is made here: it is on the skirt of nothing hotter, and fades before it leaves the view.
+        "prominence": squashed(prominence_k),
+        "prominence_share": prominence_k / height_k,
+        "fades": np.clip(above(falloff.level_at(32)), 0, _PLAIN_K),
+        "stays_in_view": above(falloff.pass_out_of_view) / height_k,
+        "width": np.log(falloff.radius_of(values - height_k / 2)),
+        # Load and sun warm many things alike.
+        "as_warm_elsewhere": np.log1p((is_as_warm & (falloff.distances > 15)).sum(axis=1)),
+        "only_wires": structure.only_wires,
+        # Whether current flows here. A clamp that has no outline hangs in the open; a lamp sits on steel.
+        "on_connection": on("connection") * [spot.host.equipment.score if spot.host else 0 for spot in spots],
+        "near_connection": nearness(5, "connection"),
+        "near_equipment": nearness(30, "connection", "column"),
+        "in_the_open": on(None) * np.clip((structure.usual - falloff.around(16, 0.6)) / 4, 0, 1),
+        "on_a_wire": on(None) * np.clip((structure.usual - falloff.around(6, 0.6)) / 4, 0, 1),
+        "no_kinds": not any(unit.equipment.family for unit in scene.units),
+        "on_body": on("body"),
+        "patch_on_body": on("body") * np.clip(above(falloff.around(24, 0.9)), 0, 3 * _PLAIN_K),
+        "near_body": nearness(10, "body"),
+    }
+    table = np.array([np.broadcast_to(column, len(spots)) for column in signs.values()], np.float64)
+    return [dict(zip(signs, row, strict=True)) for row in table.T.tolist()]

@@ -1,12 +1,21 @@
 """What the user knows about an image and the camera does not."""
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from thermovolt.records.base import Record
+from thermovolt.records.equipment import FAMILY_OF_KIND, kind_named
 from thermovolt.records.errors import InputError
 
 HOTTEST_AMBIENT_C = 60
 """Above the hottest air on record. Stored surveys may hold more, so only what is newly given is held to it."""
+_OTHER_NAMES = {
+    "ct": "current_transformer",
+    **dict.fromkeys(("vt", "pt", "cvt"), "voltage_transformer"),
+    **dict.fromkeys(("surge arrester", "lightning arrester"), "arrester"),
+    "circuit breaker": "breaker",
+    "isolator": "disconnector",
+    "transformer": "transformer_tank",
+}
 
 
 class Context(Record):
@@ -15,6 +24,8 @@ class Context(Record):
     asset: str | None = None
     bay: str | None = None
     phase: str | None = None
+    kind: str | None = None
+    """Of the image's main subject. It overrules the network."""
     voltage_kv: float | None = Field(default=None, gt=0)
     load_a: float | None = Field(default=None, ge=0)
     rating_a: float | None = Field(default=None, gt=0)
@@ -23,6 +34,14 @@ class Context(Record):
     ambient_c: float | None = Field(default=None, ge=-90, le=100)
     wind_m_s: float | None = Field(default=None, ge=0)
     humidity_pct: float | None = Field(default=None, ge=0, le=100)
+
+    @field_validator("kind")
+    @classmethod
+    def _is_a_kind(cls, name: str | None) -> str | None:
+        kind = name and kind_named(_OTHER_NAMES.get(" ".join(name.lower().split()), name))
+        if kind and kind not in FAMILY_OF_KIND:
+            raise ValueError(f"the kinds are {', '.join(FAMILY_OF_KIND).replace('_', ' ')}")
+        return kind or None
 
     @property
     def load_share(self) -> float | None:
@@ -38,6 +57,10 @@ class Context(Record):
                 f"an ambient of {self.ambient_c:g} °C is impossible; if it is in °F, write {self.ambient_c:g}F"
                 " or convert it"
             )
+
+    @property
+    def load_of_rating_pct(self) -> float | None:
+        return None if self.load_share is None else round(100 * self.load_share, 2)
 
     def overridden_by(self, other: "Context") -> "Context":
         """A load in one form replaces a load in the other."""

@@ -5,7 +5,7 @@ from typing import Literal
 from thermovolt.records.base import Record
 from thermovolt.records.context import Context
 from thermovolt.records.equipment import Equipment
-from thermovolt.records.measurement import Ambient, Suspect
+from thermovolt.records.measurement import Ambient, Check, Suspect
 from thermovolt.records.thermogram import Capture, Mark, Source
 
 Severity = Literal["minor", "serious", "critical", "undetermined"]
@@ -65,7 +65,9 @@ class Finding(Suspect):
     id: str
     """Unique within the image, and the same after a regrade."""
     kind: str | None = None
-    """The kind of `equipment`."""
+    """The kind of `equipment`; where that is not sure, the likely one that gives the gravest grade."""
+    likely_kinds: tuple[str, ...] = ()
+    """Empty where the kind is sure."""
     severity: Severity
     severity_range: tuple[Level, Level] | None = None
     """The lowest and highest grade that the uncertainty allows, where they differ."""
@@ -75,6 +77,8 @@ class Finding(Suspect):
     """Why the grade is a range or undetermined, and other limits on it."""
     retake: str | None = None
     """What would settle the grade."""
+    question: str | None = None
+    """Where the grade depends on a kind that is not sure: what to answer, in the review or the context sheet."""
     reference_c: float | None
     difference_k: float | None = None
     """Over the reference; negative for a cold fault."""
@@ -114,6 +118,8 @@ class Inspection(Record):
     error: str | None = None
     source: Source | None = None
     verdict: Verdict
+    checked: tuple[Check, ...] = ()
+    """What the verdict is about. Nothing is claimed of what is not listed."""
     doubts: tuple[str, ...] = ()
     """What limited the judgement, survey conditions included."""
     retake: tuple[str, ...] = ()

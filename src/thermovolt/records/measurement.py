@@ -24,6 +24,9 @@ Part = Literal[
     "unknown",
 ]
 """What is heating, which picks the rule. Voltage heating is `insulation`, and its rule goes by the equipment's kind."""
+Aspect = Literal["hot_spot", "peak_on_sheds", "warm_sheds", "cold_sheds", "whole_unit"]
+"""What a reading looks for: heat from a contact; on insulation a peak, or the warm or cold place that the heating
+network saw; or a unit that is warm all over."""
 
 
 class Ambient(Record):
@@ -46,6 +49,30 @@ class Reference(Record):
     frame: int | None = None
 
 
+class Reading(Record):
+    """One point of a part, or a peak with no outline, before it is compared with its like parts."""
+
+    aspect: Aspect
+    pattern: Pattern
+    equipment: int | None
+    holder: int | None = None
+    """For a joint: the equipment whose terminal it is."""
+    x: int
+    y: int
+    value: float
+    """Celsius, or nominal degrees in a relative image."""
+    log_odds: float
+    """Of a fault, from all but the comparison with like parts."""
+    beside: Reference | None = None
+    """The same conductor or unit, clear of the heat."""
+    warmed_by: int | None = None
+    """The index of a hotter reading whose heat reaches this one."""
+    reads_true: bool = True
+    """False if it is beyond the scale or shows mostly sky, and so can be no reference."""
+    uncertainty_k: float = 0.0
+    clipped: bool = False
+
+
 class Suspect(Record):
     """Abnormal heating, measured but not yet graded."""
 
@@ -59,13 +86,24 @@ class Suspect(Record):
     """The temperature at x, y: the hottest point, or the coldest of a cold fault. None in a relative image."""
     reference: Reference
     score: float
-    """From 0 to 1; ranks suspects across images, and 0.5 is just enough to report."""
+    """The probability that the heating is a fault, and not load, sun or a reflection. It ranks across images."""
     uncertainty_k: float = 0.0
     """Of `max_c`, and of its difference from the reference."""
     clipped: bool = False
     """The point lies beyond the scale, so the fault is at least as large as stated."""
     twins: tuple[int, ...] = ()
     """Like units in the same image."""
+    holder: int | None = None
+    """For a joint: the equipment whose terminal it is."""
+
+
+class Check(Record):
+    """What an image was examined for, and how closely."""
+
+    what: Literal["connections", "insulation"]
+    parts: int
+    smallest_fault_k: float
+    """A fault of this size is found about half the time: on the main subject, or else on the usual part."""
 
 
 class Doubt(Record):
@@ -89,6 +127,13 @@ class Measurement(Record):
     scale_c: tuple[float, float] | None = None
     ambient: Ambient | None = None
     """From the camera or the scene; the user's figure is applied in grading."""
+    structure_c: float | None = None
+    """What the unpowered structure reads, even if no air could be that warm."""
     equipment: tuple[Equipment, ...] = ()
+    readings: tuple[Reading, ...] = ()
     suspects: tuple[Suspect, ...] = ()
+    """Those that need no comparing: a reviewer's, and all that a survey stored before there were readings."""
+    checked: tuple[Check, ...] = ()
+    daylight: bool = False
+    """The time and place, or the photo, show that the sun was up."""
     doubts: tuple[Doubt, ...] = ()

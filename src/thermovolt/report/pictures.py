@@ -12,9 +12,11 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from thermovolt.grading.image import suspects_of
+from thermovolt.heating.like_parts import Shot
 from thermovolt.palettes import colourise
 from thermovolt.records.base import ByteArray, FloatArray
-from thermovolt.records.measurement import Measurement
+from thermovolt.records.measurement import Measurement, Suspect
 from thermovolt.records.thermogram import Thermogram
 
 PALETTE = "iron"
@@ -40,15 +42,16 @@ def render_pictures(thermogram: Thermogram, measurement: Measurement) -> dict[st
     An image without suspects still gets a small picture, since a twin or a reviewer may give it a finding later.
     """
     values = thermogram.warmth if thermogram.celsius is None else thermogram.celsius
-    low, high = _choose_range(values, measurement, in_celsius=thermogram.celsius is not None)
+    suspects = suspects_of(Shot(measurement))
+    low, high = _choose_range(values, measurement, suspects, in_celsius=thermogram.celsius is not None)
     comment = json.dumps({"range_c": None if thermogram.celsius is None else (low, high)})
-    side_px, quality = (_LARGE_SIDE_PX, _LARGE_QUALITY) if measurement.suspects else (_SMALL_SIDE_PX, _SMALL_QUALITY)
+    side_px, quality = (_LARGE_SIDE_PX, _LARGE_QUALITY) if suspects else (_SMALL_SIDE_PX, _SMALL_QUALITY)
     thermal = _shrink(colourise(values, low, high, PALETTE), side_px)
     pictures = {
         THUMBNAIL: _encode(_shrink(thermal, _THUMBNAIL_SIDE_PX), _THUMBNAIL_QUALITY),
         THERMAL: _encode(thermal, quality, comment),
     }
-    if measurement.suspects and thermogram.visible is not None:
+    if suspects and thermogram.visible is not None:
         pictures[PHOTO] = _encode(_shrink(thermogram.visible, _LARGE_SIDE_PX), _PHOTO_QUALITY)
     return pictures
 
@@ -60,7 +63,9 @@ def display_range_c(thermal_picture: bytes) -> tuple[float, float] | None:
     return None if range_c is None else (range_c[0], range_c[1])
 
 
-def _choose_range(values: FloatArray, measurement: Measurement, *, in_celsius: bool) -> tuple[float, float]:
+def _choose_range(
+    values: FloatArray, measurement: Measurement, suspects: list[Suspect], *, in_celsius: bool
+) -> tuple[float, float]:
     """Level and span as a thermographer would set them: on the equipment, and narrow for voltage heating."""
     step = max(1, round(math.sqrt(values.size / _SAMPLED_PIXELS)))
     sample = values[::step, ::step]
@@ -73,7 +78,6 @@ def _choose_range(values: FloatArray, measurement: Measurement, *, in_celsius: b
     means_c = [unit.mean_c for unit in measurement.equipment if unit.mean_c is not None]
     if means_c:
         typical = float(np.median(means_c))
-    suspects = measurement.suspects
     readings_c = [c for suspect in suspects for c in (suspect.max_c, suspect.reference.celsius) if c is not None]
     if readings_c and all(suspect.heating == "voltage" for suspect in suspects):
         typical, high = min(readings_c), max(readings_c) + 1

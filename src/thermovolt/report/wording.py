@@ -4,10 +4,11 @@ import re
 from datetime import datetime
 
 from thermovolt.records.context import Context
+from thermovolt.records.equipment import family_of
 from thermovolt.records.inspection import Finding, Inspection, Level
 from thermovolt.records.measurement import Part, Pattern
 from thermovolt.records.thermogram import Capture, Source
-from thermovolt.report.units import UNKNOWN
+from thermovolt.report.units import UNKNOWN, Units
 
 ABOUT = "≈ "
 PATTERNS: dict[Pattern, str] = {
@@ -92,10 +93,23 @@ def load_pct(context: Context) -> float | None:
     return None if context.load_share is None else 100 * context.load_share
 
 
+def kind(finding: Finding, *, with_candidates: bool = True) -> str | None:
+    """An unsure kind goes by its family."""
+    if not finding.likely_kinds:
+        return finding.kind
+    family = family_of(finding.likely_kinds[0])
+    return f"{family} ({' or '.join(finding.likely_kinds)})" if with_candidates else family
+
+
+def checks(image: Inspection, units: Units) -> list[str]:
+    """What was examined, and down to what size of fault."""
+    return [f"{check.what} to {units.difference(check.smallest_fault_k)}" for check in image.checked]
+
+
 def part(finding: Finding) -> str:
     """What is heating: the part, or for insulation the equipment that it belongs to."""
     if finding.part in ("insulation", "unknown") and finding.kind not in (None, "unknown"):
-        return label(finding.kind or "")
+        return label(kind(finding, with_candidates=False) or "")
     return label(_PARTS.get(finding.part, finding.part))
 
 

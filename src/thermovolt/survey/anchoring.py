@@ -38,7 +38,10 @@ def anchored(correction: Correction, inspection: Inspection) -> Correction:
         item = _one_of(inspection.equipment, correction.equipment, "equipment")
         update: dict[str, object] = {"anchor": item.outline}
         if isinstance(correction, EditEquipment):
-            update |= {"kind": correction.kind or item.kind, "outline": correction.outline or item.outline}
+            update |= {
+                "kind": correction.kind or (item.kind if item.kind_sure else None),
+                "outline": correction.outline or item.outline,
+            }
         return correction.model_copy(update=update)
     if isinstance(correction, AddMark) and len(correction.mark.points) != (1 if correction.mark.shape == "spot" else 2):
         raise InputError("a spot has one point, and a box, ellipse or line has two")

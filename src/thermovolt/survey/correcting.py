@@ -10,8 +10,9 @@ import numpy as np
 from thermovolt.equipment.overlap import outline_overlap
 from thermovolt.equipment.regions import Region, measure_equipment
 from thermovolt.grading.finding import finding_id
-from thermovolt.grading.image import same_suspect
+from thermovolt.grading.image import same_suspect, suspects_of
 from thermovolt.heating.examine import examine
+from thermovolt.heating.like_parts import Shot
 from thermovolt.pipeline import Instruments, read_camera_marks, read_mark
 from thermovolt.reading import read_frame
 from thermovolt.records.corrections import (
@@ -29,7 +30,7 @@ from thermovolt.records.corrections import (
     RemoveMark,
     SetScene,
 )
-from thermovolt.records.equipment import UNKNOWN_KIND, Equipment
+from thermovolt.records.equipment import FAMILY_OF_KIND, UNKNOWN_KIND, Equipment
 from thermovolt.records.errors import ReadError
 from thermovolt.records.measurement import Measurement, Reference, Suspect
 from thermovolt.records.read_options import ReadOptions
@@ -62,20 +63,17 @@ def read_corrected(path: Path, frame: int, options: ReadOptions, corrections: Se
 def apply_corrections(
     thermogram: Thermogram, original: Measurement, corrections: Sequence[Correction], instruments: Instruments
 ) -> Measured:
-    """`thermogram` is the one that `read_corrected` gives. The segmenter is not run again."""
+    """`thermogram` is the one that `read_corrected` gives. The segmenter's outlines are not drawn again."""
     measurement = original
     if any(isinstance(correction, EquipmentCorrection | SetScene) for correction in corrections):
-        outlined = [
-            measure_equipment(thermogram, item.id, item.kind, item.score, item.outline)
-            for item in _corrected_equipment(original.equipment, corrections)
-        ]
-        measurement = examine(thermogram, outlined, instruments.columns)
+        outlined = instruments.with_insulation(thermogram, _corrected_equipment(original.equipment, corrections))
+        measurement = examine(thermogram, [_measured(thermogram, item) for item in outlined], instruments.heating)
     marks: list[Mark] = []
     for correction in corrections:
         if isinstance(correction, AddFinding):
             measurement = _with_suspect(measurement, _added_suspect(thermogram, measurement, correction))
         elif isinstance(correction, MoveReference) and correction.anchor:
-            suspect = same_suspect(correction.anchor, measurement.suspects, measurement)
+            suspect = same_suspect(correction.anchor, suspects_of(Shot(measurement)), measurement)
             suspect = suspect or _placed_at(thermogram, measurement, correction.anchor)
             moved = suspect.model_copy(update={"reference": _reference_at(thermogram, correction.to)})
             measurement = _with_suspect(measurement, moved)
@@ -98,7 +96,7 @@ def describe(correction: Correction) -> str | None:
         case EditEquipment(kind=str(kind)) if correction.outline in (None, correction.anchor):
             return f"Named equipment as {kind.replace('_', ' ')}."
         case EditEquipment(kind=kind):
-            return f"Redrew an outline ({(kind or UNKNOWN_KIND).replace('_', ' ')})."
+            return f"Redrew an outline ({kind.replace('_', ' ')})." if kind else "Redrew an outline."
         case RemoveEquipment():
             return "Removed an outline."
         case MoveReference(to=(x, y)):
@@ -136,12 +134,24 @@ def _corrected_equipment(found: Sequence[Equipment], corrections: Sequence[Corre
         if isinstance(change, RemoveEquipment):
             if target:
                 del equipment[target.id]
-        elif change.kind and change.outline:
+        elif target and change.outline and not change.kind:
+            # Reshaping an outline does not settle its kind.
+            equipment[target.id] = target.model_copy(update={"outline": change.outline, "insulation": None})
+        elif change.outline:
             # The log holds both kind and outline, so an edit stands even if a new model misses its target.
-            number = target.id if target else next_id
-            equipment[number] = Equipment(id=number, kind=change.kind, score=_CERTAIN, outline=change.outline)
+            number, kind = target.id if target else next_id, change.kind or UNKNOWN_KIND
+            is_same_column = target and target.outline == change.outline and FAMILY_OF_KIND.get(kind) == "column"
+            insulation = target.insulation if target and is_same_column else None
+            equipment[number] = Equipment(
+                id=number, kind=kind, score=_CERTAIN, outline=change.outline, insulation=insulation
+            )
             next_id = max(next_id, number + 1)
     return list(equipment.values())
+
+
+def _measured(thermogram: Thermogram, item: Equipment) -> Equipment:
+    known = {name: getattr(item, name) for name in ("kind_sure", "candidates", "insulation")}
+    return measure_equipment(thermogram, item.id, item.kind, item.score, item.outline, **known)
 
 
 def _same_outline(change: EditEquipment | RemoveEquipment, equipment: Sequence[Equipment]) -> Equipment | None:
@@ -180,6 +190,7 @@ def _placed_at(thermogram: Thermogram, measurement: Measurement, suspect: Suspec
     return suspect.model_copy(
         update={
             "equipment": host.id if host else None,
+            "holder": None,
             "twins": (),
             "max_c": _celsius_at(thermogram, point),
             "uncertainty_k": uncertainty_k if math.isfinite(uncertainty_k) else 0.0,

@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 
 from thermovolt.context.book import ContextBook
-from thermovolt.grading.finding import finding_id
-from thermovolt.grading.image import grade_image
+from thermovolt.grading.image import grade_shot
 from thermovolt.grading.rules import Rulebook
-from thermovolt.heating.across_frames import compare_across_frames
+from thermovolt.heating.like_parts import Shot, neighbours_in_bay
 from thermovolt.records.context import Context
 from thermovolt.records.corrections import AssignContext, Correction, Measured
 from thermovolt.records.inspection import Inspection
-from thermovolt.records.measurement import Measurement
 from thermovolt.store.grades import StoredImage
 from thermovolt.store.store import Store
 from thermovolt.survey.correcting import describe
@@ -61,18 +59,19 @@ class Regrader:
             corrections = self._store.corrections(row.id)
             context = self._context(row, corrections)
             if measured is None:
-                failure = Inspection.failure(row.file, row.error, row.frame)
+                failure = Inspection.failure(row.file, row.error or "", row.frame)
                 graded[row.id] = failure.model_copy(update={"context": context})
             else:
                 readable.append((row, measured, corrections, context))
-        measurements = [measured.current.model_copy(update={"file": row.file}) for row, measured, *_ in readable]
-        if len(readable) > 1:
-            compared = compare_across_frames(measurements, [context for *_, context in readable])
-            measurements = list(map(_with_reviewers_references, compared, measurements))
-        for (row, measured, corrections, context), measurement in zip(readable, measurements, strict=True):
+        shots = [
+            Shot(measured.current.model_copy(update={"file": row.file}), known) for row, measured, _, known in readable
+        ]
+        for (row, measured, corrections, _), shot, beside in zip(
+            readable, shots, neighbours_in_bay(shots), strict=True
+        ):
             if only not in (None, row.id):
                 continue
-            inspection = self._with_changes(grade_image(measurement, context, self._rulebook, corrections))
+            inspection = self._with_changes(grade_shot(shot, beside, self._rulebook, corrections))
             extras = {"marks": measured.marks, "corrections": tuple(filter(None, map(describe, corrections)))}
             graded[row.id] = inspection.model_copy(update=extras)
         return graded
@@ -90,9 +89,3 @@ class Regrader:
         earlier = earlier_of(self._store, inspection.context)
         findings = (found.model_copy(update={"change": change_since(earlier, found)}) for found in inspection.findings)
         return inspection.model_copy(update={"findings": tuple(findings)})
-
-
-def _with_reviewers_references(compared: Measurement, own: Measurement) -> Measurement:
-    chosen = {finding_id(suspect): suspect for suspect in own.suspects if suspect.reference.basis == "reviewer"}
-    others = (suspect for suspect in compared.suspects if finding_id(suspect) not in chosen)
-    return compared.model_copy(update={"suspects": (*others, *chosen.values())})

@@ -3,10 +3,9 @@
 import numpy as np
 
 from thermovolt.records.equipment import Equipment
-from thermovolt.records.thermogram import Thermogram
 
 SKY_C, BODY_C = 0.0, 20.0
-TOP, LENGTH, WIDTH = 30, 160, 30
+TOP, LENGTH, WIDTH, CAP = 30, 160, 30, 16
 ROWS = np.arange(240, dtype=np.float32)[:, None]
 
 
@@ -17,7 +16,8 @@ def draw(lefts=(40,), kind="arrester"):
         celsius[TOP : TOP + LENGTH, left : left + WIDTH] = BODY_C + 0.08 * np.sin(ROWS[:LENGTH])
         right, bottom = left + WIDTH - 1, TOP + LENGTH - 1
         outline = ((left, TOP), (right, TOP), (right, bottom), (left, bottom))
-        equipment.append(Equipment(id=number, kind=kind, score=0.9, outline=outline))
+        sheds = (((left + WIDTH / 2, TOP + CAP), (left + WIDTH / 2, bottom - CAP)),)
+        equipment.append(Equipment(id=number, kind=kind, score=0.9, outline=outline, insulation=sheds))
     return celsius + np.random.default_rng(0).normal(0, 0.03, celsius.shape).astype(np.float32), tuple(equipment)
 
 
@@ -29,7 +29,3 @@ def heat(celsius, left, rise_k):
     """Add a rise, which may vary by row and by column, to the column at `left`."""
     body = np.s_[TOP : TOP + LENGTH]
     celsius[body, left : left + WIDTH] += np.broadcast_to(rise_k, (len(ROWS), WIDTH))[body]
-
-
-def examined(examiner, celsius, equipment, hot_spots=()):
-    return examiner.examine(Thermogram.from_celsius(celsius), equipment, hot_spots)

@@ -5,10 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.heating.columns.stage import BODY_C, LENGTH, SKY_C, TOP, band, draw, heat
-from thermovolt.heating.columns.patches import cut_patch, decode, encode
-from thermovolt.heating.columns.profiles import ALONG, profile_of
+from thermovolt.heating.columns.patches import cut_patch, decode, encode, pattern_of_twins
 
 SHAPE = (64, 16)
+ALONG = (np.arange(64) + 0.5) / 64
+NO_TWINS = np.zeros(64, np.float32)
 
 
 @pytest.mark.parametrize(("angle_deg", "scale"), [(0, 1), (35, 1), (-70, 1), (20, 0.4), (0, 4)])
@@ -21,7 +22,7 @@ def test_a_column_gives_the_same_profile_at_any_tilt_and_size(angle_deg, scale):
     patch = cut_patch(turned, cv2.transform(np.float32([column.outline]), turn)[0], SHAPE)
 
     expected_c = BODY_C + 3 * np.exp(-0.5 * ((ALONG - 0.25) * LENGTH / 9) ** 2)
-    assert profile_of(patch).celsius[1:-1] == pytest.approx(expected_c[1:-1], abs=0.25)
+    assert patch.rows_c[2:-2] == pytest.approx(expected_c[2:-2], abs=0.25)
 
 
 def test_the_background_is_kept_out_of_the_column_and_shows_in_its_flanks():
@@ -40,7 +41,9 @@ def test_the_input_depends_on_differences_in_kelvin_and_not_on_the_level():
     heat(celsius, 40, band(100, 2))
     cool, warm = (cut_patch(celsius + offset_k, column.outline, SHAPE) for offset_k in (-30, 40))
 
-    first, second = (encode(patch.celsius, patch.mask, patch.flanks_c, patch.level_c) for patch in (cool, warm))
+    first, second = (
+        encode(patch.celsius, patch.mask, patch.flanks_c, patch.level_c, NO_TWINS) for patch in (cool, warm)
+    )
 
     assert first == pytest.approx(second, abs=1e-3)
     assert decode(second[0], warm.level_c)[warm.mask] == pytest.approx(warm.celsius[warm.mask], abs=1e-3)
@@ -63,4 +66,17 @@ def test_any_outline_over_unmeasured_pixels_gives_a_finite_input_or_no_patch(out
 
     patch = cut_patch(celsius, outline, SHAPE)
 
-    assert patch is None or np.isfinite(encode(patch.celsius, patch.mask, patch.flanks_c, patch.level_c)).all()
+    assert (
+        patch is None or np.isfinite(encode(patch.celsius, patch.mask, patch.flanks_c, patch.level_c, NO_TWINS)).all()
+    )
+
+
+def test_level_twins_that_were_traced_from_opposite_ends_still_match():
+    celsius = np.tile(np.linspace(20, 28, 200, dtype=np.float32), (100, 1))
+    rising, falling = (
+        cut_patch(celsius, [(10, y), (190, y + tilt), (190, y + tilt + 20), (10, y + 20)], SHAPE)
+        for y, tilt in ((10, -2), (60, 2))
+    )
+
+    assert rising.axis.alignment(falling.axis) < 0
+    assert pattern_of_twins(rising, [falling]) == pytest.approx(rising.rows_c - rising.level_c, abs=0.2)

@@ -5,8 +5,11 @@ import pytest
 import tifffile
 
 from tests.command import run_command
-from tests.heating.columns.stage import LENGTH, TOP, WIDTH, band, draw, examined, heat
-from thermovolt.heating.columns.examiner import ColumnExaminer
+from tests.heating.columns.stage import LENGTH, TOP, WIDTH, band, draw, heat
+from thermovolt.grading.image import grade_image
+from thermovolt.heating.columns.fault_maps import HeatingModel
+from thermovolt.heating.examine import examine
+from thermovolt.records.thermogram import Thermogram
 from thermovolt.simulate.scenes import render_scene
 
 
@@ -47,9 +50,8 @@ def test_a_folder_of_healthy_images_gives_a_model_that_still_finds_faults(tmp_pa
     assert "takes 19 such images" in result.output
     celsius, equipment = draw()
     heat(celsius, 40, band(90, 5))
-    assert [s.pattern for s in examined(ColumnExaminer(tmp_path / "model"), celsius, equipment).suspects] == [
-        "local_band"
-    ]
+    measured = examine(Thermogram.from_celsius(celsius), equipment, HeatingModel(tmp_path / "model"))
+    assert [finding.pattern for finding in grade_image(measured).findings] == ["local_band"]
 
 
 def test_with_no_epochs_only_the_threshold_is_set_and_no_model_is_overwritten(tmp_path):
@@ -58,7 +60,7 @@ def test_with_no_epochs_only_the_threshold_is_set_and_no_model_is_overwritten(tm
     first, second = (run_command(*command, "--false-alarms", 0.2) for _ in range(2))
 
     assert "flags 0 of 6" in first.output
-    assert ColumnExaminer(tmp_path / "model").settings.false_alarm_rate == pytest.approx(1 / 7, abs=1e-3)
+    assert HeatingModel(tmp_path / "model").settings.false_alarm_rate == pytest.approx(1 / 7, abs=1e-3)
     assert (second.exit_code, "already holds a model" in second.output) == (2, True)
 
 

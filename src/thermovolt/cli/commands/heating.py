@@ -20,10 +20,10 @@ _FINE_TUNING_RATE, _FRESH_RATE = 3e-4, 3e-3
 
 @train.command("heating")
 def train_heating(
-    source: Annotated[
-        Path,
+    sources: Annotated[
+        list[Path],
         typer.Argument(
-            exists=True, metavar="FOLDER", help="Images of healthy equipment, or a COCO or YOLO label file."
+            exists=True, metavar="FOLDER...", help="Images of healthy equipment, or COCO or YOLO label files."
         ),
     ],
     out: ModelOut = Path("heating-model"),
@@ -60,7 +60,7 @@ def train_heating(
     if learning_rate is None:
         learning_rate = _FRESH_RATE if preset else _FINE_TUNING_RATE
     calibration = train_heating(
-        _images(source, split, segmenter),
+        [image for source in sources for image in _images(source, split, segmenter)],
         out,
         PRESETS[preset] if preset else start or shipped_folder("heating"),
         Schedule(epochs, learning_rate, seed=seed, gpus=gpus),
@@ -75,8 +75,6 @@ def train_heating(
     )
     if calibration.images < images_needed(false_alarms):
         typer.echo(f"Showing a rate of {false_alarms:g} takes {images_needed(false_alarms)} such images; add more.")
-    elif calibration.expected_rate > false_alarms:
-        typer.echo("Like units differ in the flagged images, whatever the threshold. Check that those are healthy.")
     typer.echo(f"Wrote {out}; use it with `thermovolt inspect --model`")
 
 
@@ -102,14 +100,14 @@ def evaluate_heating(
     from rich.console import Console
     from rich.table import Table
 
-    from thermovolt.heating.columns.examiner import ColumnExaminer
+    from thermovolt.heating.columns.fault_maps import HeatingModel
     from thermovolt.learn.heating.evaluation import evaluate_maps, network_map
     from thermovolt.learn.heating.images import with_temperatures
     from thermovolt.learn.heating.trials import labelled_trials, read_trials, with_kinds, with_simulated_faults
     from thermovolt.learn.labels import read_labels
 
-    examiner = ColumnExaminer(model)
-    shape = examiner.settings.architecture.patch_shape
+    heating = HeatingModel(model)
+    shape = heating.settings.architecture.patch_shape
     if source.suffix.lower() == ".npz":
         trials = with_kinds(read_trials(source), read_labels(labels) if labels else [])
     else:
@@ -117,7 +115,7 @@ def evaluate_heating(
         if not any(trial.is_faulty for trial in trials):
             typer.echo("No faults are labelled, so these figures are for simulated ones.", err=True)
             trials = list(with_simulated_faults(trials, shape))
-    groups = evaluate_maps(trials, partial(network_map, examiner))
+    groups = evaluate_maps(trials, partial(network_map, heating))
     if as_json:
         typer.echo(json.dumps({name: dataclasses.asdict(figures) for name, figures in groups.items()}, indent=1))
         return
@@ -130,9 +128,10 @@ def evaluate_heating(
 
 def _images(source: Path, split: str, segmenter: Path | None) -> "list[ImageLoader]":
     from thermovolt.equipment.segmenter import Segmenter
+    from thermovolt.learn.diagnosis.truth import read_truth
     from thermovolt.learn.heating.images import labelled_images, segmented_images
     from thermovolt.learn.labels import read_labels
 
     if source.is_dir():
         return segmented_images(source, Segmenter(segmenter))
-    return labelled_images(read_labels(source, split))
+    return labelled_images(read_labels(source, split), read_truth(source) if source.suffix.lower() == ".json" else None)

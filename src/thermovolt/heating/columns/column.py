@@ -1,92 +1,75 @@
-"""One column of an image, and readings taken on it as a thermographer takes them: the extreme of a small box."""
+"""An image's insulating columns, each cut out as a patch, with its profile and the pixels of its insulation."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
-from thermovolt.equipment.regions import Region
-from thermovolt.heating.columns.patches import Patch, middle_value
-from thermovolt.heating.columns.patterns import Sighting
-from thermovolt.heating.columns.profiles import CAP_SHARE, profile_of, steps_within, temperatures
+from thermovolt.heating.columns.patches import Patch, PatchShape, cut_patch, middle_value, pattern_of_twins
+from thermovolt.heating.shapes import Unit, within
 from thermovolt.records.base import FloatArray
-from thermovolt.records.equipment import Equipment, Profile
-from thermovolt.records.measurement import Suspect
-from thermovolt.records.thermogram import Thermogram
+from thermovolt.records.equipment import Profile
 
-_WARM_REACH, _COLD_REACH = (0.05, 0.2), (0.025, 0.2)
-"""Half a reading's box, as shares of the column's length and width."""
-_COLD_QUANTILE = 0.25
-"""The very coldest pixels of a box are sky between the sheds, or shiny metal."""
-_FITTING_REACH = (0.15, 0.7)
-"""Half the box at a column's end that holds its cap and whatever is fixed to it."""
-_WARMER_FITTING_SHARE = 0.05
-
-
-@dataclass(frozen=True)
-class Reading:
-    x: int
-    y: int
-    celsius: float
-    uncertainty_k: float
-    clipped: bool
+_PROFILE_STEPS = 32
+_SLICES = 12
+_SHORTEST_PX, _THINNEST_PX = 14, 4
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    equipment: Equipment
+    unit: Unit
     patch: Patch
-    thermogram: Thermogram
-    celsius: FloatArray
+    image_c: FloatArray
 
     @cached_property
-    def profile(self) -> Profile:
+    def unevenness_k(self) -> float:
+        """How much the insulation varies across its width, from sheds, sun, noise and background."""
+        offsets_k = np.abs(self.patch.celsius - self.patch.rows_c[:, None])[self.patch.mask]
+        return middle_value(np.nan_to_num(offsets_k))
+
+    def profile(self, uncertainty_k: float) -> Profile:
+        steps_c = self.patch.rows_c.reshape(_PROFILE_STEPS, -1).mean(axis=1).tolist()
+        (start_x, start_y), (end_x, end_y) = self.patch.axis.point(0), self.patch.axis.point(1)
+        return Profile(
+            start=(round(start_x, 1), round(start_y, 1)),
+            end=(round(end_x, 1), round(end_y, 1)),
+            celsius=tuple(None if math.isnan(value) else round(value, 2) for value in steps_c),
+            unevenness_k=round(self.unevenness_k, 3),
+            uncertainty_k=round(uncertainty_k, 3),
+        )
+
+    @cached_property
+    def pixels(self) -> tuple[NDArray[np.intp], FloatArray, NDArray[np.float64]]:
+        """The measured pixels well inside the insulation: each one's x, y, its temperature and its place along."""
         region = self.patch.region
-        return profile_of(self.patch, middle_value(self._uncertainty_k[region.window][region.core]))
+        rows, columns = np.nonzero(region.core & np.isfinite(self.image_c[region.window]))
+        points = np.column_stack([columns + region.window[1].start, rows + region.window[0].start])
+        along = self.patch.axis.along(points)
+        kept = within(self.unit.insulation, along)
+        return points[kept], self.image_c[points[kept, 1], points[kept, 0]], along[kept]
 
     @cached_property
-    def profile_c(self) -> FloatArray:
-        return temperatures(self.profile)
+    def slice_tops(self) -> NDArray[np.intp]:
+        """The warmest of `pixels` in each of some slices along the insulation, as a thermographer's box reads it."""
+        _, celsius, along = self.pixels
+        slices = ((along - along.min()) / (np.ptp(along) + 1e-6) * _SLICES).astype(np.int8)
+        return np.array([np.where(slices == number, celsius, -np.inf).argmax() for number in np.unique(slices)])
 
-    @property
-    def clipped_share(self) -> float:
-        clipping, region = self.thermogram.clipping, self.patch.region
-        return 0.0 if clipping is None else float(np.mean(clipping[region.window][region.core] != 0))
+    def twins_k(self, columns: Sequence["Column"]) -> FloatArray:
+        twins = [other.patch for other in columns if other is not self and self.unit.is_like(other.unit)]
+        return pattern_of_twins(self.patch, twins)
 
-    def read(self, along: float, across: float, warmest: bool) -> Reading | None:
-        """The column's warmest pixel in a small box, or one of its coldest; None if none was measured there."""
-        own = self.patch.region
-        corner = own.window[1].start, own.window[0].start
-        box = Region.inside(self._box(along, across, _WARM_REACH if warmest else _COLD_REACH) - corner, own.mask.shape)
-        pixels_c = np.where(box.mask & own.core[box.window], self.celsius[own.window][box.window], np.nan)
-        count = int(np.isfinite(pixels_c).sum())
-        if not count:
-            return None
-        rank = count - 1 if warmest else int(_COLD_QUANTILE * count)
-        row, column = divmod(int(np.argpartition(pixels_c.ravel(), rank)[rank]), pixels_c.shape[1])
-        x, y = corner[0] + box.window[1].start + column, corner[1] + box.window[0].start + row
-        clipped = self.thermogram.clipping is not None and self.thermogram.clipping[y, x] != 0
-        uncertainty_k = float(self._uncertainty_k[y, x])
-        return Reading(x, y, round(float(self.celsius[y, x]), 2), round(uncertainty_k, 2), bool(clipped))
 
-    def is_conducted(self, sighting: Sighting, hot_spots: Sequence[Suspect] = ()) -> bool:
-        """Whether warmth came in at an end: it fades from a cap that bears a hot spot or something warmer."""
-        end = round(sighting.along)
-        if not sighting.is_warm or sighting.covers_unit or abs(sighting.extent[end] - end) > CAP_SHARE:
-            return False
-        fitting = Region.inside(self._box(end, 0.5, _FITTING_REACH), self.celsius.shape)
-        rows, columns = fitting.window
-        if any(rows.start <= spot.y < rows.stop and columns.start <= spot.x < columns.stop for spot in hot_spots):
-            return True
-        fault_c = np.fmax.reduce(self.profile_c[steps_within(sighting.extent)], initial=-np.inf)
-        warmer = self.celsius[fitting.window][fitting.mask] > fault_c + sighting.difference_k / 4
-        return bool(warmer.sum() > _WARMER_FITTING_SHARE * warmer.size)
-
-    def _box(self, along: float, across: float, reach: tuple[float, float]) -> FloatArray:
-        box = self.patch.axis.part((along - reach[0], along + reach[0]), (across - reach[1], across + reach[1]))
-        return np.array(box.corners(), np.float32)
-
-    @cached_property
-    def _uncertainty_k(self) -> FloatArray:
-        return np.broadcast_to(np.asarray(self.thermogram.uncertainty_k, np.float32), self.celsius.shape)
+def cut_columns(celsius: FloatArray, units: Sequence[Unit], shape: PatchShape) -> list[Column]:
+    """The columns that show enough measured insulation to be examined."""
+    columns = []
+    for unit in units:
+        is_large = unit.axis.length_px >= _SHORTEST_PX and unit.axis.width_px >= _THINNEST_PX
+        if unit.equipment.family == "column" and is_large:
+            patch = cut_patch(celsius, unit.points, shape, unit.insulation)
+            if patch and (column := Column(unit, patch, celsius)).pixels[1].size:
+                columns.append(column)
+    return columns

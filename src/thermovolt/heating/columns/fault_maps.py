@@ -1,21 +1,34 @@
-"""Running the heating network on patches, and finding the strongest fault in what it returns."""
+"""Running the heating network on columns, and finding the strongest warm and cold places in what it returns."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import cv2
 import numpy as np
 
 from thermovolt.heating.columns.patches import Patch, decode, encode
-from thermovolt.heating.columns.patterns import Sighting
-from thermovolt.heating.columns.profiles import CAP_SHARE
-from thermovolt.networks import Network
+from thermovolt.heating.columns.settings import HeatingSettings, read_settings
+from thermovolt.networks import NETWORK_FILE, Device, Network, shipped_folder
 from thermovolt.records.base import FloatArray
 
+NO_EVIDENCE = -6.0
+"""Log odds at which the network has seen nothing. Lower ones say no more."""
 _SMOOTHING_SHARES = (0.05, 0.2)
 """The window that evidence is averaged over, along and across the patch."""
 _CELLS_PER_BATCH = 2**16
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """Where a column departs from health. Places are shares of its length, from the upper end."""
+
+    evidence: float
+    """In log odds."""
+    along: float
+    extent: tuple[float, float]
+    width_share: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,54 +40,50 @@ class FaultMap:
     """The patch as it would be without a fault."""
     log_odds: FloatArray
 
-    @property
+    @cached_property
     def probability(self) -> FloatArray:
-        return np.asarray((1 + np.tanh(self.log_odds / 2)) / 2, dtype=np.float32)
+        return np.asarray((1 + np.tanh(self.log_odds / 2)) / 2 * self.patch.mask, dtype=np.float32)
+
+    def sighting(self, *, warm: bool) -> Sighting:
+        """The fault round the strongest evidence on what is warmer than it should be, or colder."""
+        mask, (length, width) = self.patch.mask, self.patch.mask.shape
+        window = round(width * _SMOOTHING_SHARES[1]) | 1, round(length * _SMOOTHING_SHARES[0]) | 1
+        is_warm = cv2.blur((self.patch.celsius - self.healthy_c) * mask, window) > 0
+        evidence = np.where(mask & (is_warm == warm), cv2.blur(self.log_odds, window), -np.inf)
+        row, column = divmod(int(evidence.argmax()), width)
+        along = (row + 0.5) / length
+        if evidence[row, column] <= NO_EVIDENCE:
+            return Sighting(NO_EVIDENCE, along, (along, along), 1.0)
+        _, labels = cv2.connectedComponents((self.probability >= self.probability[row, column] / 2).view(np.uint8))
+        fault = (labels == labels[row, column]) & mask
+        rows = np.flatnonzero(fault.any(axis=1))
+        extent = int(rows[0]) / length, (int(rows[-1]) + 1) / length
+        return Sighting(float(evidence[row, column]), along, extent, float(fault[rows].sum() / mask[rows].sum()))
+
+
+class HeatingModel:
+    """The heating network in a model folder; by default the shipped one."""
+
+    def __init__(self, folder: Path | None = None, device: Device = "cpu") -> None:
+        self.folder = folder or shipped_folder("heating")
+        self._network = Network(self.folder / NETWORK_FILE, device)
 
     @cached_property
-    def evidence(self) -> FloatArray:
-        """Smoothed log odds; minus infinity beside the column and on its caps."""
-        rows, columns = self.log_odds.shape
-        window = round(columns * _SMOOTHING_SHARES[1]) | 1, round(rows * _SMOOTHING_SHARES[0]) | 1
-        evidence = np.where(self.patch.mask, cv2.blur(self.log_odds, window), -np.inf).astype(np.float32)
-        cap = round(rows * CAP_SHARE)
-        evidence[:cap] = evidence[-cap:] = -np.inf
-        return evidence
+    def settings(self) -> HeatingSettings:
+        return read_settings(self.folder)
 
-    def evidence_at(self, along: float) -> float:
-        return float(self.evidence[int(along * len(self.evidence))].max())
+    def load(self) -> None:
+        """Load now, so that a damaged model is reported before any work starts."""
+        _ = self.settings
+        self._network.load()
 
-    def expected_c(self, along: float) -> float:
-        """The temperature that a place on the axis would have without a fault."""
-        row = int(along * len(self.healthy_c))
-        return float(np.median(self.healthy_c[row][self.patch.mask[row]]))
-
-    def sighting(self, least_evidence: float) -> Sighting | None:
-        """The fault around the strongest evidence, unless even that is too weak."""
-        mask, probability = self.patch.mask, self.probability
-        peak = np.unravel_index(self.evidence.argmax(), mask.shape)
-        if self.evidence[peak] < least_evidence:
-            return None
-        _, labels = cv2.connectedComponents((probability >= probability[peak] / 2).view(np.uint8))
-        fault = (labels == labels[peak]) & mask
-        rise_k = np.where(fault, self.patch.celsius - self.healthy_c, 0)
-        rows = np.flatnonzero(fault.any(axis=1))
-        length, width = mask.shape
-        return Sighting(
-            difference_k=float(rise_k[fault].mean()),
-            along=(int(peak[0]) + 0.5) / length,
-            across=(float(np.nonzero(fault)[1].mean()) + 0.5) / width,
-            extent=(int(rows[0]) / length, (int(rows[-1]) + 1) / length),
-            width_share=float(fault[rows].sum() / mask[rows].sum()),
-            evidence=float(self.evidence[peak]),
-        )
-
-
-def map_faults(network: Network, patches: Sequence[Patch]) -> list[FaultMap]:
-    maps: list[FaultMap] = []
-    while waiting := patches[len(maps) :]:
-        batch = waiting[: max(_CELLS_PER_BATCH // waiting[0].mask.size, 1)]
-        inputs = np.stack([encode(patch.celsius, patch.mask, patch.flanks_c, patch.level_c) for patch in batch])
-        for patch, healthy, log_odds in zip(batch, *network(patches=inputs), strict=True):
-            maps.append(FaultMap(patch, decode(healthy, patch.level_c), log_odds))
-    return maps
+    def map_faults(self, patches: Sequence[Patch], twins_k: Sequence[FloatArray]) -> list[FaultMap]:
+        architecture, maps = self.settings.architecture, []
+        count = max(_CELLS_PER_BATCH // (architecture.patch_shape[0] * architecture.patch_shape[1]), 1)
+        for start in range(0, len(patches), count):
+            batch = list(zip(patches[start : start + count], twins_k[start : start + count], strict=True))
+            inputs = np.stack([encode(cut.celsius, cut.mask, cut.flanks_c, cut.level_c, twin) for cut, twin in batch])
+            outputs = self._network(patches=np.ascontiguousarray(inputs[:, : architecture.input_channels]))
+            for (patch, _), healthy, log_odds in zip(batch, *outputs, strict=True):
+                maps.append(FaultMap(patch, decode(healthy, patch.level_c), log_odds))
+        return maps

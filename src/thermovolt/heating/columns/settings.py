@@ -1,7 +1,7 @@
 """What a heating model's `model.json` says."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field, PositiveInt
 
@@ -18,12 +18,14 @@ class Architecture(Record):
     """Channels of the five encoding stages, which the four decoding stages mirror."""
     res2_scales: int = Field(ge=2)
     discriminator_widths: tuple[PositiveInt, ...]
+    input_channels: Literal[3, 4] = 3
+    """The fourth is the twins."""
 
 
 class HeatingSettings(Record):
     architecture: Architecture
     threshold: float = 0.0
-    """The evidence, in log odds, from which a column is reported."""
+    """Log odds that are taken off every reading of insulation, so that a site's false-alarm rate holds."""
     false_alarm_rate: float | None = None
     """The share of healthy images that the threshold is expected to flag."""
 

@@ -7,9 +7,8 @@ import cv2
 import numpy as np
 from sklearn.metrics import average_precision_score, roc_auc_score
 
-from thermovolt.heating.columns.examiner import ColumnExaminer
-from thermovolt.heating.columns.fault_maps import map_faults
-from thermovolt.heating.columns.patches import cut_patch
+from thermovolt.heating.columns.fault_maps import HeatingModel
+from thermovolt.heating.columns.patches import cut_patch, pattern_of_twins
 from thermovolt.learn.heating.trials import Trial
 from thermovolt.records.base import FloatArray
 from thermovolt.records.errors import InputError
@@ -35,11 +34,13 @@ class _Scored:
     pixel_scores: FloatArray
 
 
-def network_map(examiner: ColumnExaminer, trial: Trial) -> FloatArray:
+def network_map(model: HeatingModel, trial: Trial) -> FloatArray:
     """The heating network's map of a trial, whatever the size of its column."""
     heating = np.zeros_like(trial.celsius)
-    if patch := cut_patch(trial.celsius, trial.outline, examiner.settings.architecture.patch_shape):
-        heating[patch.region.window] = patch.paste(map_faults(examiner.network, [patch])[0].probability)
+    if patch := cut_patch(trial.celsius, trial.outline, model.settings.architecture.patch_shape):
+        heating[patch.region.window] = patch.paste(
+            model.map_faults([patch], [pattern_of_twins(patch, ())])[0].probability
+        )
     return heating
 
 

@@ -15,9 +15,13 @@ FAULT_EDGE = 0.5
 """A fault reaches as far as its rise is this share of its peak."""
 
 _FIRST_PEAKS_K = (3.0, 14.0)
-_LAST_PEAKS_K = (0.7, 8.0)
+_LAST_PEAKS_K = (1.0, 10.0)
 _SHRINKING_SHARE = 0.25
 """Of the training, over which the rise shrinks from the first range to the last."""
+_PLACES = (0.06, 0.94)
+_TRIES = 4
+_LEAST_ON_MASK = 0.8
+"""A fault whose peak lies on a fitting is no fault of the insulation."""
 _PERLIN_CUT = 0.4
 _SMALLEST_SHARE, _LARGEST_SHARE = 0.01, 0.8
 
@@ -63,7 +67,7 @@ def _bell(distance: FloatArray, flatness: float = 2.0) -> FloatArray:
 
 
 def _band(random: Generator, shape: PatchShape, elongation: float, widest: float = 0.25) -> FloatArray:
-    distance = _slanted_along(random, shape, elongation) - random.uniform(0.12, 0.88)
+    distance = _slanted_along(random, shape, elongation) - random.uniform(*_PLACES)
     return _bell(distance / log_uniform(random, 0.02, widest), random.choice([2.0, 2.0, 3.0, 5.0]).item())
 
 
@@ -76,7 +80,7 @@ def _spot(random: Generator, shape: PatchShape, elongation: float) -> FloatArray
     radius = log_uniform(random, 0.15, 0.6)
     radius_along = min(max(radius / elongation * log_uniform(random, 0.7, 1.6), 0.025), 0.25)
     return _bell(
-        np.hypot((along - random.uniform(0.12, 0.88)) / radius_along, (across - random.uniform(0.2, 0.8)) / radius)
+        np.hypot((along - random.uniform(*_PLACES)) / radius_along, (across - random.uniform(0.2, 0.8)) / radius)
     )
 
 
@@ -105,15 +109,17 @@ _PATTERNS: tuple[Callable[[Generator, PatchShape, float], FloatArray], ...] = (
 
 
 def draw_fault(random: Generator, mask: Mask, elongation: float) -> FloatArray:
-    """A fault's shape, peaking on the column at 1, or at -1 if cold; all 0 if the one drawn does not fit.
+    """A fault's shape, peaking on the mask at 1, or at -1 if cold; all 0 if none that is drawn fits.
 
     `elongation` is the column's length over its width.
     """
-    fault = _PATTERNS[random.integers(len(_PATTERNS))](random, mask.shape, elongation)
-    strength = np.abs(fault[mask])
-    peak = strength.max()
-    fits = peak > FAULT_EDGE and _SMALLEST_SHARE <= np.mean(strength > FAULT_EDGE * peak) <= _LARGEST_SHARE
-    return np.clip(fault / peak, -1, 1) if fits else np.zeros_like(fault)
+    for _ in range(_TRIES):
+        fault = _PATTERNS[random.integers(len(_PATTERNS))](random, mask.shape, elongation)
+        strength = np.abs(fault[mask])
+        peak = strength.max()
+        if peak > _LEAST_ON_MASK and _SMALLEST_SHARE <= np.mean(strength > FAULT_EDGE * peak) <= _LARGEST_SHARE:
+            return np.asarray(np.clip(fault / peak, -1, 1), np.float32)
+    return np.zeros(mask.shape, np.float32)
 
 
 def draw_peak_k(random: Generator, progress: float) -> float:

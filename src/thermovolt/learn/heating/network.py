@@ -9,7 +9,6 @@ from torch.nn import functional
 
 from thermovolt.heating.columns.settings import Architecture
 
-INPUT_CHANNELS = 3
 _FAULT_PRIOR_LOGIT = -2.5
 
 
@@ -47,9 +46,9 @@ class Res2Block(nn.Module):
 class Reconstructor(nn.Module):
     """Five encoding and four decoding stages. It has no skip connections, through which a fault could pass."""
 
-    def __init__(self, widths: Sequence[int], scales: int) -> None:
+    def __init__(self, inputs: int, widths: Sequence[int], scales: int) -> None:
         super().__init__()
-        self.encoder = nn.ModuleList(Res2Block(a, b, scales) for a, b in pairwise([INPUT_CHANNELS, *widths]))
+        self.encoder = nn.ModuleList(Res2Block(a, b, scales) for a, b in pairwise([inputs, *widths]))
         self.decoder = nn.ModuleList(Res2Block(a, b, scales) for a, b in pairwise(widths[::-1]))
         self.head = nn.Conv2d(widths[0], 1, 3, padding=1)
 
@@ -90,11 +89,12 @@ class Discriminator(nn.Module):
 class HeatingNetwork(nn.Module):
     def __init__(self, architecture: Architecture) -> None:
         super().__init__()
-        self.reconstructor = Reconstructor(architecture.reconstructor_widths, architecture.res2_scales)
-        self.discriminator = Discriminator(INPUT_CHANNELS + 1, architecture.discriminator_widths)
+        inputs = architecture.input_channels
+        self.reconstructor = Reconstructor(inputs, architecture.reconstructor_widths, architecture.res2_scales)
+        self.discriminator = Discriminator(inputs + 1, architecture.discriminator_widths)
 
     def forward(self, patches: Tensor) -> tuple[Tensor, Tensor]:
-        """From (batch, 3, along, across), the healthy reconstruction and each cell's log odds of a fault."""
+        """From (batch, channels, along, across), the healthy reconstruction and each cell's log odds of a fault."""
         healthy = self.reconstructor(patches) * patches[:, 1:2]
         logits = self.discriminator(torch.cat([patches, healthy], dim=1))
         return healthy[:, 0], logits[:, 0]

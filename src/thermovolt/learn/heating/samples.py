@@ -1,7 +1,7 @@
 """Training samples: healthy columns as other outlines, cameras and weather would show them, half with a fault."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -9,7 +9,8 @@ from numpy.random import Generator
 from torch.utils.data import Dataset
 
 from thermovolt.equipment.regions import window_of
-from thermovolt.heating.columns.patches import Axis, Patch, PatchShape, cut_patch, encode, middle_value
+from thermovolt.heating.columns.patches import PatchShape, cut_patch, encode, middle_value
+from thermovolt.heating.shapes import ASSUMED_INSULATION, Axis, Spans, Unit
 from thermovolt.learn.chance import log_uniform, sample_generator
 from thermovolt.learn.heating.faults import FAULT_EDGE, cell_centres, draw_fault, draw_peak_k
 from thermovolt.records.base import FloatArray, Mask, Point
@@ -18,7 +19,10 @@ _CHANCE = {
     "fault": 0.55,
     "loose outline": 0.7,
     "hull": 0.25,
-    "part": 0.3,
+    "part": 0.2,
+    "insulation unknown": 0.15,
+    "no twins": 0.25,
+    "twins faulty too": 0.15,
     "blend": 0.3,
     "upside down": 0.35,
     "sun": 0.25,
@@ -32,6 +36,8 @@ _CHANCE = {
 }
 _MARGIN_SHARE = 0.7
 _FEWEST_CELLS_SHARE = 0.15
+_SPAN_ERROR = 0.025
+"""Of the length: how far a segmenter misplaces the ends of the sheds."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,11 +46,14 @@ class HealthyColumn:
 
     celsius: FloatArray
     outline: FloatArray
+    insulation: Spans
+    twins_k: FloatArray
 
     @classmethod
-    def cut(cls, celsius: FloatArray, outline: Sequence[Point]) -> "HealthyColumn":
-        window = window_around(outline, celsius.shape)
-        return cls(celsius[window].copy(), np.subtract(outline, (window[1].start, window[0].start), dtype=np.float32))
+    def cut(cls, celsius: FloatArray, unit: Unit, twins_k: FloatArray) -> "HealthyColumn":
+        window = window_around(unit.equipment.outline, celsius.shape)
+        outline = np.subtract(unit.points, (window[1].start, window[0].start), dtype=np.float32)
+        return cls(celsius[window].copy(), outline, unit.insulation, twins_k)
 
 
 def window_around(outline: Sequence[Point], shape: tuple[int, ...]) -> tuple[slice, slice]:
@@ -79,13 +88,26 @@ class _View:
     column_k: FloatArray
     mask: Mask
     flanks_k: FloatArray
+    twins_k: FloatArray
+    elongation: float
 
     @classmethod
-    def of(cls, patch: Patch) -> "_View":
-        return cls(patch.celsius - patch.level_c, patch.mask, patch.flanks_c - patch.level_c)
+    def of(cls, random: Generator, column: HealthyColumn, shape: PatchShape) -> "_View | None":
+        outline = _loosened(random, column.outline)
+        true, drawn = Axis.of(column.outline), Axis.of(outline)
+        ends = drawn.along([[true.point(along) for along in span] for span in column.insulation])
+        spans = np.sort(ends + random.normal(0, _SPAN_ERROR, ends.shape)).tolist()
+        patch = cut_patch(
+            column.celsius, outline, shape, ASSUMED_INSULATION if _happens(random, "insulation unknown") else spans
+        )
+        if patch is None:
+            return None
+        twins_k = column.twins_k[:: 1 if true.alignment(drawn) >= 0 else -1] * (not _happens(random, "no twins"))
+        column_k, flanks_k = patch.celsius - patch.level_c, patch.flanks_c - patch.level_c
+        return cls(column_k, patch.mask, flanks_k, twins_k, drawn.length_px / drawn.width_px)
 
     def encoded(self, level_k: float) -> FloatArray:
-        return encode(self.column_k, self.mask, self.flanks_k, level_k)
+        return encode(self.column_k, self.mask, self.flanks_k, level_k, self.twins_k)
 
 
 def _blended(random: Generator, view: _View, other: _View) -> _View:
@@ -94,7 +116,8 @@ def _blended(random: Generator, view: _View, other: _View) -> _View:
     if mask.mean() < _FEWEST_CELLS_SHARE:
         return view
     column_k = (1 - share / 2) * view.column_k + share * other.column_k
-    return _View(column_k, mask, (1 - share) * view.flanks_k + share * other.flanks_k)
+    twins_k = (1 - share / 2) * view.twins_k + share * other.twins_k
+    return _View(column_k, mask, (1 - share) * view.flanks_k + share * other.flanks_k, twins_k, view.elongation)
 
 
 def _in_other_weather(random: Generator, view: _View) -> _View:
@@ -108,19 +131,20 @@ def _in_other_weather(random: Generator, view: _View) -> _View:
         column_k += random.normal(0, 1.2) * (along - 0.5)
     if _happens(random, "conducted heat"):
         column_k += log_uniform(random, 1, 15) * np.exp(-along / random.uniform(0.03, 0.15))
-    return _View(column_k, view.mask, view.flanks_k * contrast * log_uniform(random, 0.7, 1.4))
+    flanks_k = view.flanks_k * contrast * log_uniform(random, 0.7, 1.4)
+    return replace(view, column_k=column_k, flanks_k=flanks_k, twins_k=view.twins_k * contrast)
 
 
-def _crossed(random: Generator, view: _View, elongation: float) -> _View:
+def _crossed(random: Generator, view: _View) -> _View:
     """Put a wire or a girder in front, which carries on through the flanks."""
     rows, columns = view.mask.shape
     along, across = cell_centres((rows, 2 * columns))
-    distance = along - random.uniform(0.1, 0.9) - (across - 0.5) * random.normal(0, 1.2) / elongation
+    distance = along - random.uniform(0.1, 0.9) - (across - 0.5) * random.normal(0, 1.2) / view.elongation
     cover = np.clip((log_uniform(random, 0.01, 0.08) - abs(distance)) * rows / random.uniform(1, 3) + 0.5, 0, 1)
     whole_k = np.hstack([view.flanks_k[:, : columns // 2], view.column_k, view.flanks_k[:, columns // 2 :]])
     whole_k += cover * (random.normal(0, 3) - whole_k)
     left_k, column_k, right_k = np.hsplit(whole_k, [columns // 2, columns + columns // 2])
-    return _View(column_k, view.mask, np.hstack([left_k, right_k]))
+    return replace(view, column_k=column_k, flanks_k=np.hstack([left_k, right_k]))
 
 
 def _through_another_camera(random: Generator, view: _View) -> _View:
@@ -137,7 +161,7 @@ def _through_another_camera(random: Generator, view: _View) -> _View:
         label = (abs(along - random.random()) < random.uniform(0.01, 0.06)) & (abs(across - random.random()) < 0.6)
         mask = mask & ~label if (mask & ~label).any() else mask
     turn = np.s_[:: -1 if _happens(random, "upside down") else 1, :: -1 if _happens(random, "mirrored") else 1]
-    return _View(column_k[turn], mask[turn], flanks_k[turn])
+    return _View(column_k[turn], mask[turn], flanks_k[turn], view.twins_k[turn[0]], view.elongation)
 
 
 def _heated(random: Generator, view: _View, rise_k: FloatArray) -> _View:
@@ -145,7 +169,10 @@ def _heated(random: Generator, view: _View, rise_k: FloatArray) -> _View:
     _, across = cell_centres(view.mask.shape)
     spill = np.exp(-abs(across - 0.5) / log_uniform(random, 0.01, 0.1))
     edge_k = np.where(across < 0.5, rise_k[:, :1], rise_k[:, -1:])
-    return _View(view.column_k + rise_k, view.mask, view.flanks_k + spill * edge_k)
+    twins_k = view.twins_k
+    if twins_k.any() and _happens(random, "twins faulty too"):  # Pollution and damp strike all three phases.
+        twins_k = twins_k + random.uniform(0.3, 1) * rise_k.mean(axis=1)
+    return replace(view, column_k=view.column_k + rise_k, flanks_k=view.flanks_k + spill * edge_k, twins_k=twins_k)
 
 
 class Samples(Dataset[tuple[FloatArray, FloatArray, FloatArray]]):
@@ -161,23 +188,21 @@ class Samples(Dataset[tuple[FloatArray, FloatArray, FloatArray]]):
 
     def __getitem__(self, index: int) -> tuple[FloatArray, FloatArray, FloatArray]:
         random = sample_generator()
-        patch = self._draw_patch(random)
-        healthy, elongation = _View.of(patch), patch.axis.length_px / patch.axis.width_px
+        healthy = self._draw_view(random)
         if _happens(random, "blend"):
-            healthy = _blended(random, healthy, _View.of(self._draw_patch(random)))
+            healthy = _blended(random, healthy, self._draw_view(random))
         if _happens(random, "crossed"):
-            healthy = _crossed(random, healthy, elongation)
+            healthy = _crossed(random, healthy)
         healthy = _through_another_camera(random, _in_other_weather(random, healthy))
 
         fault = np.zeros(self.shape, np.float32)
         if _happens(random, "fault"):
-            fault = draw_fault(random, healthy.mask, elongation)
+            fault = draw_fault(random, healthy.mask, healthy.elongation)
         faulty = _heated(random, healthy, fault * draw_peak_k(random, self.progress))
         level_k = middle_value(faulty.column_k[faulty.mask])
         return faulty.encoded(level_k), healthy.encoded(level_k)[0], (abs(fault) > FAULT_EDGE).astype(np.float32)
 
-    def _draw_patch(self, random: Generator) -> Patch:
+    def _draw_view(self, random: Generator) -> _View:
         while True:
-            column = self.columns[int(random.integers(len(self.columns)))]
-            if patch := cut_patch(column.celsius, _loosened(random, column.outline), self.shape):
-                return patch
+            if view := _View.of(random, self.columns[int(random.integers(len(self.columns)))], self.shape):
+                return view

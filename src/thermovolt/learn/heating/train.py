@@ -8,14 +8,19 @@ from pathlib import Path
 import torch
 from torch.utils.data import DataLoader
 
-from thermovolt.heating.columns.examiner import ColumnExaminer
-from thermovolt.heating.columns.lineup import Member, line_up
+from thermovolt.equipment.segmenter import trusted
+from thermovolt.grading.image import suspects_of
+from thermovolt.heating.columns.column import cut_columns
+from thermovolt.heating.columns.fault_maps import HeatingModel
 from thermovolt.heating.columns.patches import PatchShape
 from thermovolt.heating.columns.settings import Architecture, HeatingSettings, read_settings
+from thermovolt.heating.examine import examine
+from thermovolt.heating.like_parts import Shot
+from thermovolt.heating.shapes import Unit
 from thermovolt.learn import export
-from thermovolt.learn.heating.images import ImageLoader, with_temperatures
+from thermovolt.learn.heating.images import ImageLoader, OutlinedImage, with_temperatures
 from thermovolt.learn.heating.losses import HeatingObjective
-from thermovolt.learn.heating.network import INPUT_CHANNELS, HeatingNetwork
+from thermovolt.learn.heating.network import HeatingNetwork
 from thermovolt.learn.heating.samples import HealthyColumn, Samples
 from thermovolt.learn.heating.threshold import Calibration, calibrate_on, images_needed
 from thermovolt.learn.training import Schedule, fit
@@ -28,6 +33,7 @@ PRESETS = {
         reconstructor_widths=(16, 16, 32, 32, 64),
         res2_scales=2,
         discriminator_widths=(16, 32, 64, 64),
+        input_channels=4,
     ),
     # The paper gives no sizes; these are DRAEM's, which it builds on, with Res2Net's four scales.
     "paper": Architecture(
@@ -35,13 +41,14 @@ PRESETS = {
         reconstructor_widths=(128, 256, 512, 1024, 1024),
         res2_scales=4,
         discriminator_widths=(64, 128, 256, 512, 512),
+        input_channels=4,
     ),
 }
 
 _DRAWS_PER_COLUMN = 8
 _HELD_OUT_SHARE = 0.15
-_DOUBTFUL_EVIDENCE = -4.0
-"""Half the difference from its twins at which a column would be reported."""
+_SHORTEST_PX = 24
+_OUTLINE_ERROR_PX = 4
 
 
 def train_heating(
@@ -60,7 +67,12 @@ def train_heating(
     """
     torch.manual_seed(schedule.seed)
     settings = read_settings(start) if isinstance(start, Path) else HeatingSettings(architecture=start)
-    network = load_network(start) if isinstance(start, Path) else HeatingNetwork(start)
+    settings = settings.model_copy(
+        update={"architecture": settings.architecture.model_copy(update={"input_channels": 4})}
+    )
+    network = HeatingNetwork(settings.architecture)
+    if isinstance(start, Path):
+        _load_weights(network, start)
     shape = settings.architecture.patch_shape
     learned, held_out = _divide(images, false_alarm_rate, schedule.seed) if schedule.epochs else (images, images)
     # Even with nothing to learn, images without columns are refused before anything is written.
@@ -75,7 +87,7 @@ def train_heating(
         if not fit(objective, batches, schedule, folder):
             return None
     save_network(network, settings, folder)
-    calibration = calibrate_on(ColumnExaminer(folder), with_temperatures(held_out), false_alarm_rate)
+    calibration = calibrate_on(HeatingModel(folder), with_temperatures(held_out), false_alarm_rate)
     save_threshold(calibration, folder)
     return calibration
 
@@ -90,12 +102,8 @@ def _divide(
 
 
 def healthy_columns(images: Sequence[ImageLoader], shape: PatchShape) -> list[HealthyColumn]:
-    columns = [
-        HealthyColumn.cut(member.column.celsius, member.column.equipment.outline)
-        for image in with_temperatures(images)
-        for member in line_up(image.thermogram, image.equipment, shape).members
-        if not _looks_faulty(member)
-    ]
+    shipped = HeatingModel()
+    columns = [column for image in with_temperatures(images) for column in _healthy_in(image, shape, shipped)]
     if not columns:
         raise InputError(
             "found no column to learn from: the images must give temperatures, and show arresters, bushings, "
@@ -104,23 +112,31 @@ def healthy_columns(images: Sequence[ImageLoader], shape: PatchShape) -> list[He
     return columns
 
 
-def _looks_faulty(member: Member) -> bool:
-    """Images thought healthy hold a few real faults, which the network must not learn as normal."""
-    sighting = member.comparison.sighting() if member.comparison else None
-    if sighting is None or sighting.evidence < _DOUBTFUL_EVIDENCE:
-        return False
-    return not sighting.covers_unit and not member.column.is_conducted(sighting)
+def _healthy_in(image: OutlinedImage, shape: PatchShape, heating: HeatingModel) -> list[HealthyColumn]:
+    """Images thought healthy hold a few real faults, labelled or plain to see, which must not be learnt as normal."""
+    celsius = image.thermogram.celsius
+    if celsius is None:
+        return []
+    suspects = suspects_of(Shot(examine(image.thermogram, image.equipment, heating)))
+    faults = [*image.faults, *((suspect.x, suspect.y) for suspect in suspects if suspect.heating == "voltage")]
+    units = [unit for unit in map(Unit, trusted(image.equipment)) if unit.axis.length_px >= _SHORTEST_PX]
+    healthy = [unit for unit in units if all(unit.depth_px(fault) < -_OUTLINE_ERROR_PX for fault in faults)]
+    columns = cut_columns(celsius, healthy, shape)
+    return [HealthyColumn.cut(celsius, column.unit, column.twins_k(columns)) for column in columns]
 
 
-def load_network(folder: Path) -> HeatingNetwork:
-    network = HeatingNetwork(read_settings(folder).architecture)
-    network.load_state_dict(export.load_weights(folder))
-    return network.eval()
+def _load_weights(network: HeatingNetwork, folder: Path) -> None:
+    """A network that had no input for twins gets one, which starts with no effect."""
+    weights = export.load_weights(folder)
+    for name, wanted in network.state_dict().items():
+        if (stored := weights[name]).shape != wanted.shape:
+            weights[name] = torch.cat([stored[:, :3], torch.zeros_like(stored[:, :1]), stored[:, 3:]], dim=1)
+    network.load_state_dict(weights)
 
 
 def save_network(network: HeatingNetwork, settings: HeatingSettings, folder: Path) -> None:
     export.save_weights(network, folder)
-    example = {"patches": torch.zeros(1, INPUT_CHANNELS, *settings.architecture.patch_shape)}
+    example = {"patches": torch.zeros(1, settings.architecture.input_channels, *settings.architecture.patch_shape)}
     outputs = ["healthy", "log_odds"]
     free_axes = {name: {0: "columns"} for name in [*example, *outputs]}
     export.save_onnx(network, example, outputs, folder / NETWORK_FILE, free_axes)

@@ -10,8 +10,10 @@ import cv2
 import numpy as np
 
 from thermovolt.equipment.regions import Region
-from thermovolt.heating.columns.lineup import line_up
+from thermovolt.equipment.segmenter import trusted
+from thermovolt.heating.columns.column import cut_columns
 from thermovolt.heating.columns.patches import PatchShape, cut_patch
+from thermovolt.heating.shapes import Unit
 from thermovolt.learn.heating.faults import FAULT_EDGE, draw_fault
 from thermovolt.learn.heating.images import OutlinedImage
 from thermovolt.learn.heating.samples import window_around
@@ -104,12 +106,13 @@ def labelled_trials(images: Iterable[OutlinedImage], shape: PatchShape) -> Itera
             if item.kind == FAULT_LABEL:
                 region = Region.inside(item.outline, faults.shape)
                 faults[region.window] |= region.mask
-        for member in line_up(image.thermogram, image.equipment, shape).members:
-            region, column = member.column.patch.region, np.zeros_like(faults)
+        image_c, units = image.thermogram.celsius, [Unit(item) for item in trusted(image.equipment)]
+        for cut in () if image_c is None else cut_columns(image_c, units, shape):
+            region, column = cut.patch.region, np.zeros_like(faults)
             column[region.window] = region.mask
-            window = window_around(member.column.equipment.outline, faults.shape)
-            celsius, inside = member.column.celsius[window].copy(), column[window].copy()
-            yield Trial(celsius, inside, faults[window] & inside, member.column.equipment.kind)
+            window = window_around(cut.unit.equipment.outline, faults.shape)
+            celsius, inside = cut.image_c[window].copy(), column[window].copy()
+            yield Trial(celsius, inside, faults[window] & inside, cut.unit.equipment.kind)
 
 
 def with_simulated_faults(healthy: Iterable[Trial], shape: PatchShape, seed: int = 0) -> Iterator[Trial]:

@@ -63,6 +63,8 @@ def summary_of(finding: Finding, image: Inspection, units: Units) -> Iterator[Ti
         yield _tiles(finding, Readings.of(finding, image, units))
     if finding.action:
         yield Callout("Action", [units.prose(sentences(finding.action))], finding.severity)
+    if finding.question:
+        yield Callout("To settle the grade", [finding.question], "neutral")
     if limits := _limits(finding, image, units):
         yield Callout("Limits", limits, "neutral")
 
@@ -92,7 +94,7 @@ def evidence_of(finding: Finding, image: Inspection, units: Units) -> FactList:
     return FactList.known(
         "Evidence",
         {
-            "Heating": listed(label(finding.heating), finding.kind and label(finding.kind).lower()),
+            "Heating": listed(label(finding.heating), label(wording.kind(finding) or "").lower()),
             "Reference": units.prose(wording.capitalised(reference.why)) + elsewhere,
             "Ambient": units.prose(wording.capitalised(image.ambient.why)) if image.ambient else "Not known",
             "Likely cause": cause,
@@ -150,7 +152,7 @@ def grades_of(finding: Finding, units: Units) -> Table:
     columns = [
         Column("Standard", 3.5),
         Column("Grade", 2.0),
-        Column("Rule and action", 3.9),
+        Column("Rule", 3.9),
         Column("Trust and source", 2.6),
     ]
     rows = [
@@ -159,9 +161,7 @@ def grades_of(finding: Finding, units: Units) -> Table:
             Cell(
                 "No fault" if grade.grade == "none" else wording.capitalised(grade.grade), tone=_level_tone(grade.level)
             ),
-            Cell(
-                units.rule(wording.capitalised(grade.rule)), sentences(grade.action) * (grade.action != finding.action)
-            ),
+            Cell(units.rule(wording.capitalised(grade.rule))),
             Cell(wording.capitalised(grade.trust), grade.source),
         ]
         for index, grade in enumerate(finding.grades)

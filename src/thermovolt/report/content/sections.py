@@ -104,21 +104,19 @@ def _healthy(survey: Survey) -> Iterator[Section]:
             )
 
     introduction = (
-        f"No abnormal heating was found in {counted(count, 'image')}. Each gives its equipment’s highest temperature;"
-        " a fault on an insulating column smaller than the figure after “sees” could have been missed."
+        f"No abnormal heating was found in {counted(count, 'image')}. Each gives its equipment’s highest temperature,"
+        " and what was checked down to what size of fault. Nothing is said of what is not listed."
     )
     yield Section("healthy", "Healthy", introduction, blocks())
 
 
 def _healthy_lines(image: Inspection, units: Units, notes: dict[str, int]) -> list[str]:
-    highest_c, smallest_k, about = image.equipment_max_c, image.smallest_visible_fault_k, wording.image_qualifier(image)
+    highest_c, about = image.equipment_max_c, wording.image_qualifier(image)
     marks = [(mark.label or mark.shape, mark.max_c) for mark in image.marks]
     numbers = [str(notes.setdefault(doubt, len(notes) + 1)) for doubt in image.doubts]
     return [
-        listed(
-            None if highest_c is None else about + units.temperature(highest_c),
-            f"sees {units.difference(smallest_k)}" if smallest_k else None,
-        ),
+        "" if highest_c is None else about + units.temperature(highest_c),
+        *wording.checks(image, units),
         listed(*(f"{name} {qualified(about, units.temperature(max_c))}" for name, max_c in marks)),
         f"{counted(len(image.within_limits), 'warm point')} within limits" * bool(image.within_limits),
         f"{counted(len(image.dismissed), 'finding')} dismissed" * bool(image.dismissed),

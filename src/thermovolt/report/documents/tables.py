@@ -16,17 +16,18 @@ FINDING_COLUMNS = (
     "max_c", "reference_c", "ambient_c", "difference_k", "rise_k", "delta_pct", "uncertainty_k", "clipped", "source",
     "severity_range", "action", "likely_cause", "standard", "grade", "rule", "rule_source", "trust", "other_grades",
     "reference_why", "ambient_why", "load_a", "load_pct", "wind_m_s", "emissivity", "projections", "limits", "retake",
-    "change", "software_severity", "review", "review_note", "x", "y", "score",
+    "change", "software_severity", "review", "review_note", "x", "y", "score", "question",
 )  # fmt: skip
 IMAGE_COLUMNS = (
     "file", "frame", "verdict", "severity", "findings", "bay", "asset", "phase", "taken", "source", "max_c",
     "ambient_c", "smallest_visible_fault_k", "load_a", "load_pct", "wind_m_s", "limits", "retake", "error",
+    "checked",
 )  # fmt: skip
 HISTORY_COLUMNS = (
     "asset", "phase", "change", "survey", "taken", "file", "verdict", "severity", "max_c", "rise_k", "ambient_c",
     "load_a", "load_pct", "bay",
 )  # fmt: skip
-_SOFTWARE_PROSE = {"action", "reference_why", "ambient_why", "limits", "retake", "projections"}
+_SOFTWARE_PROSE = {"action", "reference_why", "ambient_why", "limits", "retake", "projections", "checked"}
 
 
 def header(columns: tuple[str, ...], units: Units) -> list[str]:
@@ -57,6 +58,7 @@ def image_row(image: Inspection) -> Row:
         "limits": wording.sentences(*image.doubts),
         "retake": wording.retake(image)[1],
         "error": image.error,
+        "checked": "; ".join(wording.checks(image, Units())),
     }
 
 
@@ -65,6 +67,7 @@ def finding_row(entry: Entry, units: Units) -> Row:
     own = finding.model_dump(include=set(FINDING_COLUMNS))
     derived: Row = {
         "number": entry.number,
+        "kind": wording.kind(finding),
         "clipped": "yes" if finding.clipped else "no",
         "severity_range": finding.severity_range and wording.levels(*finding.severity_range),
         "likely_cause": finding.diagnosis.cause if finding.diagnosis else None,

@@ -8,6 +8,7 @@ from fastapi import APIRouter, HTTPException, Response
 from PIL import Image
 
 from thermovolt.equipment.registration import TRUSTED_CONFIDENCE, register
+from thermovolt.heating.examine import heating_map
 from thermovolt.pipeline import MeasureSettings, instruments_for
 from thermovolt.records.base import ByteArray
 from thermovolt.records.errors import InputError
@@ -35,10 +36,10 @@ def pixels(image: Id, store: OpenStore) -> Response:
 
 
 @router.get("/heating")
-def heating_map(image: Id, store: OpenStore) -> Response:
+def heating(image: Id, store: OpenStore) -> Response:
     """The probability of voltage heating at each pixel, as a byte."""
-    examiner = instruments_for(store.settings.get("measuring", MeasureSettings)).columns
-    probability = examiner.heating_map(reviewer_of(store).thermogram(image), store.inspection(image).equipment)
+    model = instruments_for(store.settings.get("measuring", MeasureSettings)).heating
+    probability = heating_map(reviewer_of(store).thermogram(image), store.inspection(image).equipment, model)
     return Response(np.rint(255 * probability).astype(np.uint8).tobytes(), media_type=_BYTES)
 
 

@@ -106,5 +106,7 @@ def _image_blocks(image: Inspection, units: Units) -> Iterator[PanelBlock]:
         about = wording.ambient_qualifier(image)
         ambient = f"{about}{units.temperature(image.ambient.celsius)}, {units.prose(image.ambient.why)}"
     taken = wording.moment(image.capture.taken) if image.capture else None
-    yield FactList.known("Image", {"Taken": taken, "Size": f"{image.width} × {image.height}", "Ambient": ambient})
+    checked = wording.capitalised(wording.listed(*wording.checks(image, units)))
+    facts = {"Checked": checked, "Taken": taken, "Size": f"{image.width} × {image.height}", "Ambient": ambient}
+    yield FactList.known("Image", facts)
     yield page.conditions_of(image, units)

@@ -1,0 +1,51 @@
+"""The rulebook's absolute limits, applied to every reading on a part. They need no contrast."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from thermovolt.grading.levels import quantities
+from thermovolt.grading.rules import Case, Rule, passes
+from thermovolt.heating.like_parts import Place, Shot
+from thermovolt.heating.scene import WARMEST_AIR_C
+from thermovolt.records.measurement import Doubt
+
+_RATED_AMBIENT_C = 40.0
+"""The limits are for air up to this."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    rules: list[Rule]
+
+    def is_passed(self, place: Place) -> bool:
+        """What even unpowered steel shows over the rated ambient is the sun's doing or the camera's, and is taken off.
+
+        That is not done where the user states the ambient.
+        """
+        return self._is_passed(place, _excess_k(place.shot))
+
+    def doubts(self, shot: Shot) -> Iterator[Doubt]:
+        """Says so where a part passes a limit only by what was taken off."""
+        if _excess_k(shot) and any(self._is_passed(place, 0) and not self.is_passed(place) for place in shot.places):
+            yield Doubt(
+                reason="A part reads past a limit, but unpowered structure also reads hot: sun, or the camera's range.",
+                retake="Give the ambient temperature, or retake out of the sun in the camera's lowest range.",
+                blocking=(shot.measurement.structure_c or 0) > WARMEST_AIR_C,
+            )
+
+    def _is_passed(self, place: Place, excess_k: float) -> bool:
+        if place.host is None or not place.host.kinds or place.celsius is None:
+            return False
+        ambient, load_pct = place.shot.ambient, place.shot.context.load_of_rating_pct
+        figures = quantities(place.celsius - excess_k, None, ambient and ambient.celsius - excess_k, load_pct)
+        return any(
+            rule.covers(Case(place.heating, part, place.host.equipment.kind, place.reading.pattern))
+            for rule in self.rules
+            if passes(rule.when, figures)
+            for part in place.likely_parts
+        )
+
+
+def _excess_k(shot: Shot) -> float:
+    structure_c = shot.measurement.structure_c
+    return 0 if structure_c is None or shot.context.ambient_c is not None else max(structure_c - _RATED_AMBIENT_C, 0)

@@ -1,0 +1,125 @@
+"""Reading a column's insulation with what the heating network saw on it."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from thermovolt.heating.columns.column import Column
+from thermovolt.heating.columns.fault_maps import NO_EVIDENCE, FaultMap, Sighting
+from thermovolt.heating.model import squashed
+from thermovolt.heating.scene import Pixel
+from thermovolt.heating.shapes import Unit, within
+from thermovolt.records.measurement import Pattern
+
+PLAIN_UNEVENNESS_K = 0.5
+"""What is taken for a unit that has no profile."""
+_OIL_FILLED = frozenset({"bushing", "current_transformer", "voltage_transformer"})
+_WHOLE_UNIT_SHARE = 0.6
+_SPOT_WIDTH_SHARE = 0.75
+_SKIRT = 0.05
+"""Of the length: how far beyond a fault's edge its heat still shows."""
+_OIL_STEP_SHARE = 0.75
+"""Of the difference, which must fall away within a skirt either side of the oil's surface."""
+
+
+def conditions_of(unit: Unit, unevenness_k: float) -> dict[str, float]:
+    """What makes a fault harder or easier to see on a unit."""
+    return {"unevenness": math.log(unevenness_k + 0.1), "length": math.log(min(unit.axis.length_px, 200))}
+
+
+@dataclass(frozen=True, eq=False)
+class Insulation:
+    column: Column
+    fault_map: FaultMap
+
+    @cached_property
+    def warm(self) -> Sighting:
+        return self.fault_map.sighting(warm=True)
+
+    @cached_property
+    def cold(self) -> Sighting:
+        return self.fault_map.sighting(warm=False)
+
+    @cached_property
+    def conditions(self) -> dict[str, float]:
+        return conditions_of(self.column.unit, self.column.unevenness_k)
+
+    def warmest(self) -> Pixel | None:
+        """The warmest pixel of the network's warm sighting."""
+        _, celsius, along = self.column.pixels
+        inside = within([self.warm.extent], along)
+        is_seen = self.warm.evidence > NO_EVIDENCE and inside.any()
+        return self._pixel(int(np.where(inside, celsius, -np.inf).argmax())) if is_seen else None
+
+    def coldest(self) -> Pixel | None:
+        """The warmest pixel of the cold sighting's middle, since the very coldest are sky between the sheds."""
+        _, celsius, along = self.column.pixels
+        inside = np.abs(along - self.cold.along) * self.column.patch.axis.length_px <= 1
+        is_seen = self.cold.evidence > NO_EVIDENCE and inside.any()
+        return self._pixel(int(np.where(inside, celsius, -np.inf).argmax())) if is_seen else None
+
+    def level(self) -> Pixel:
+        """What the unit as a whole reads."""
+        return self._slice_top(self.column.slice_tops, 0.75)
+
+    def healthy(self, pixel: Pixel, *, warm: bool) -> Pixel:
+        """The usual slice among those that are clear of a point and of the sighting that holds it."""
+        tops, place = self.column.slice_tops, self._along(pixel)
+        sighting = self._holding(pixel, warm=warm)
+        clear = ~within([sighting.extent if sighting else (place, place)], self.column.pixels[2][tops], _SKIRT)
+        return self._slice_top(tops[clear], 0.5) if clear.sum() > 1 else self._slice_top(tops, 0.1 if warm else 0.9)
+
+    def signs(self, pixel: Pixel, healthy: Pixel, *, warm: bool) -> dict[str, float]:
+        sighting, unit, place = self._holding(pixel, warm=warm), self.column.unit, self._along(pixel)
+        x, y = healthy
+        size_k = float(self.column.image_c[pixel[1], pixel[0]] - self.column.image_c[y, x]) * (1 if warm else -1)
+        evidence = sighting.evidence if sighting else NO_EVIDENCE
+        inside = max(min(place - start, end - place) for start, end in unit.insulation)
+        rows_c = self.column.patch.rows_c
+        row_k = float(
+            np.nan_to_num(rows_c[min(max(int(place * len(rows_c)), 0), len(rows_c) - 1)] - self.column.patch.level_c)
+        )
+        return self.conditions | {
+            "network": min(evidence, -NO_EVIDENCE),
+            "network_sure": min(max(evidence, 0), -NO_EVIDENCE),
+            "size_in_unevenness": float(squashed(size_k / (self.column.unevenness_k + 0.2))),
+            "across_its_width": float(squashed(row_k if warm else -row_k)),
+            "clear_of_fittings": min(inside, 0.15),
+            "outline_score": unit.equipment.score,
+        }
+
+    def pattern(self, pixel: Pixel) -> Pattern:
+        sighting = self._holding(pixel, warm=True)
+        if sighting is None or sighting.width_share < _SPOT_WIDTH_SHARE:
+            return "local_spot"
+        first, last = min(self.column.unit.insulation)[0], max(self.column.unit.insulation)[1]
+        top, bottom = sighting.extent
+        if self.column.unit.kinds & _OIL_FILLED and bottom >= last - _SKIRT and self._is_step(top):
+            return "oil_level"
+        return "whole_unit" if bottom - top >= _WHOLE_UNIT_SHARE * (last - first) else "local_band"
+
+    def _is_step(self, along: float) -> bool:
+        """Oil carries heat up as far as it reaches, so the column is warm from its foot to a sharp step."""
+        rows_c = np.where(self.column.patch.mask.any(axis=1), self.column.patch.rows_c, np.nan)
+        above, below = (round((along + side * _SKIRT) * len(rows_c)) for side in (-1, 1))
+        if above < 1 or below >= len(rows_c) or np.isnan(rows_c[[above, below]]).any():
+            return False
+        whole_k = np.nanmedian(rows_c[below:]) - np.nanmedian(rows_c[: above + 1])
+        return bool(rows_c[below] - rows_c[above] >= _OIL_STEP_SHARE * whole_k > 0)
+
+    def _holding(self, pixel: Pixel, *, warm: bool) -> Sighting | None:
+        sighting = self.warm if warm else self.cold
+        start, end = sighting.extent
+        return sighting if start - _SKIRT <= self._along(pixel) <= end + _SKIRT else None
+
+    def _along(self, pixel: Pixel) -> float:
+        return self.column.patch.axis.place(pixel)
+
+    def _slice_top(self, tops: np.ndarray, share: float) -> Pixel:
+        return self._pixel(int(tops[np.argsort(self.column.pixels[1][tops])[round(share * (len(tops) - 1))]]))
+
+    def _pixel(self, index: int) -> Pixel:
+        x, y = self.column.pixels[0][index].tolist()
+        return x, y

@@ -1,0 +1,119 @@
+"""How the temperature falls away from a point, along the warmest way out.
+
+Heat made at a bad contact fades along its conductor. Load, sun and a tank's oil do not fade: they warm all of it.
+So from each point the warmest connected path is followed outwards, ring by ring, for all points at once.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from thermovolt.heating.scene import Pixel, Scene, square
+from thermovolt.records.base import FloatArray
+
+_RADII = np.geomspace(1.5, 160, 28)
+"""In cells."""
+_SPOKES = 48
+_ANGLES = np.linspace(0, 2 * np.pi, _SPOKES, endpoint=False)
+_OFFSETS = np.rint(_RADII[:, None, None] * np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=1)).astype(np.int32)
+_REACHES = np.array([0, 1, 2, 4, 7])[np.digitize(_RADII, (6, 20, 45, 100))].tolist()
+"""Each sample is the warmest cell this far round it, so that no wire slips between two spokes."""
+_NOTHING = np.float32(-1e4)
+
+
+@dataclass(frozen=True, eq=False)
+class Falloff:
+    """Arrays have the points along their first axis."""
+
+    scene: Scene
+    cells: NDArray[np.int32]
+    values: FloatArray
+    samples: FloatArray
+    """(points, rings, spokes)."""
+    reached: FloatArray
+    """The same: the coolest point on the warmest path from the middle to each sample."""
+
+    @classmethod
+    def of(cls, scene: Scene, pixels: list[Pixel]) -> "Falloff":
+        rows, columns = scene.grid.shape
+        cells = np.rint(scene.to_cells(np.reshape(pixels, (-1, 2)))).astype(np.int32).clip(0, (columns - 1, rows - 1))
+        values = np.array([scene.value_at(pixel) for pixel in pixels], np.float32)
+        grid = np.where(scene.measured, scene.grid, _NOTHING)
+        reaches, layers = np.unique(_REACHES, return_inverse=True)
+        widened = np.full((len(reaches), rows + 2, columns + 2), _NOTHING)
+        for layer, reach in zip(widened, reaches.tolist(), strict=True):
+            layer[1:-1, 1:-1] = cv2.dilate(grid, square(2 * reach + 1))
+        xs = (cells[:, 0, None, None] + _OFFSETS[..., 0]).clip(-1, columns) + 1
+        ys = (cells[:, 1, None, None] + _OFFSETS[..., 1]).clip(-1, rows) + 1
+        samples = widened.take((layers[:, None] * (rows + 2) + ys) * (columns + 2) + xs)
+        reached = np.minimum(samples, values[:, None, None])
+        for ring in range(1, len(_RADII)):
+            inner = np.concatenate([reached[:, ring - 1, -1:], reached[:, ring - 1], reached[:, ring - 1, :1]], axis=1)
+            way_in = np.maximum(np.maximum(inner[:, :-2], inner[:, 2:]), inner[:, 1:-1])
+            np.minimum(reached[:, ring], way_in, out=reached[:, ring])
+        return cls(scene, cells, values, samples, reached)
+
+    @cached_property
+    def levels(self) -> FloatArray:
+        """(points, rings): how warm the best way out to each ring is, or to the last one that is in view."""
+        levels = self.reached.max(axis=2)
+        in_view = np.minimum.accumulate(np.where(levels > _NOTHING, levels, self.values[:, None]), axis=1)
+        return np.asarray(in_view, np.float32)
+
+    def level_at(self, radius_cells: ArrayLike) -> FloatArray:
+        """One radius for all points, or one for each."""
+        return self.levels[np.arange(len(self.levels)), _ring(radius_cells)]
+
+    def radius_of(self, levels: FloatArray) -> NDArray[np.float64]:
+        """How far out each point's heat has faded to a level."""
+        return np.asarray(_RADII[np.minimum((self.levels >= levels[:, None]).sum(axis=1), len(_RADII) - 1)])
+
+    def around(self, radius_cells: float, share: float) -> FloatArray:
+        """A quantile of the ring round each point, whether or not heat could flow there."""
+        ring = np.sort(self.samples[:, _ring(radius_cells)], axis=1)
+        unseen = (ring == _NOTHING).sum(axis=1)
+        picked = ring[np.arange(len(ring)), (unseen + share * (_SPOKES - 1 - unseen)).astype(np.intp)]
+        return np.where(picked > _NOTHING, picked, self.values)
+
+    @cached_property
+    def pass_to_hotter(self) -> FloatArray:
+        """How warm the best way to anything hotter is. Little below the point itself, on the skirt of something."""
+        return np.asarray(np.where(self.samples > self.values[:, None, None], self.reached, _NOTHING).max(axis=(1, 2)))
+
+    @cached_property
+    def pass_out_of_view(self) -> FloatArray:
+        way_out = np.where(self.samples[:, 1:] == _NOTHING, self.reached[:, :-1], _NOTHING)
+        return np.asarray(way_out.max(axis=(1, 2)))
+
+    @cached_property
+    def _offsets(self) -> NDArray[np.complex128]:
+        return np.asarray((self.cells[None] - self.cells[:, None]) @ np.array([1, 1j]))
+
+    @property
+    def distances(self) -> NDArray[np.float64]:
+        """(points, points)."""
+        return np.abs(self._offsets)
+
+    @cached_property
+    def passes(self) -> FloatArray:
+        """(points, points): how warm the best way from one to another is."""
+        spokes = np.rint(np.angle(self._offsets) / _ANGLES[1]).astype(np.intp) % _SPOKES
+        passes = self.reached[np.arange(len(spokes))[:, None], _ring(self.distances), spokes]
+        return np.where(self.distances <= _RADII[-1], passes, _NOTHING)
+
+    def pixel_at_level(self, index: int, level: float) -> Pixel:
+        """The pixel on or beside a point's ways out that reads most nearly `level`."""
+        samples = self.samples[index]
+        misfit = np.abs(samples - level) + 0.1 * np.abs(self.reached[index] - level).clip(0, 10)
+        misfit[samples > self.values[index]] = -_NOTHING
+        ring, spoke = divmod(int(misfit.argmin()), _SPOKES)
+        rows, columns = self.scene.grid.shape
+        column, row = (self.cells[index] + _OFFSETS[ring, spoke]).tolist()
+        return self.scene.warmest_pixel(min(max(column, 0), columns - 1), min(max(row, 0), rows - 1), _REACHES[ring])
+
+
+def _ring(radius_cells: ArrayLike) -> NDArray[np.intp]:
+    return np.digitize(radius_cells, np.sqrt(_RADII[1:] * _RADII[:-1]))

@@ -1,0 +1,173 @@
+"""Taking an image's readings: each spot with its signs, and with a reference on its own conductor or unit."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from thermovolt.heating.columns.insulation import PLAIN_UNEVENNESS_K, Insulation, conditions_of
+from thermovolt.heating.falloff import Falloff
+from thermovolt.heating.model import DiagnosisModel, Signs, squashed
+from thermovolt.heating.points import Spot, find_spots, holder_of, is_stuck
+from thermovolt.heating.scene import SKY_BELOW_K, WARMEST_CLEAR_SKY_C, Pixel, Scene
+from thermovolt.heating.shapes import Unit
+from thermovolt.heating.signs import point_signs
+from thermovolt.records.base import FloatArray
+from thermovolt.records.measurement import Aspect, Basis, Pattern, Reading, Reference
+
+_FADED_WIDTHS, _FADED_CELLS = 8, 48
+"""How far along its conductor a hot spot is compared: in radii at half its height, and at least."""
+_PEAK_SIGNS = (
+    *("first_kelvins", "rise_in_spreads", "above_near_ring", "prominence", "prominence_share", "stays_in_view"),
+    *("width", "as_warm_elsewhere", "near_body"),
+)
+_SIGHTING_SIGNS = ("prominence_share", "near_body")
+"""Those of a point that also bear on insulation: on a peak there, and on what the network saw."""
+_SAME_FAULT_CELLS = 8
+_SAME_FAULT_DIP = 0.35
+"""Of its rise: a point that a hotter one reaches with no deeper dip is part of the same fault."""
+_SUN_C = 80.0
+_SUN_CELLS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Reader:
+    scene: Scene
+    insulation: Mapping[Unit, Insulation]
+    model: DiagnosisModel
+    threshold: float
+    """The heating model's, which is taken off the log odds of insulation."""
+
+    @cached_property
+    def _all_spots(self) -> list[Spot]:
+        sighted = [Spot(pixel, unit, True) for unit, sheds in self.insulation.items() if (pixel := sheds.warmest())]
+        return find_spots(self.scene, sighted)
+
+    @cached_property
+    def stuck(self) -> list[Spot]:
+        """Single hot pixels, which are not read."""
+        return [spot for spot in self._all_spots if is_stuck(self.scene, spot.pixel)]
+
+    @cached_property
+    def _spots(self) -> list[Spot]:
+        return [spot for spot in self._all_spots if spot not in self.stuck]
+
+    @cached_property
+    def _falloff(self) -> Falloff:
+        return Falloff.of(self.scene, [spot.pixel for spot in self._spots])
+
+    @cached_property
+    def sun(self) -> set[int]:
+        """The spots that are a very hot disc in open sky, with nothing to hold it up."""
+        falloff = self._falloff
+        way_out, sky = falloff.level_at(_SUN_CELLS), falloff.around(_SUN_CELLS, 0.5)
+        is_sun = (falloff.values >= _SUN_C) & (way_out < np.minimum(sky + SKY_BELOW_K, WARMEST_CLEAR_SKY_C))
+        hosts = (spot.host for spot in self._spots)
+        return {index for index, host in enumerate(hosts) if is_sun[index] and not (host and host.equipment.family)}
+
+    def read(self) -> list[tuple[Reading, Signs]]:
+        """Each reading, with the signs that gave its log odds."""
+        kept = [index for index in range(len(self._spots)) if index not in self.sun]
+        signs, warmed_by = point_signs(self._falloff, self._spots), self._warmed_by(kept)
+        at_spots = [self._at_spot(index, signs[index], source) for index, source in zip(kept, warmed_by, strict=True)]
+        return [*at_spots, *self._of_units(at_spots)]
+
+    def _warmed_by(self, kept: list[int]) -> list[int | None]:
+        """Spots come warmest first, so the first that reaches one is the source."""
+        falloff = self._falloff
+        values = falloff.values[kept]
+        dip_k = _SAME_FAULT_DIP * np.maximum(values - self.scene.structure.usual, self.scene.least_contrast_k)
+        joined = falloff.passes[np.ix_(kept, kept)] >= (values - dip_k)[:, None]
+        joined |= falloff.distances[np.ix_(kept, kept)] <= _SAME_FAULT_CELLS
+        return [int(row.argmax()) if row.any() else None for row in np.tril(joined, -1)]
+
+    def _at_spot(self, index: int, signs: Signs, warmed_by: int | None) -> tuple[Reading, Signs]:
+        pixel, host = self._spots[index].pixel, self._spots[index].host
+        if host in self.insulation and self._spots[index].on_sheds:
+            signs = {name: signs[name] for name in _PEAK_SIGNS}
+            return self._on_sheds("peak_on_sheds", self.insulation[host], pixel, signs, warmed_by)
+        holder = holder_of(self.scene, host) if host and host.equipment.kind == "joint" else None
+        fields = {"holder": holder and holder.equipment.id, "warmed_by": warmed_by}
+        return self._reading("hot_spot", "hot_spot", host, pixel, signs, self._along_conductor(index), **fields)
+
+    def _of_units(self, at_spots: list[tuple[Reading, Signs]]) -> Iterator[tuple[Reading, Signs]]:
+        for unit, sheds in self.insulation.items():
+            yield self._reading("whole_unit", "whole_unit", unit, sheds.level(), sheds.conditions, None)
+            peaks = [
+                pair for pair in at_spots if (pair[0].equipment, pair[0].aspect) == (unit.equipment.id, "peak_on_sheds")
+            ]
+            if peaks and (warm := sheds.warmest()):
+                peak, signs = min(peaks, key=lambda pair: math.dist((pair[0].x, pair[0].y), warm))
+                yield self._on_sheds(
+                    "warm_sheds", sheds, warm, {name: signs[name] for name in _SIGHTING_SIGNS}, peak.warmed_by
+                )
+            if "insulator_string" in unit.kinds and (cold := sheds.coldest()):
+                yield self._on_sheds("cold_sheds", sheds, cold, {}, None)
+        for unit in self.scene.units:
+            # A can is its own insulation, and has no sheds.
+            if unit.equipment.kind == "capacitor" and unit.equipment.hottest:
+                signs = conditions_of(unit, PLAIN_UNEVENNESS_K)
+                yield self._reading("whole_unit", "whole_unit", unit, unit.equipment.hottest, signs, None)
+
+    def _reading(
+        self,
+        aspect: Aspect,
+        pattern: Pattern,
+        host: Unit | None,
+        pixel: Pixel,
+        signs: Signs,
+        beside: Reference | None,
+        **fields: Any,
+    ) -> tuple[Reading, Signs]:
+        scene, weights = self.scene, self.model.log_odds[aspect]
+        signs = {"spread": float(squashed(scene.structure.warm - scene.structure.cool)), **signs}
+        value, clipping = scene.value_at(pixel), scene.clipping_at(pixel)
+        reading = Reading(
+            aspect=aspect,
+            pattern=pattern,
+            equipment=host.equipment.id if host else None,
+            x=pixel[0],
+            y=pixel[1],
+            value=value,
+            log_odds=round(weights.total(signs) - self.threshold * (aspect != "hot_spot"), 2),
+            beside=beside,
+            reads_true=not clipping and value >= scene.structure.cool - SKY_BELOW_K / 2,
+            uncertainty_k=scene.uncertainty_at(pixel),
+            clipped=clipping == (-1 if aspect == "cold_sheds" else 1),
+            **fields,
+        )
+        return reading, signs
+
+    def _on_sheds(
+        self, aspect: Aspect, sheds: Insulation, pixel: Pixel, signs: Signs, warmed_by: int | None
+    ) -> tuple[Reading, Signs]:
+        unit, warm = sheds.column.unit, aspect != "cold_sheds"
+        healthy = sheds.healthy(pixel, warm=warm)
+        beside = self._reference(healthy, "same_unit", "a healthy part of the same unit", unit.equipment.id)
+        signs, pattern = (
+            {**signs, **sheds.signs(pixel, healthy, warm=warm)},
+            sheds.pattern(pixel) if warm else "cold_disc",
+        )
+        return self._reading(aspect, pattern, unit, pixel, signs, beside, warmed_by=warmed_by)
+
+    @cached_property
+    def _faded_levels(self) -> FloatArray:
+        half_height = (self._falloff.values + self.scene.structure.usual) / 2
+        radii = np.maximum(_FADED_WIDTHS * self._falloff.radius_of(half_height), _FADED_CELLS)
+        # A tank is meant to be warm, so a patch on it is compared with the wall round it.
+        on_body = [spot.host is not None and spot.host.equipment.family == "body" for spot in self._spots]
+        return self._falloff.level_at(np.where(on_body, _FADED_CELLS / 2, radii))
+
+    def _along_conductor(self, index: int) -> Reference:
+        level, usual = float(self._faded_levels[index]), self.scene.structure.usual
+        pixel = self._falloff.pixel_at_level(index, max(level, min(usual, float(self._falloff.values[index]))))
+        if level > usual + self.scene.least_contrast_k:
+            return self._reference(pixel, "same_unit", "the same conductor or wall, where the heat has faded")
+        return self._reference(pixel, "surroundings", "the conductor or structure beside it, which is at ambient")
+
+    def _reference(self, pixel: Pixel, basis: Basis, why: str, equipment: int | None = None) -> Reference:
+        celsius = self.scene.value_at(pixel) if self.scene.has_temperatures else None
+        return Reference(celsius=celsius, x=pixel[0], y=pixel[1], basis=basis, why=why, equipment=equipment)
