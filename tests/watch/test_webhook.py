@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from tests.command import run_command
-from thermovolt.watch import webhook
+from thermovolt.watch import delivery
 from thermovolt.watch.webhook import Webhook
 
 
@@ -62,9 +62,9 @@ def test_events_wait_for_the_receiver_across_a_restart(site, receiver, status):
 
 
 def test_a_running_watch_retries_in_order_and_warns_once(site, receiver, monkeypatch):
-    monkeypatch.setattr(webhook, "FIRST_RETRY_S", 0.01)
+    monkeypatch.setattr(delivery, "FIRST_RETRY_S", 0.01)
     receiver.statuses, warnings = [500, None, 429], []
-    with site.watching(webhook=receiver.hook) as watcher, receiver.hook.posting(site.out, warnings.append):
+    with site.watching(webhook=receiver.hook) as watcher, delivery.delivering(receiver.hook, site.out, warnings.append):
         watcher.look(0)
         watcher.look(1)
         assert [receiver.taken.get(timeout=60)[0] for _ in range(2)] == site.events()

@@ -42,7 +42,7 @@ class _Commands(TyperGroup):
         except OSError as error:
             message, status = str(error), EXIT_SOME_FAILED
         except ModuleNotFoundError as error:
-            message = f"this command needs {error.name}, from the extra 'web', 'cluster' or 'train'; see the README"
+            message = f"this command needs {error.name}, from the extra 'web', 'mqtt', 'cluster' or 'train'"
             status = EXIT_WRONG_CALL
         typer.echo(f"Error: {message}", err=True)
         raise typer.Exit(status)

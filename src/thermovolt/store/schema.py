@@ -3,10 +3,8 @@
 import re
 import time
 
-from thermovolt.records.errors import InputError
 from thermovolt.store.database import Database
-
-_APPLICATION_ID = int.from_bytes(b"TVLT")
+from thermovolt.store.migrating import Schema
 
 # Columns of large text or bytes have tables of their own, so that listing images reads few pages.
 _FORMAT_1 = """
@@ -118,12 +116,18 @@ CREATE INDEX files_by_name ON files (name);
 CREATE TABLE outputs (name TEXT PRIMARY KEY, digest TEXT NOT NULL);
 INSERT INTO outputs SELECT replace(name, 'digest of ', ''), value FROM settings WHERE name LIKE 'digest of %';
 DELETE FROM settings WHERE name LIKE 'digest of %';
+CREATE TABLE outbox (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    topic TEXT NOT NULL,
+    json TEXT NOT NULL,
+    retained INTEGER NOT NULL
+);
+CREATE UNIQUE INDEX retained_by_topic ON outbox (topic) WHERE retained;
 """
 _UPLOADED = re.compile(rb"(.+?)[/\\]uploads[/\\]drop-\d+[/\\]")
 
 
 def _create(database: Database) -> None:
-    database.run(f"PRAGMA application_id = {_APPLICATION_ID}")
     database.run_script(_FORMAT_1)
     database.run("INSERT INTO settings VALUES ('id', lower(hex(randomblob(8))))")
 
@@ -139,28 +143,4 @@ def _to_format_2(database: Database) -> None:
         database.run("INSERT INTO settings VALUES ('home', ?)", uploaded[1])
 
 
-_MIGRATIONS = (_create, _to_format_2)
-"""Each takes a store to the next format. Add to the end, and never change one that was released."""
-FORMAT = len(_MIGRATIONS)
-
-
-def bring_up_to_date(database: Database, *, create: bool) -> None:
-    """Migrate whole or not at all. A newer or foreign file is refused untouched."""
-    if _format_of(database, create) == FORMAT:
-        return
-    with database.transaction():
-        # Read again, since another process may have migrated it meanwhile.
-        for migrate in _MIGRATIONS[_format_of(database, create) :]:
-            migrate(database)
-        database.run(f"PRAGMA user_version = {FORMAT}")
-
-
-def _format_of(database: Database, may_be_empty: bool) -> int:
-    if may_be_empty and not database.value("SELECT count(*) FROM sqlite_master"):
-        return 0
-    if database.value("PRAGMA application_id") != _APPLICATION_ID:
-        raise InputError(f"{database.path} is not a thermovolt survey; use another folder")
-    found: int = database.value("PRAGMA user_version")
-    if found > FORMAT:
-        raise InputError(f"{database.path} has format {found} and this thermovolt reads up to {FORMAT}: upgrade it")
-    return found
+SURVEY = Schema("survey", b"TVLT", (_create, _to_format_2))

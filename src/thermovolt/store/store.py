@@ -19,9 +19,9 @@ from thermovolt.store.grades import Grades
 from thermovolt.store.log import ReviewLog
 from thermovolt.store.moving import follow_move
 from thermovolt.store.pruning import Pruning
-from thermovolt.store.schema import bring_up_to_date
+from thermovolt.store.schema import SURVEY
 from thermovolt.store.settings import KeptSettings
-from thermovolt.store.watching import Events, Sightings
+from thermovolt.store.watching import Events, Outbox, Sightings
 
 Group = Literal["findings", "not_judged", "healthy", "failed"]
 """An image's verdict, with failed images set apart from those that were read but not judged."""
@@ -66,7 +66,7 @@ class Store:
             snapshot = snapshot or not (os.access(path, os.W_OK) and os.access(folder, os.W_OK))
         self.database = database = Database(path, copy=snapshot)
         try:
-            bring_up_to_date(database, create=create)
+            SURVEY.bring_up_to_date(database, create=create)
             follow_move(database, folder)
             database.run(f"PRAGMA query_only = {snapshot}")
         except BaseException:
@@ -78,6 +78,7 @@ class Store:
         self.log = ReviewLog(database)
         self.sightings = Sightings(database)
         self.events = Events(database)
+        self.outbox = Outbox(database)
         self.pruning = Pruning(database)
 
     def __enter__(self) -> Self:

@@ -1,6 +1,7 @@
 """What a watch remembers of each source, and its queue of events."""
 
 import os
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from thermovolt.store.database import Database
@@ -20,6 +21,13 @@ class StoredView(NamedTuple):
 class StoredEvent(NamedTuple):
     id: int
     json: str
+
+
+class Message(NamedTuple):
+    id: int
+    topic: str
+    json: str
+    is_retained: bool
 
 
 class Sightings:
@@ -99,3 +107,21 @@ class Events:
             " WHERE json_extract(json, '$.alarm') IS NULL AND NOT to_post AND id <= ?",
             self.written()[0],
         )
+
+
+class Outbox:
+    """What awaits an MQTT broker."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, topic: str, json: str, *, is_retained: bool = False) -> None:
+        """A retained message replaces the one that waits on its topic, so an outage piles up no readings."""
+        self._database.run("REPLACE INTO outbox VALUES (NULL, ?, ?, ?)", topic, json, is_retained)
+
+    def first(self, count: int) -> list[Message]:
+        rows = self._database.run("SELECT * FROM outbox ORDER BY id LIMIT ?", count)
+        return [Message(number, topic, json, bool(is_retained)) for number, topic, json, is_retained in rows]
+
+    def drop(self, messages: Sequence[int]) -> None:
+        self._database.run(f"DELETE FROM outbox WHERE id IN ({', '.join('?' * len(messages))})", *messages)

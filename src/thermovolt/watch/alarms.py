@@ -45,6 +45,8 @@ class Alarms:
     persistence: int
     to_post: bool
     """Whether events are queued for a webhook."""
+    to_publish: bool
+    """And for an MQTT broker."""
 
     def take(self, outcome: Outcome, images: list[int]) -> None:
         """Grade the images that the intake has just kept, and store what they give rise to."""
@@ -117,6 +119,8 @@ class Alarms:
         # In ASCII, which every console and pipe can carry.
         line = json.dumps(event.model_dump(mode="json"), separators=(",", ":"))
         self.store.events.add(line, to_post=self.to_post)
+        if self.to_publish:
+            self.store.outbox.add("events", line)
 
 
 def _source(inspection: Inspection) -> str:

@@ -23,6 +23,7 @@ from thermovolt.survey.shots import repeated_arrivals
 from thermovolt.survey.workers import ExecutorFactory, Pool, available_cores, local_processes
 from thermovolt.watch.alarms import Alarms
 from thermovolt.watch.arrivals import Arrivals
+from thermovolt.watch.delivery import Receiver, delivering
 from thermovolt.watch.events import write_out
 from thermovolt.watch.retention import Keeping, Retention
 from thermovolt.watch.webhook import Webhook
@@ -44,11 +45,17 @@ class WatchOptions:
     """By default one a core."""
     keeping: Keeping = field(default_factory=Keeping)
     webhook: Webhook | None = None
+    broker: Receiver | None = None
+    """An MQTT broker."""
     previous: Sequence[Path] | None = None
     """Earlier surveys, whose history replaces the one kept."""
     echo: Callable[[str], None] = lambda line: None
     """Given each event as a line of JSON."""
     warn: Callable[[str], None] = lambda message: None
+
+    @property
+    def receivers(self) -> list[Receiver]:
+        return [receiver for receiver in (self.webhook, self.broker) if receiver]
 
 
 @dataclass(frozen=True)
@@ -68,8 +75,8 @@ class Watcher:
         """Watch until interrupted. A full disk or a lost share is waited out."""
         trouble = None
         with ExitStack() as stack:
-            if self.options.webhook:
-                stack.enter_context(self.options.webhook.posting(self.store.folder, self.options.warn))
+            for receiver in self.options.receivers:
+                stack.enter_context(delivering(receiver, self.store.folder, self.options.warn))
             while True:
                 pause_s = _PAUSE_S
                 try:
@@ -83,14 +90,15 @@ class Watcher:
                 time.sleep(pause_s)
 
     def run_once(self) -> None:
-        """Inspect what is there and post what is waiting. Raises OSError if the webhook does not take it."""
+        """Inspect what is there and deliver what is waiting. Raises OSError if a receiver does not take it."""
         pause_s = self.look(time.monotonic())
         while self._arrivals.are_waiting:
             time.sleep(min(pause_s, self.options.settle_s))
             pause_s = self.look(time.monotonic())
         self._retention.prune_all()
-        if self.options.webhook:
-            self.options.webhook.post_waiting(self.store, self.options.warn)
+        with ExitStack() as stack:  # One that is down must not keep the other waiting.
+            for receiver in self.options.receivers:
+                stack.callback(receiver.deliver_waiting, self.store, self.options.warn)
 
     def look(self, now: float) -> float:
         """Search the folder once and inspect what has settled. Gives the seconds to pause before the next look."""
@@ -192,7 +200,9 @@ def watching(
         changes = keep_settings(store, plan, earlier)
         Regrader(store).catch_up()
         arrivals = Arrivals(folder, store.files, options.settle_s, plan.origins.inputs())
-        alarms = Alarms(store, options.persistence, to_post=options.webhook is not None)
+        alarms = Alarms(
+            store, options.persistence, to_post=options.webhook is not None, to_publish=options.broker is not None
+        )
         retention = Retention(store, options.keeping)
         yield Watcher(
             store,

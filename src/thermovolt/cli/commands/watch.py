@@ -1,7 +1,7 @@
 """`thermovolt watch`: a folder that cameras fill, to alarms."""
 
 import signal
-from contextlib import suppress
+from contextlib import closing, nullcontext, suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -18,6 +18,17 @@ Address = Annotated[
 Token = Annotated[
     str | None,
     typer.Option("--webhook-token", metavar="TEXT", envvar="THERMOVOLT_WEBHOOK_TOKEN", help="Sent as a bearer token."),
+]
+BrokerAddress = Annotated[
+    str | None,
+    typer.Option("--mqtt", metavar="URL", envvar="THERMOVOLT_MQTT", help="Publish to mqtts://user@host/topic."),
+]
+BrokerPassword = Annotated[
+    str | None,
+    typer.Option("--mqtt-password", metavar="TEXT", envvar="THERMOVOLT_MQTT_PASSWORD", help="For the broker."),
+]
+BrokerAuthority = Annotated[
+    Path | None, typer.Option("--mqtt-ca", metavar="FILE", help="Certificates to trust in place of the system's.")
 ]
 Persistence = Annotated[
     int, typer.Option("--persistence", min=1, max=1000, metavar="N", help="Frames that must show a fault for an alarm.")
@@ -48,6 +59,9 @@ def watch(
     out: Out = Path("out"),
     webhook: Address = None,
     webhook_token: Token = None,
+    mqtt: BrokerAddress = None,
+    mqtt_password: BrokerPassword = None,
+    mqtt_ca: BrokerAuthority = None,
     persistence: Persistence = 3,
     settle: Settle = 2.0,
     once: Once = False,
@@ -57,7 +71,7 @@ def watch(
 ) -> None:
     """Inspect files as they arrive, and raise alarms.
 
-    Alarms go out as JSON lines and to a webhook.
+    Alarms go out as JSON lines, to a webhook and to an MQTT broker.
     A restart with the same --out goes on where it stopped. `serve` and `report` work on that folder meanwhile.
     """
     keep_to_one_thread()
@@ -68,6 +82,11 @@ def watch(
     from thermovolt.watch.watcher import WatchOptions, watching
     from thermovolt.watch.webhook import Webhook
 
+    broker = None
+    if mqtt:
+        from thermovolt.watch.mqtt import Broker  # It is an extra.
+
+        broker = Broker(mqtt, mqtt_password, mqtt_ca)
     settings = survey.settings(out)
     options = WatchOptions(
         persistence=persistence,
@@ -75,11 +94,15 @@ def watch(
         workers=workers,
         keeping=Keeping(keep_days, keep_findings_days),
         webhook=Webhook(webhook, webhook_token) if webhook else None,
+        broker=broker,
         previous=settings.earlier_surveys(),
         echo=typer.echo,
         warn=lambda message: typer.echo(f"Warning: {message}", err=True),
     )
-    with watching(folder, out, settings, options, render=render_pictures) as watcher:
+    with (
+        closing(broker) if broker else nullcontext(),
+        watching(folder, out, settings, options, render=render_pictures) as watcher,
+    ):
         typer.echo("\n".join(settings_lines(settings_in_words(watcher.store), watcher.changes)), err=True)
         if once:
             watcher.run_once()
