@@ -4,6 +4,9 @@ const SVG = "http://www.w3.org/2000/svg";
 
 export const byId = (id) => document.getElementById(id);
 
+/** An input, list or text area. */
+export const controlById = (id) => /** @type {HTMLInputElement} */ (byId(id));
+
 const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
 
 /** `tag` may carry classes, as in "p.muted". An attribute named `on…` is a listener; a null one is left out. */

@@ -10,7 +10,10 @@ export class VirtualList {
 
   /** `draw` makes a row's element, which is kept for as long as the row's content stays the same. */
   constructor(element, rowHeight, draw) {
-    Object.assign(this, { element, rowHeight, draw, sheet: el("div") });
+    this.element = element;
+    this.rowHeight = rowHeight;
+    this.draw = draw;
+    this.sheet = el("div");
     element.addEventListener("scroll", () => this.#refresh(), { passive: true });
     new ResizeObserver(() => this.#refresh()).observe(element);
   }

@@ -245,6 +245,9 @@ function press(event) {
 export function mountCommands() {
   addEventListener("keydown", press);
   // A list that kept the focus would take the next letter for itself.
-  addEventListener("change", ({ target }) => target.matches("select:not(dialog *)") && target.blur());
+  addEventListener(
+    "change",
+    ({ target }) => target instanceof HTMLSelectElement && !target.closest("dialog") && target.blur(),
+  );
   watch(Object.keys(state), () => document.querySelectorAll("[data-command]").forEach(reflect));
 }

@@ -57,5 +57,5 @@ export function mountHeader() {
   );
   watch(["survey"], drawTotals);
   watch(["survey", "upload"], drawProgress);
-  watch(["busy"], () => document.body.setAttribute("aria-busy", state.busy));
+  watch(["busy"], () => document.body.setAttribute("aria-busy", String(state.busy)));
 }

@@ -1,6 +1,6 @@
 // The list on the left.
 
-import { byId, el, fill, fillTabs, options } from "../lib/dom.js";
+import { byId, controlById, el, fill, fillTabs, options } from "../lib/dom.js";
 import { VirtualList } from "../lib/virtual-list.js";
 import { commandButton } from "./commands.js";
 import { indexOf, open, runTo, selectedImages, setList } from "./navigation.js";
@@ -59,7 +59,7 @@ function drawControls() {
 
 function drawFilters() {
   fill(byId("filter"), options(labelled(Object.keys(FILTERS[state.list])), state.filter));
-  byId("search").value = state.search;
+  controlById("search").value = state.search;
 }
 
 function drawSelection() {
@@ -70,8 +70,8 @@ function drawSelection() {
 
 export function mountQueue() {
   const list = new VirtualList(byId("list"), ROW_HEIGHT_PX, drawRow);
-  byId("search").addEventListener("input", ({ target }) => setList({ search: target.value }));
-  byId("filter").addEventListener("change", ({ target }) => setList({ filter: target.value }));
+  byId("search").addEventListener("input", () => setList({ search: controlById("search").value }));
+  byId("filter").addEventListener("change", () => setList({ filter: controlById("filter").value }));
   fill(byId("selection"), el("span", { id: "selected-count" }), commandButton("assign"), commandButton("emissivity"));
   drawFilters();
   watch(["survey", "list"], drawControls);

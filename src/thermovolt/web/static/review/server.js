@@ -1,7 +1,7 @@
 // Talking to the server.
 
 /** Resolves to the response, or throws an error whose message the user can read. */
-export async function request(path, { method = "GET", json, file } = {}) {
+export async function request(path, { method = "GET", json = undefined, file = undefined } = {}) {
   const body = file ?? (json === undefined ? undefined : JSON.stringify(json));
   const headers = body === undefined ? {} : { "Content-Type": file ? "application/octet-stream" : "application/json" };
   const response = await fetch(`/review/${path}`, { method, headers, body }).catch(() => {

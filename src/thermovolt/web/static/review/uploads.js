@@ -17,6 +17,7 @@ export function chooseFiles(attributes) {
   });
 }
 
+/** @param {object} attributes */
 export async function addChosen(attributes = { multiple: true }) {
   const files = await chooseFiles(attributes);
   await upload(files.map((file) => ({ file, name: file.webkitRelativePath || file.name })));
@@ -29,7 +30,8 @@ async function* filesUnder(entry) {
   }
   const reader = entry.createReader();
   // A folder is listed a hundred entries at a time.
-  for (let batch; (batch = await new Promise((...ends) => reader.readEntries(...ends))).length;) {
+  const nextBatch = () => new Promise((...ends) => reader.readEntries(...ends));
+  for (let batch = await nextBatch(); batch.length; batch = await nextBatch()) {
     for (const child of batch) yield* filesUnder(child);
   }
 }

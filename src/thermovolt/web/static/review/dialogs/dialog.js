@@ -16,20 +16,20 @@ export const choiceField = (title, name, pairs, chosen) => field(title, el("sele
 
 /** The filled-in fields of a form by name, those made by `numberField` as numbers. */
 export function filledIn(form) {
-  const valueOf = ({ value, dataset }) => {
+  const entered = ({ value, dataset }) => {
     if (!dataset.title) return value.trim();
     if (!Number.isFinite(parseNumber(value))) throw new Error(`${dataset.title}: “${value}” is not a number`);
     return parseNumber(value);
   };
   const controls = [...form.elements].filter(({ name, value }) => name && value.trim());
-  return Object.fromEntries(controls.map((control) => [control.name, valueOf(control)]));
+  return Object.fromEntries(controls.map((control) => [control.name, entered(control)]));
 }
 
 /**
  * Resolves when the dialog closes. `submit(form)` closes it unless it throws.
  * `content` may be a function of `attempt`, which runs some work on the form and shows its error or its result.
  */
-export function showDialog({ title, content, verb, submit, isWide = false }) {
+export function showDialog({ title, content, verb = null, submit = null, isWide = false }) {
   const message = el("p");
   async function attempt(work) {
     message.removeAttribute("role");

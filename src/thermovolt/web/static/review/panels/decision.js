@@ -1,6 +1,6 @@
 // The note that goes with a decision.
 
-import { byId } from "../../lib/dom.js";
+import { controlById } from "../../lib/dom.js";
 import { decide } from "../corrections.js";
 import { keyOf } from "../rows.js";
 import { findingInHand, state, watch } from "../state.js";
@@ -11,7 +11,7 @@ const draftKey = () => keyOf(state.view.id, state.findingId);
 
 export async function decideWithNote(decision, severity, stay = false) {
   const key = draftKey();
-  await decide(decision, { severity, note: byId("note").value.trim(), stay });
+  await decide(decision, { severity, note: controlById("note").value.trim(), stay });
   drafts.delete(key);
 }
 
@@ -24,7 +24,7 @@ function saveNote({ key, shiftKey, isComposing, target }) {
 }
 
 export function mountNote() {
-  const note = byId("note");
+  const note = controlById("note");
   note.addEventListener("input", () => drafts.set(draftKey(), note.value));
   note.addEventListener("keydown", saveNote);
   watch(["view", "findingId"], () => (note.value = drafts.get(draftKey()) ?? findingInHand()?.review?.note ?? ""));

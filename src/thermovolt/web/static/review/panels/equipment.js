@@ -27,7 +27,11 @@ function editor({ id, kind, kind_sure, candidates, insulation, outline, score, s
   return el(
     "section.stack",
     {},
-    el("select", { "aria-label": "Kind", onchange: ({ target }) => rename(target.value) }, options(kinds, kind_sure ? kind : "")),
+    el(
+      "select",
+      { "aria-label": "Kind", onchange: ({ target }) => rename(target.value) },
+      options(kinds, kind_sure ? kind : ""),
+    ),
     !kind_sure && candidateButtons(candidates, rename),
     el(
       "div.group.wrap",

@@ -3,7 +3,7 @@
 import { badge, el } from "../../lib/dom.js";
 import { commandButton } from "../commands.js";
 import { state, update } from "../state.js";
-import { degrees, degreeSymbol, listed, standing } from "../wording.js";
+import { degreeSymbol, degrees, listed, standing } from "../wording.js";
 import { drawBlocks, section, table, tableRow } from "./blocks.js";
 
 /** A table of things that can be picked, each {name, isPicked, pick} with its highest, mean and lowest temperature. */

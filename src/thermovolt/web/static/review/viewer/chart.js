@@ -15,9 +15,10 @@ const INKS = ["#fff", "#5fe0ff", "#55c996", "#b39dff"];
 function lineChart() {
   const mark = state.view.inspection.marks[state.markIndex];
   if (mark?.shape !== "line" || !state.frame.values || !state.frame.isCelsius) return null;
-  const steps = Math.max(Math.ceil(distance(...mark.points)), 1);
+  const [start, end] = mark.points;
+  const steps = Math.max(Math.ceil(distance(start, end)), 1);
   const celsius = Array.from({ length: steps + 1 }, (_, step) =>
-    valueAt(state.frame, pixelOf(between(...mark.points, step / steps))),
+    valueAt(state.frame, pixelOf(between(start, end, step / steps))),
   );
   return { title: "Along the line", ends: ["start", "end"], series: [{ name: `M${state.markIndex + 1}`, celsius }] };
 }

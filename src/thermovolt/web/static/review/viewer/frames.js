@@ -51,13 +51,17 @@ export function sampleOf(values) {
   return sample.filter(Number.isFinite).sort();
 }
 
-/** A range that leaves out the few coldest and hottest values. */
+/**
+ * A range that leaves out the few coldest and hottest values.
+ * @type {(values: Float32Array, shares?: number[]) => number[]}
+ */
 export function rangeOf(values, [lowShare, highShare] = [0.01, 0.999]) {
   const sample = sampleOf(values);
   const at = (share) => sample[Math.round(share * (sample.length - 1))];
   return sample.length ? widened(at(lowShare), at(highShare)) : [0, 1];
 }
 
+/** @type {(frame: any, pixel: number[]) => number | undefined} */
 export const valueAt = ({ values, width, height }, [x, y]) =>
   values && x >= 0 && y >= 0 && x < width && y < height ? values[y * width + x] : undefined;
 

@@ -2,8 +2,10 @@
 
 import { clamp } from "../../lib/canvas.js";
 
+/** @type {(from: number[], to: number[]) => number} */
 export const distance = ([x1, y1], [x2, y2]) => Math.hypot(x2 - x1, y2 - y1);
 
+/** @type {(from: number[], to: number[], share: number) => number[]} */
 export const between = ([x1, y1], [x2, y2], share) => [x1 + share * (x2 - x1), y1 + share * (y2 - y1)];
 
 export const pixelOf = (point) => point.map((coordinate) => Math.round(coordinate) + 0);
@@ -21,6 +23,7 @@ export const boundsOf = (points) =>
 
 const edgesOf = (outline) => outline.map((point, index) => [outline.at(index - 1), point]);
 
+/** @type {(outline: number[][], point: number[]) => boolean} */
 export function contains(outline, [x, y]) {
   const crossings = edgesOf(outline).filter(
     ([[x1, y1], [x2, y2]]) => y1 > y !== y2 > y && x < x1 + ((y - y1) * (x2 - x1)) / (y2 - y1),
@@ -54,7 +57,7 @@ export const nearestEdge = (outline, point, reach) =>
 /** The outline with corner `held` moved `to` a point. Corners within `radius` along the outline follow in part. */
 export function pulled(outline, held, to, radius) {
   let length = 0;
-  const along = edgesOf(outline).map((edge) => (length += distance(...edge)));
+  const along = edgesOf(outline).map(([start, end]) => (length += distance(start, end)));
   return outline.map((corner, index) => {
     const apart = Math.abs(along[index] - along[held]);
     const share = Math.cos((Math.PI / 2) * Math.min(apart / radius, (length - apart) / radius, 1)) ** 2;

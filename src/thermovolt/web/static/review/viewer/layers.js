@@ -5,6 +5,7 @@ import { state, update, watch } from "../state.js";
 import { bitmapOf } from "./frames.js";
 
 const UNMEASURED_GREY = 96;
+/** @type {[number, number, number]} */
 const HEATING_RGB = [40, 255, 90];
 const FAINTEST_HEATING = 26;
 const HEATING_KEY = "The greener, the likelier voltage heating.";
@@ -24,6 +25,7 @@ function painted({ width, height }, paint) {
 
 const packed = (red, green, blue, alpha = 255) => (alpha << 24) | (blue << 16) | (green << 8) | red;
 
+/** @type {(frame: any, range: number[], paletteName: string) => OffscreenCanvas} */
 export function colourise(frame, [low, high], paletteName) {
   const rgb = state.catalogue.palettes[paletteName];
   const colours = Uint32Array.from({ length: rgb.length / 3 }, (_, level) =>
@@ -42,7 +44,7 @@ export function colourise(frame, [low, high], paletteName) {
 async function fetchHeating(view, frame) {
   const levels = new Uint8Array(await (await request(`images/${view.id}/heating`)).arrayBuffer());
   const picture = painted(frame, (pixels) =>
-    levels.forEach((level, index) => (pixels[index] = packed(...HEATING_RGB, level))),
+    pixels.set(Uint32Array.from(levels, (level) => packed(...HEATING_RGB, level))),
   );
   const isBlank = levels.every((level) => level < FAINTEST_HEATING);
   return {

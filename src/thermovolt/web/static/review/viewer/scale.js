@@ -1,7 +1,7 @@
 // The colour scale, with the image's histogram beside it.
 
 import { begin, colour, redrawer, ticks } from "../../lib/canvas.js";
-import { byId } from "../../lib/dom.js";
+import { byId, controlById } from "../../lib/dom.js";
 import { state, update, watch } from "../state.js";
 import { degrees, fromCelsius, parseNumber, signed, toCelsius } from "../wording.js";
 import { sampleOf } from "./frames.js";
@@ -18,7 +18,8 @@ const ENDS = ["low", "high"];
 function drawHistogram(pen, height) {
   const [low, high] = state.range;
   const bins = new Uint32Array(Math.floor(height / BIN_HEIGHT_PX));
-  for (const value of (state.frame.sample ??= sampleOf(state.frame.values))) {
+  state.frame.sample ??= sampleOf(state.frame.values);
+  for (const value of state.frame.sample) {
     bins[Math.floor(((high - value) / (high - low)) * bins.length)]++;
   }
   const most = Math.max(...bins, 1);
@@ -62,8 +63,8 @@ export function mountScale() {
   watch(["frame", "range", "palette", "survey"], redrawer(bar, drawBar));
   watch(["view", "range"], showEnds);
   ENDS.forEach((end, index) => {
-    byId(end).addEventListener("change", ({ target }) => {
-      const range = state.range.with(index, toCelsius(parseNumber(target.value)));
+    byId(end).addEventListener("change", () => {
+      const range = state.range.with(index, toCelsius(parseNumber(controlById(end).value)));
       if (range.every(Number.isFinite) && range[0] < range[1]) update({ range });
       else showEnds();
     });

@@ -1,10 +1,10 @@
 // The middle of the page: the toolbar, the canvas and the status line.
 
 import { begin, redrawer } from "../../lib/canvas.js";
-import { byId, fill, options } from "../../lib/dom.js";
+import { byId, controlById, fill, options } from "../../lib/dom.js";
 import { commandButton } from "../commands.js";
 import { state, update, watch } from "../state.js";
-import { degrees, degreeSymbol, difference, labelled, listed, temperature } from "../wording.js";
+import { degreeSymbol, degrees, difference, labelled, listed, temperature } from "../wording.js";
 import { fit, projection } from "./camera.js";
 import { mountChart } from "./chart.js";
 import { valueAt } from "./frames.js";
@@ -90,7 +90,7 @@ function showNotice() {
 }
 
 function mountToolbar() {
-  const [palette, blend] = [byId("palette"), byId("blend")];
+  const [palette, blend] = ["palette", "blend"].map(controlById);
   fill(
     byId("tools"),
     [...Object.keys(TOOLS), "fit"].map((name) => commandButton(name)),
@@ -100,11 +100,11 @@ function mountToolbar() {
     ["outlines", "heating", "photo"].map((name) => commandButton(name)),
   );
   fill(palette, options(labelled(Object.keys(state.catalogue.palettes)), state.palette));
-  blend.value = state.blend;
+  blend.valueAsNumber = state.blend;
   palette.addEventListener("change", () => update({ palette: palette.value }));
   blend.addEventListener("input", () => update({ blend: blend.valueAsNumber }));
   watch(["palette"], () => (palette.value = state.palette));
-  watch(["blend"], () => (blend.value = state.blend));
+  watch(["blend"], () => (blend.valueAsNumber = state.blend));
 }
 
 export function mountStage() {

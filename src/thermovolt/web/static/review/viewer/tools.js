@@ -2,8 +2,8 @@
 // A tool may have `click(point)`, and `drag(start)`, which returns {move, end} unless the view should pan.
 
 import { correct } from "../corrections.js";
-import { askEmissivity } from "../dialogs/emissivity.js";
 import { askFinding, askKind } from "../dialogs/additions.js";
+import { askEmissivity } from "../dialogs/emissivity.js";
 import { pickFinding } from "../navigation.js";
 import { equipmentById, findingInHand, findingsInView, state, update } from "../state.js";
 import { projection } from "./camera.js";
