@@ -115,17 +115,20 @@ def test_settings_alone_reach_every_file_that_is_at_hand(card, out):
     assert [name for name, image in stored(out).items() if image != before[name]] == ["bay1/hot.jpg"]
 
 
-def test_a_change_says_how_many_grades_it_moved(card, out, tmp_path):
-    rules = tmp_path / "mine.toml"
-    shipped = Path(thermovolt.__file__).parent / "grading" / "standards" / "neta.toml"
-    shutil.copy(shipped, rules)
-    inspect(card, "--out", out)
+def test_a_change_says_how_many_grades_it_moved(card, out):
+    inspect(card / "bay1", "--out", out)
     before = worst(out)["severity"]
-    run = inspect(card, "--out", out, "--rules", rules)
-    assert worst(out)["severity"] != before
-    assert "measuring 0 files, and gave 1 image another" in run.output
+    assert "measuring 0 files, and gave 0 images another" in inspect(card / "bay1", "--out", out, "--wind", 0).output
+    run = inspect(card / "bay1", "--out", out, "--emissivity", 0.2)
+    assert (before, worst(out)["severity"]) == ("serious", "critical")
+    assert "measuring 1 file, and gave 1 image another grade" in run.output
+
+
+def test_a_users_rules_are_kept_without_their_file(card, out, tmp_path):
+    shutil.copy(Path(thermovolt.__file__).parent / "grading" / "standards" / "neta.toml", rules := tmp_path / "mine")
+    inspect(card, "--out", out, "--rules", rules)
     rules.unlink()
-    assert "NETA" in inspect(card, "--out", out).output
+    assert "Settings: standard NETA" in inspect(card, "--out", out).output
 
 
 def test_history_is_kept_until_it_is_cleared(card, out, tmp_path):
