@@ -42,6 +42,15 @@ def test_sheets_as_people_save_them(sheet, text, encoding):
     assert book.context_for("/media/card/Bay 4/DC_0042.jpg", None) == Context()
 
 
+def test_the_kind_column_takes_usual_names_and_refuses_others(sheet):
+    for typed in ("CT", "current  Transformer", "current_transformer"):
+        assert sheet(f"File,Kind\nIR_0042.jpg,{typed}\n").context_for(PATH, None).kind == "current_transformer"
+    with pytest.raises(InputError, match="'widget' cannot be: the kinds are arrester, current transformer"):
+        sheet("File,Kind\nIR_0042.jpg,widget\n")
+    with pytest.raises(InputError, match=r"arrester in .* but bushing in"):
+        sheet("File,Kind\nIR_0042.jpg,arrester\nIR_0042.jpg,bushing\n")
+
+
 def test_a_workbook_with_merged_cells_percentages_and_two_sheets(tmp_path):
     workbook = Workbook()
     assets = workbook.active

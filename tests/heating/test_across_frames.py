@@ -59,7 +59,7 @@ def test_images_of_one_phase_or_another_load_or_day_are_not_compared(contexts, g
 
 @pytest.mark.parametrize(("contexts", "basis"), [(PHASES, "twin"), ([Context()] * 3, "surroundings")])
 def test_one_fault_taken_three_times_is_not_mistaken_for_balanced_load(contexts, basis):
-    found = compared([joint(50)] * 3, contexts)
+    found = compared([joint(40)] * 3, contexts)
 
     assert [suspect.reference.basis for (suspect,) in found] == [basis] * 3
 

@@ -9,7 +9,7 @@ from thermovolt.grading.limits import Limits
 from thermovolt.grading.rules import Rulebook, default_rulebook, in_words, passes
 from thermovolt.heating.doubts import NO_EQUIPMENT, NO_TEMPERATURES
 from thermovolt.heating.like_parts import Shot
-from thermovolt.heating.suspects import find_suspects
+from thermovolt.heating.suspects import find_suspects, near_misses
 from thermovolt.records.context import Context
 from thermovolt.records.corrections import AddFinding, Correction, Decide
 from thermovolt.records.inspection import Finding, Inspection, Review, Severity, Verdict
@@ -68,6 +68,8 @@ def grade_shot(
         *Limits(rulebook.absolute_limits()).doubts(shot),
         *_invalid_conditions(measurement, context, rulebook),
     ]
+    if not findings:
+        doubts += near_misses(shot)
     return Inspection(
         file=measurement.file,
         frame=measurement.frame,

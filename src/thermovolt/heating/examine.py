@@ -12,8 +12,8 @@ from thermovolt.equipment.segmenter import trusted
 from thermovolt.heating.columns.column import cut_columns
 from thermovolt.heating.columns.fault_maps import HeatingModel
 from thermovolt.heating.columns.insulation import Insulation
-from thermovolt.heating.daylight import is_daylight
 from thermovolt.heating.doubts import column_doubts, image_doubts, spot_doubts
+from thermovolt.heating.like_parts import HEALTHY_EXCESS_K
 from thermovolt.heating.model import DiagnosisModel, Signs, shipped_model
 from thermovolt.heating.readings import Reader
 from thermovolt.heating.scene import Scene
@@ -88,7 +88,7 @@ class Examination:
             equipment=tuple(profiled.get(item.id, item) for item in self.equipment),
             readings=readings,
             checked=tuple(self._checks(readings, profiled)) if scene.has_temperatures else (),
-            daylight=bool(profiled) and is_daylight(thermogram),
+            daylight=bool(profiled) and scene.daylight,
             doubts=(
                 *image_doubts(scene, readings),
                 *spot_doubts(scene, self._reader.stuck, is_sun_in_view=bool(self._reader.sun)),
@@ -109,7 +109,9 @@ class Examination:
         }
         if uncertainties_k:
             smallest_k = self.model.smallest_fault_k("connections", self.conditions)
-            smallest_k = max(smallest_k, median(uncertainties_k.values()), self.scene.least_contrast_k)
+            smallest_k = max(
+                smallest_k, median(uncertainties_k.values()), self.scene.least_contrast_k, HEALTHY_EXCESS_K
+            )
             yield Check(what="connections", parts=len(uncertainties_k), smallest_fault_k=round(smallest_k, 1))
         if sizes_k := {number: item.smallest_visible_fault_k or 0.0 for number, item in profiled.items()}:
             subject = main_subject(self.scene.units)

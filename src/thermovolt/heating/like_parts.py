@@ -23,6 +23,10 @@ _COMPARED = ("hot_spot", "whole_unit")
 """A warm or cold band is judged against the rest of its own unit."""
 _BALANCED_SHARE = 0.2
 """Of how far a part stands above its own conductor."""
+_MOST_BALANCED_K = 30.0
+"""No load heats sound joints further above their conductors."""
+_MOST_LEVEL_K = 6.0
+"""A larger difference between two columns is no surer a fault: sun and vignetting make those too."""
 _HEAD_SHARE = 0.6
 _MAX_GAP = timedelta(hours=2)
 _MAX_LOAD_RATIO = 1.25
@@ -103,7 +107,9 @@ class Place:
     def agrees_with(self, twins: Sequence["Place"]) -> bool:
         """Whether there are two twins or more, and even the coolest of them is about as warm."""
         values, above_k = [twin.reading.value for twin in twins if twin.reading.reads_true], self._above_beside_k
-        return len(values) > 1 and above_k is not None and self.reading.value - min(values) <= _BALANCED_SHARE * above_k
+        if len(values) < 2 or above_k is None or above_k > _MOST_BALANCED_K:
+            return False
+        return self.reading.value - min(values) <= _BALANCED_SHARE * above_k
 
     @property
     def _above_beside_k(self) -> float | None:
@@ -140,7 +146,7 @@ class Place:
         )
         in_scatters = math.log(min(above_k) / scatter_k + 0.1)
         return {
-            "above_coolest_twin": float(squashed(max(above_k))),
+            "above_coolest_twin": float(squashed(min(max(above_k), _MOST_LEVEL_K))),
             "has_two_twins": float(len(twins) > 1),
             "above_twins_in_scatters": in_scatters,
             "above_even_twins": min(max(in_scatters, 0), 2) * (len(twins) > 1) / (1 + (scatter_k / _WANDER_K) ** 2),

@@ -41,6 +41,8 @@ class DiagnosisModel(Record):
     log_odds: dict[Aspect, Weights]
     reported_from: float
     """The score from which heating is believed, and goes to the rules."""
+    doubted_from: float
+    """The lower score from which an image is not called healthy."""
     log_smallest_fault_k: dict[Literal["connections", "insulation"], Weights]
 
     def smallest_fault_k(self, what: Literal["connections", "insulation"], conditions: Signs) -> float:

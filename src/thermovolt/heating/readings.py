@@ -124,6 +124,8 @@ class Reader:
     ) -> tuple[Reading, Signs]:
         scene, weights = self.scene, self.model.log_odds[aspect]
         signs = {"spread": float(squashed(scene.structure.warm - scene.structure.cool)), **signs}
+        if aspect != "hot_spot":
+            signs["daylight"] = float(scene.daylight)
         value, clipping = scene.value_at(pixel), scene.clipping_at(pixel)
         reading = Reading(
             aspect=aspect,

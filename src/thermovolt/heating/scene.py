@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from thermovolt.heating.daylight import is_daylight
 from thermovolt.heating.shapes import Unit
 from thermovolt.records.base import ByteArray, FloatArray, Mask
 from thermovolt.records.measurement import Ambient
@@ -93,6 +94,10 @@ class Scene:
     @property
     def has_temperatures(self) -> bool:
         return self.thermogram.celsius is not None
+
+    @cached_property
+    def daylight(self) -> bool:
+        return is_daylight(self.thermogram)
 
     @cached_property
     def cell_px(self) -> float:
@@ -200,10 +205,13 @@ class Scene:
         return is_lone and self.has_temperatures and quantiles(self.coarse, (0.25,))[0] >= WARMEST_CLEAR_SKY_C
 
     def _on_edges(self, cells: FloatArray) -> FloatArray:
-        """From 0 to 1: how far each cell lies on the flat top of an edge."""
-        edge_k = cells - cv2.erode(cells, square(7))
-        on_top = np.clip(2 - 6 * (cv2.dilate(self.coarse, square(3)) - cells) / (edge_k + 1e-3), 0, 1)
-        return np.asarray(np.clip((edge_k - self.least_contrast_k / 2) / _FULL_EDGE_K, 0, 1) ** 2 * on_top, np.float32)
+        """From 0 to 1: how far each cell lies on the flat top of a sharp edge."""
+        edge_k = cells - cv2.erode(cells, square(7)) + 1e-3
+        on_top = np.clip(2 - 6 * (cv2.dilate(self.coarse, square(3)) - cells) / edge_k, 0, 1)
+        steepest_k = cv2.dilate(cells - cv2.erode(cells, square(3)), square(5))
+        sharpness = np.clip(5 * steepest_k / edge_k - 2.25, 0.05, 1)
+        height = np.clip((edge_k - self.least_contrast_k / 2) / _FULL_EDGE_K, 0, 1)
+        return np.asarray(height**2 * on_top * sharpness, np.float32)
 
     @cached_property
     def ambient(self) -> Ambient | None:

@@ -12,7 +12,8 @@ from thermovolt.heating.scene import SKY_BELOW_K
 from thermovolt.records.base import FloatArray
 from thermovolt.records.equipment import Family
 
-AGAINST = {"width", "only_wires", "as_warm_elsewhere", "spread", "near_body", "on_body", "has_twins", "unevenness"}
+AGAINST = {"width", "only_wires", "as_warm_elsewhere", "spread", "near_body", "on_body", "has_twins"}
+AGAINST |= {"unevenness", "daylight"}
 """The signs, here and in other modules, that speak against a fault. Fitting holds each weight to its direction."""
 _SOFTENING_K = 1.0
 """Added to a difference before dividing by it."""

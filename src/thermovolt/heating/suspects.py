@@ -1,9 +1,9 @@
 """From readings to suspects: one for each fault, with a reference that is no fault itself."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from thermovolt.heating.like_parts import Place, Shot
-from thermovolt.records.measurement import Reference, Suspect
+from thermovolt.records.measurement import Doubt, Reference, Suspect
 
 _EVEN_ODDS = 0.5
 
@@ -42,15 +42,32 @@ def find_suspects(shot: Shot, beside: Sequence[Shot], is_past_limit: Callable[[P
         if score >= shot.model.reported_from or is_past_limit(place):
             scores[place] = score
     suspects = []
-    for place in _one_for_each_fault(scores):
+    faults = _one_for_each_fault(scores)
+    for place in faults:
         healthy = elsewhere[place] if place in elsewhere else list(filter(is_healthy, place.twins))
         on_twin = _on_twin(place, healthy)
         is_coolest_of_a_load = not (on_twin or is_past_limit(place)) and place.agrees_with(
             elsewhere.get(place) or place.twins
         )
-        if (reference := on_twin or place.reading.beside) and not is_coolest_of_a_load:
+        if (reference := on_twin or _on_conductor(place, faults)) and not is_coolest_of_a_load:
             suspects.append(_suspect(place, reference, scores[place]))
     return suspects
+
+
+def near_misses(shot: Shot) -> Iterator[Doubt]:
+    """Heating that is too likely a fault to be passed over, if not likely enough to report."""
+    place = max(shot.places, key=lambda place: place.score, default=None)
+    if (
+        place
+        and shot.model.doubted_from <= place.score < shot.model.reported_from
+        and not place.agrees_with(place.twins)
+    ):
+        yield Doubt(
+            reason=f"The pattern at {place.reading.x}, {place.reading.y} may be a small fault.",
+            retake="Take that point closer, out of the sun, with the other phases in view.",
+            blocking=True,
+            equipment=place.reading.equipment,
+        )
 
 
 def _one_for_each_fault(scores: dict[Place, float]) -> list[Place]:
@@ -85,6 +102,19 @@ def _on_twin(place: Place, healthy: Sequence[Place]) -> Reference | None:
         file=elsewhere.file if elsewhere else None,
         frame=elsewhere.frame if elsewhere else None,
     )
+
+
+def _on_conductor(place: Place, faults: Sequence[Place]) -> Reference | None:
+    """Faulty like parts share the coolest of their conductors, so that the hotter fault is never the milder."""
+    own, host = place.reading.beside, place.host
+    if own is None or own.celsius is None or host is None or place.reading.aspect != "hot_spot":
+        return own
+    alike = (
+        other for other in faults if other.host and other.reading.aspect == "hot_spot" and host.is_like(other.host)
+    )
+    coolest = min([own, *filter(None, (other.reading.beside for other in alike))], key=lambda each: each.celsius or 0)
+    why = "the conductor of a like part that is also faulty, where the heat has faded"
+    return own if coolest is own else coolest.model_copy(update={"why": why})
 
 
 def _suspect(place: Place, reference: Reference, score: float) -> Suspect:

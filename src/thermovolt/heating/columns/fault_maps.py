@@ -29,6 +29,8 @@ class Sighting:
     along: float
     extent: tuple[float, float]
     width_share: float
+    mass: float = 0.0
+    """The probability summed over it, as a share of the insulation."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +60,8 @@ class FaultMap:
         fault = (labels == labels[row, column]) & mask
         rows = np.flatnonzero(fault.any(axis=1))
         extent = int(rows[0]) / length, (int(rows[-1]) + 1) / length
-        return Sighting(float(evidence[row, column]), along, extent, float(fault[rows].sum() / mask[rows].sum()))
+        width_share, mass = fault[rows].sum() / mask[rows].sum(), self.probability[fault].sum() / mask.sum()
+        return Sighting(float(evidence[row, column]), along, extent, float(width_share), float(mass))
 
 
 class HeatingModel:

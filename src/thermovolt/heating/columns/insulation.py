@@ -84,6 +84,7 @@ class Insulation:
         return self.conditions | {
             "network": min(evidence, -NO_EVIDENCE),
             "network_sure": min(max(evidence, 0), -NO_EVIDENCE),
+            "network_mass": math.sqrt(sighting.mass) if sighting else 0.0,
             "size_in_unevenness": float(squashed(size_k / (self.column.unevenness_k + 0.2))),
             "across_its_width": float(squashed(row_k if warm else -row_k)),
             "clear_of_fittings": min(inside, 0.15),

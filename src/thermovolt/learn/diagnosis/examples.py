@@ -22,7 +22,8 @@ from thermovolt.simulate.weather import Weather
 
 _MISSED_SHARE, _NO_OUTLINES_SHARE, _FITTINGS_UNKNOWN_SHARE = 0.15, 0.08, 0.15
 """The segmenter has seen the training frames, and does worse on others. So beside planted faults it is made to."""
-_PLANTED_WEIGHT = 0.2
+_DOUBTFUL = 0.7
+"""The probability that is taught for a fault that is labelled as doubtful."""
 _LARGEST_PLANTED_PIXELS = 10**6
 _FIRST_SEED = 1_000_000
 """Far from the seeds that tests and benchmarks score."""
@@ -54,11 +55,16 @@ class Example:
     measurement: Measurement
     own_signs: Sequence[Signs]
     twin_signs: Sequence[Signs | None]
-    is_fault: Sequence[bool | None]
-    """For each reading; None where it counts neither way."""
+    is_fault: Sequence[float | None]
+    """For each reading, from 0 to 1; None where it counts neither way."""
     trials: Sequence[Trial]
     """Empty in a real frame as it was taken."""
-    weight: float = 1.0
+    is_altered: bool = False
+    """It is a real frame with planted faults."""
+
+    def weight(self, aspect: Aspect) -> float:
+        """Labels miss faint faults on insulation more often than hot spots, so planted ones count for more there."""
+        return 1.0 if not self.is_altered else 0.2 if aspect == "hot_spot" else 0.5
 
     def measured_by(self, model: DiagnosisModel) -> Shot:
         """The image as another model would have measured it."""
@@ -89,9 +95,9 @@ def examples_of(
     ]
     if planted := plant_faults(random, examination.scene, healthy):
         celsius = thermogram.celsius + np.sum([fault.added_k for fault in planted], axis=0)
-        heated = replace(thermogram, celsius=celsius, warmth=celsius, load_visible=None)
+        heated = replace(thermogram, celsius=celsius, warmth=celsius)
         example = _example(truth, Examination(heated, _degraded(random, found), heating, shipped_model()), planted)
-        yield replace(example, weight=_PLANTED_WEIGHT)
+        yield replace(example, is_altered=True)
 
 
 def simulated_example(seed: int, heating: HeatingModel) -> Example:
@@ -105,7 +111,7 @@ def simulated_example(seed: int, heating: HeatingModel) -> Example:
     height, width = scene.thermogram.warmth.shape
     truth = Truth(file_name=f"{seed}", width=width, height=height, group=f"simulated {seed % 6}")
     equipment = [item.model_copy(update={"score": random.uniform(0.6, 0.9)}) for item in scene.equipment]
-    examination = Examination(replace(scene.thermogram, load_visible=None), equipment, heating, shipped_model())
+    examination = Examination(scene.thermogram, equipment, heating, shipped_model())
     return _example(truth, examination, [Planted(aspect, size_k, scene.faults[0].added_k)])
 
 
@@ -124,11 +130,11 @@ def _finding(aspect: Aspect) -> tuple[Aspect, ...]:
 def _example(truth: Truth, examination: Examination, planted: Sequence[Planted]) -> Example:
     measurement = examination.measurement()
     places, trials = Shot(measurement).places, []
-    is_fault: dict[Place, bool | None] = {
-        place: None if truth.excuses(place.reading.x, place.reading.y) else False for place in places
+    is_fault: dict[Place, float | None] = {
+        place: None if truth.excuses(place.reading.x, place.reading.y) else 0.0 for place in places
     }
 
-    def mark(is_on_fault: Callable[[Place], bool]) -> list[Place]:
+    def mark(is_on_fault: Callable[[Place], bool], sureness: float = 1.0) -> list[Place]:
         """The hottest reading on a fault stands for it. The others on it, and those that it warms, are passed over."""
         on_fault = list(filter(is_on_fault, places))
         is_fault.update(
@@ -136,7 +142,8 @@ def _example(truth: Truth, examination: Examination, planted: Sequence[Planted])
         )
         for aspects in (("hot_spot", "peak_on_sheds"), ("warm_sheds",), ("cold_sheds",), ("whole_unit",)):
             if rivals := [place for place in on_fault if place.reading.aspect in aspects]:
-                is_fault[max(rivals, key=lambda place: place.reading.value)] = True
+                hottest = max(rivals, key=lambda place: place.reading.value)
+                is_fault[hottest] = max(is_fault[hottest] or 0, sureness)
         return on_fault
 
     def on_labelled(fault: LabelledFault) -> Callable[[Place], bool]:
@@ -150,8 +157,7 @@ def _example(truth: Truth, examination: Examination, planted: Sequence[Planted])
         return lambda place: place.reading.aspect in _finding(fault.aspect) and core[place.reading.y, place.reading.x]
 
     for labelled in truth.faults:
-        if labelled.sure:
-            mark(on_labelled(labelled))
+        mark(on_labelled(labelled), 1.0 if labelled.sure else _DOUBTFUL)
     conditions_of: dict[int | None, Signs] = {
         unit.equipment.id: sheds.conditions for unit, sheds in examination.insulation.items()
     }

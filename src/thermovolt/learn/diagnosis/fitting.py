@@ -22,6 +22,7 @@ from thermovolt.records.measurement import Aspect
 Table = NDArray[np.float64]
 
 _FOLDS = 6
+_DOUBTS_PER_ALARM = 1.0
 _RIDGE = 2.0
 _LEAST_SPREAD = 0.2
 """Keeps a sign that is rarely seen from getting a huge weight."""
@@ -41,7 +42,7 @@ class _Rows:
     @classmethod
     def of(cls, aspect: Aspect, examples: Sequence[Example], fold_of_day: Mapping[str, int]) -> "_Rows":
         rows = [
-            ({**own, **twins}, is_fault, example.weight, fold_of_day[example.truth.day])
+            ({**own, **twins}, is_fault, example.weight(aspect), fold_of_day[example.truth.day])
             for example in examples
             for reading, own, twins, is_fault in zip(
                 example.measurement.readings, example.own_signs, example.twin_signs, example.is_fault, strict=True
@@ -80,13 +81,16 @@ def fit_model(by_source: Mapping[Path, Sequence[Example]], false_alarm_rate: flo
     }
     scores = {example: _scores(example, by_fold[fold_of_day[example.truth.day]]) for example in examples}
     alarms = [max(scores[example], default=0) for example in examples if example.truth.is_clean and not example.trials]
-    reported_from = round(float(np.quantile(alarms or [0.5], 1 - false_alarm_rate)), 3)
+    shares = 1 - false_alarm_rate * np.array([1, 1 + _DOUBTS_PER_ALARM]).clip(0, 1 / false_alarm_rate)
+    reported_from, doubted_from = np.quantile(alarms or [0.5], shares).round(3).tolist()
     smallest = {
         "connections": _half_found(scores, "hot_spot", reported_from),
         "insulation": _half_found(scores, "warm_sheds", reported_from),
     }
     models = {
-        fold: DiagnosisModel(log_odds=log_odds, reported_from=reported_from, log_smallest_fault_k=smallest)
+        fold: DiagnosisModel(
+            log_odds=log_odds, reported_from=reported_from, doubted_from=doubted_from, log_smallest_fault_k=smallest
+        )
         for fold, log_odds in by_fold.items()
     }
     taken = (example for example in examples if not example.trials)
