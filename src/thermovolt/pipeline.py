@@ -106,7 +106,10 @@ class Instruments:
         sheds = {
             item.id: stretches.tolist() for item, stretches in zip(drawn, found, strict=True) if stretches is not None
         }
-        return [Equipment(**dict(item) | {"insulation": sheds.get(item.id, item.insulation)}) for item in equipment]
+        return [
+            Equipment.model_validate(dict(item) | {"insulation": sheds.get(item.id, item.insulation)})
+            for item in equipment
+        ]
 
     def _outline(self, thermogram: Thermogram) -> tuple[Equipment, ...]:
         if self.settings.segmenter == "otsu":

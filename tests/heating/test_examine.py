@@ -116,6 +116,24 @@ def test_an_image_says_what_was_checked_and_does_not_blame_the_photographer_for_
     assert (nothing.verdict, nothing.checked, nothing.retake) == ("not_judged", (), ())
 
 
+def test_heat_that_just_fails_to_be_believed_is_not_called_healthy():
+    verdicts = [inspected(*with_joints(bay((22, 22 + rise_k / 4, 22)))).verdict for rise_k in range(32)]
+
+    assert list(dict.fromkeys(verdicts)) == ["healthy", "not_judged", "findings"]
+
+
+@pytest.mark.parametrize(
+    ("air_c", "context", "verdict"), [(50, {}, "healthy"), (65, {}, "not_judged"), (65, {"ambient_c": 25}, "findings")]
+)
+def test_a_limit_that_is_passed_only_because_all_reads_hot_is_a_doubt_until_the_ambient_is_given(
+    air_c, context, verdict
+):
+    inspection = inspected(*with_joints(bay((air_c + 6,) * 3, air_c=air_c), kind="fuse"), **context)
+
+    assert inspection.verdict == verdict
+    assert any("past a limit" in doubt for doubt in inspection.doubts) == (not context)
+
+
 def test_what_the_file_casts_doubt_on_is_not_healthy():
     thermogram = replace(Thermogram.from_celsius(bay()), capture=Capture(doubts=("The unit is not known.",)))
 

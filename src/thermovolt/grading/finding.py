@@ -162,13 +162,14 @@ class Grader:
         causes = (row for standard in self.rulebook.standards for row in standard.causes if row.covers(case))
         cause = next(causes, None)
         finding = Finding(
-            **{name: getattr(suspect, name) for name in Suspect.model_fields} | {"part": case.part},
+            **{name: getattr(suspect, name) for name in Suspect.model_fields if name != "part"},
+            part=case.part,
             id=finding_id(suspect),
             kind=case.kind,
             likely_kinds=host.likely_kinds if host and not host.kind_sure else (),
             severity="undetermined",
             reference_c=suspect.reference.celsius,
-            diagnosis=cause and Diagnosis(**cause.model_dump(include=set(Diagnosis.model_fields))),
+            diagnosis=Diagnosis(**cause.model_dump(include=set(Diagnosis.model_fields))) if cause else None,
         )
         ladders = self._ladders(suspect, case)
         if suspect.max_c is None or not ladders:

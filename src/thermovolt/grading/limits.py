@@ -37,7 +37,7 @@ class Limits:
         if place.host is None or not place.host.kinds or place.celsius is None:
             return False
         ambient, load_pct = place.shot.ambient, place.shot.context.load_of_rating_pct
-        figures = quantities(place.celsius - excess_k, None, ambient and ambient.celsius - excess_k, load_pct)
+        figures = quantities(place.celsius - excess_k, None, ambient.celsius - excess_k if ambient else None, load_pct)
         return any(
             rule.covers(Case(place.heating, part, place.host.equipment.kind, place.reading.pattern))
             for rule in self.rules

@@ -22,8 +22,6 @@ _BLURRED_CELLS = 4.3
 """On the coarse grid."""
 _BLURRED_PIXELS = 4.0
 _LONE_PIXEL_K = 15.0
-_SURE_SCORE = 0.6
-"""The segmenter gives weak outlines to all sorts of things."""
 _CLOSER = "Move closer or use a longer lens."
 
 # These two ask for no other image, since the fault is as likely the network's as the photographer's.
@@ -75,7 +73,7 @@ def image_doubts(scene: Scene, readings: Sequence[Reading]) -> Iterator[Doubt]:
         yield NO_EQUIPMENT
     elif not any(unit.equipment.family for unit in scene.units):
         yield NO_KINDS
-    elif max(unit.equipment.score for unit in scene.units) < _SURE_SCORE:
+    elif max(unit.sureness for unit in scene.units) < 1:
         yield UNSURE
     yield from _about_equipment(scene, readings)
     yield from _about_sharpness(scene)

@@ -21,7 +21,8 @@ _ANGLES = np.linspace(0, 2 * np.pi, _SPOKES, endpoint=False)
 _OFFSETS = np.rint(_RADII[:, None, None] * np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=1)).astype(np.int32)
 _REACHES = np.array([0, 1, 2, 4, 7])[np.digitize(_RADII, (6, 20, 45, 100))].tolist()
 """Each sample is the warmest cell this far round it, so that no wire slips between two spokes."""
-_NOTHING = np.float32(-1e4)
+_NOTHING, _OUT_OF_VIEW = np.float32(-1e4), np.float32(-2e4)
+"""What stands for a cell that was not measured, and for one beyond the edge."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +44,7 @@ class Falloff:
         values = np.array([scene.value_at(pixel) for pixel in pixels], np.float32)
         grid = np.where(scene.measured, scene.grid, _NOTHING)
         reaches, layers = np.unique(_REACHES, return_inverse=True)
-        widened = np.full((len(reaches), rows + 2, columns + 2), _NOTHING)
+        widened = np.full((len(reaches), rows + 2, columns + 2), _OUT_OF_VIEW)
         for layer, reach in zip(widened, reaches.tolist(), strict=True):
             layer[1:-1, 1:-1] = cv2.dilate(grid, square(2 * reach + 1))
         xs = (cells[:, 0, None, None] + _OFFSETS[..., 0]).clip(-1, columns) + 1
@@ -74,7 +75,7 @@ class Falloff:
     def around(self, radius_cells: float, share: float) -> FloatArray:
         """A quantile of the ring round each point, whether or not heat could flow there."""
         ring = np.sort(self.samples[:, _ring(radius_cells)], axis=1)
-        unseen = (ring == _NOTHING).sum(axis=1)
+        unseen = (ring <= _NOTHING).sum(axis=1)
         picked = ring[np.arange(len(ring)), (unseen + share * (_SPOKES - 1 - unseen)).astype(np.intp)]
         return np.where(picked > _NOTHING, picked, self.values)
 
@@ -85,7 +86,7 @@ class Falloff:
 
     @cached_property
     def pass_out_of_view(self) -> FloatArray:
-        way_out = np.where(self.samples[:, 1:] == _NOTHING, self.reached[:, :-1], _NOTHING)
+        way_out = np.where(self.samples[:, 1:] == _OUT_OF_VIEW, self.reached[:, :-1], _NOTHING)
         return np.asarray(way_out.max(axis=(1, 2)))
 
     @cached_property
@@ -116,4 +117,4 @@ class Falloff:
 
 
 def _ring(radius_cells: ArrayLike) -> NDArray[np.intp]:
-    return np.digitize(radius_cells, np.sqrt(_RADII[1:] * _RADII[:-1]))
+    return np.digitize(np.asarray(radius_cells, np.float64), np.sqrt(_RADII[1:] * _RADII[:-1]))

@@ -70,7 +70,7 @@ class Place:
         """One for each likely kind of its equipment, the likeliest first."""
         if self.heating == "voltage":
             return ["insulation"]
-        host = self.host and self.host.equipment
+        host = self.host.equipment if self.host else None
         # Current enters a column at its head. What is warm at its foot is the tank or the frame.
         if host is None or (host.family == "column" and host.kind != "insulator_string" and self._along > _HEAD_SHARE):
             return ["unknown"]
@@ -113,7 +113,7 @@ class Place:
 
     @property
     def _above_beside_k(self) -> float | None:
-        beside_c = self.reading.beside and self.reading.beside.celsius
+        beside_c = self.reading.beside.celsius if self.reading.beside else None
         return None if beside_c is None else self.reading.value - beside_c
 
     def score_against(self, twins: Sequence["Place"]) -> float:

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from pydantic import Field
 
 from thermovolt.records.base import Record
-from thermovolt.records.measurement import Aspect
+from thermovolt.records.measurement import Aspect, Checked
 
 Signs = Mapping[str, float]
 
@@ -43,9 +43,9 @@ class DiagnosisModel(Record):
     """The score from which heating is believed, and goes to the rules."""
     doubted_from: float
     """The lower score from which an image is not called healthy."""
-    log_smallest_fault_k: dict[Literal["connections", "insulation"], Weights]
+    log_smallest_fault_k: dict[Checked, Weights]
 
-    def smallest_fault_k(self, what: Literal["connections", "insulation"], conditions: Signs) -> float:
+    def smallest_fault_k(self, what: Checked, conditions: Signs) -> float:
         return math.exp(self.log_smallest_fault_k[what].total(conditions))
 
 

@@ -21,7 +21,7 @@ from thermovolt.records.measurement import Aspect, Basis, Pattern, Reading, Refe
 _FADED_WIDTHS, _FADED_CELLS = 8, 48
 """How far along its conductor a hot spot is compared: in radii at half its height, and at least."""
 _PEAK_SIGNS = (
-    *("first_kelvins", "rise_in_spreads", "above_near_ring", "prominence", "prominence_share", "stays_in_view"),
+    *("first_kelvins", "rise_in_spreads", "above_near_ring", "prominence", "prominence_share", "runs_out_of_view"),
     *("width", "as_warm_elsewhere", "near_body"),
 )
 _SIGHTING_SIGNS = ("prominence_share", "near_body")
@@ -86,7 +86,7 @@ class Reader:
 
     def _at_spot(self, index: int, signs: Signs, warmed_by: int | None) -> tuple[Reading, Signs]:
         pixel, host = self._spots[index].pixel, self._spots[index].host
-        if host in self.insulation and self._spots[index].on_sheds:
+        if host and host in self.insulation and self._spots[index].on_sheds:
             signs = {name: signs[name] for name in _PEAK_SIGNS}
             return self._on_sheds("peak_on_sheds", self.insulation[host], pixel, signs, warmed_by)
         holder = holder_of(self.scene, host) if host and host.equipment.kind == "joint" else None
@@ -95,7 +95,10 @@ class Reader:
 
     def _of_units(self, at_spots: list[tuple[Reading, Signs]]) -> Iterator[tuple[Reading, Signs]]:
         for unit, sheds in self.insulation.items():
-            yield self._reading("whole_unit", "whole_unit", unit, sheds.level(), sheds.conditions, None)
+            source = next((spot.warmed_by for spot, _ in at_spots if spot.equipment == unit.equipment.id), None)
+            yield self._reading(
+                "whole_unit", "whole_unit", unit, sheds.level(), sheds.conditions, None, warmed_by=source
+            )
             peaks = [
                 pair for pair in at_spots if (pair[0].equipment, pair[0].aspect) == (unit.equipment.id, "peak_on_sheds")
             ]

@@ -112,7 +112,7 @@ class Scene:
         return np.asarray((np.asarray(points) + 0.5) * self._zoom - 0.5, np.float32)
 
     def to_pixels(self, cells: ArrayLike) -> NDArray[np.float64]:
-        return (np.asarray(cells) + 0.5) / self._zoom - 0.5
+        return np.asarray((np.asarray(cells) + 0.5) / self._zoom - 0.5)
 
     def warmest_pixel(self, column: int, row: int, reach_cells: int = 0) -> Pixel:
         """x, y of the warmest pixel in a cell and in those round it."""
@@ -184,6 +184,10 @@ class Scene:
         if self._is_one_thing_before_a_wall(on_any):
             unpowered[:] = 0
         on_solid = self._on_edges(solid) * unpowered
+        # Cloud can have sharp edges too, but is far colder than porcelain.
+        columns = (unit.equipment for unit in self.units if unit.equipment.family == "column")
+        if columns_c := [item.mean_c for item in columns if item.mean_c is not None]:
+            on_solid *= np.clip(2 + (solid - quantiles(columns_c, (0.25,))[0]) / _FULL_EDGE_K, 0.1, 1)
         # A wire thinner than a pixel reads partly as sky. So wires, and a wall, count only where there is little else.
         on_wires = on_any * unpowered
         on_wires *= min(2 * _STAND_IN_CELLS / (on_wires.sum() + 1), 1)

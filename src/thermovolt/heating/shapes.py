@@ -19,6 +19,8 @@ ASSUMED_INSULATION: Spans = ((0.08, 0.92),)
 """Where nothing says which stretches of a column are sheds: all but its caps."""
 _UNDER_A_HEAD: Spans = ((0.2, 0.92),)
 _HEADED = ("bushing", "current_transformer", "voltage_transformer", "breaker")
+_SURE_SCORE = 0.6
+"""The segmenter gives weaker outlines to all sorts of things."""
 # Three phases seen down a row shrink with distance, but keep their proportions and stay parallel.
 _MAX_SIZE_RATIO = 2.5
 _MAX_SLENDERNESS_RATIO = 1.8
@@ -126,6 +128,11 @@ class Unit:
             return _UNDER_A_HEAD if self.equipment.kind in _HEADED else ASSUMED_INSULATION
         ends = (self.axis.along(stretch).tolist() for stretch in self.equipment.insulation)
         return [(min(pair), max(pair)) for pair in ends]
+
+    @property
+    def sureness(self) -> float:
+        """Up to 1. Beyond a sure score, a higher one says only that the camera is like those trained on."""
+        return min(self.equipment.score / _SURE_SCORE, 1)
 
     @property
     def is_long(self) -> bool:

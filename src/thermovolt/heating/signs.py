@@ -13,7 +13,7 @@ from thermovolt.records.base import FloatArray
 from thermovolt.records.equipment import Family
 
 AGAINST = {"width", "only_wires", "as_warm_elsewhere", "spread", "near_body", "on_body", "has_twins"}
-AGAINST |= {"unevenness", "daylight"}
+AGAINST |= {"runs_out_of_view", "unevenness", "daylight"}
 """The signs, here and in other modules, that speak against a fault. Fitting holds each weight to its direction."""
 _SOFTENING_K = 1.0
 """Added to a difference before dividing by it."""
@@ -41,6 +41,7 @@ def point_signs(falloff: Falloff, spots: Sequence[Spot]) -> list[dict[str, float
 
     connections, prominence_k = values[on("connection")], above(falloff.pass_to_hotter)
     is_as_warm = (np.abs(values[:, None] - values) <= height_k[:, None] / 5) & (prominence_k > 0.3 * height_k)
+    in_the_open = on(None) * np.clip((structure.usual - falloff.around(16, 0.6)) / 4, 0, 1)
     signs = {
         # How warm it is.
         "rise": squashed(values - structure.usual),
@@ -54,16 +55,17 @@ def point_signs(falloff: Falloff, spots: Sequence[Spot]) -> list[dict[str, float
         "prominence": squashed(prominence_k),
         "prominence_share": prominence_k / height_k,
         "fades": np.clip(above(falloff.level_at(32)), 0, _PLAIN_K),
-        "stays_in_view": above(falloff.pass_out_of_view) / height_k,
+        "runs_out_of_view": np.where(on("connection"), 0, 1 - above(falloff.pass_out_of_view) / height_k),
         "width": np.log(falloff.radius_of(values - height_k / 2)),
         # Load and sun warm many things alike.
         "as_warm_elsewhere": np.log1p((is_as_warm & (falloff.distances > 15)).sum(axis=1)),
         "only_wires": structure.only_wires,
         # Whether current flows here. A clamp that has no outline hangs in the open; a lamp sits on steel.
-        "on_connection": on("connection") * [spot.host.equipment.score if spot.host else 0 for spot in spots],
+        "on_connection": on("connection") * [spot.host.sureness if spot.host else 0 for spot in spots],
         "near_connection": nearness(5, "connection"),
         "near_equipment": nearness(30, "connection", "column"),
-        "in_the_open": on(None) * np.clip((structure.usual - falloff.around(16, 0.6)) / 4, 0, 1),
+        "in_the_open": in_the_open,
+        "hot_in_the_open": in_the_open * np.clip(above(falloff.around(80, 0.9)) - _PLAIN_K, 0, 3 * _PLAIN_K),
         "on_a_wire": on(None) * np.clip((structure.usual - falloff.around(6, 0.6)) / 4, 0, 1),
         "no_kinds": not any(unit.equipment.family for unit in scene.units),
         "on_body": on("body"),

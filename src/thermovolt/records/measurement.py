@@ -8,6 +8,7 @@ from thermovolt.records.thermogram import Capture, Source
 
 Heating = Literal["current", "voltage"]
 Pattern = Literal["hot_spot", "whole_unit", "local_band", "local_spot", "cold_disc", "oil_level"]
+Checked = Literal["connections", "insulation"]
 Basis = Literal["twin", "same_unit", "surroundings", "reviewer"]
 Part = Literal[
     "joint",
@@ -100,7 +101,7 @@ class Suspect(Record):
 class Check(Record):
     """What an image was examined for, and how closely."""
 
-    what: Literal["connections", "insulation"]
+    what: Checked
     parts: int
     smallest_fault_k: float
     """A fault of this size is found about half the time: on the main subject, or else on the usual part."""

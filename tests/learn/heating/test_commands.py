@@ -8,7 +8,10 @@ from tests.command import run_command
 from tests.heating.columns.stage import LENGTH, TOP, WIDTH, band, draw, heat
 from thermovolt.grading.image import grade_image
 from thermovolt.heating.columns.fault_maps import HeatingModel
-from thermovolt.heating.examine import examine
+from thermovolt.heating.columns.settings import HeatingSettings
+from thermovolt.heating.examine import examine, heating_map
+from thermovolt.learn.heating.network import HeatingNetwork
+from thermovolt.learn.heating.train import PRESETS, save_network
 from thermovolt.records.thermogram import Thermogram
 from thermovolt.simulate.scenes import render_scene
 
@@ -52,6 +55,27 @@ def test_a_folder_of_healthy_images_gives_a_model_that_still_finds_faults(tmp_pa
     heat(celsius, 40, band(90, 5))
     measured = examine(Thermogram.from_celsius(celsius), equipment, HeatingModel(tmp_path / "model"))
     assert [finding.pattern for finding in grade_image(measured).findings] == ["local_band"]
+
+
+def test_a_model_with_no_input_for_twins_still_runs_and_can_be_trained_on(tmp_path):
+    """As 0.2.0 stored them."""
+    old, architecture = tmp_path / "old", PRESETS["small"].model_copy(update={"input_channels": 3})
+    old.mkdir()
+    save_network(HeatingNetwork(architecture), HeatingSettings(architecture=architecture, threshold=1.27), old)
+    description = json.loads((old / "model.json").read_text())
+    del description["settings"]["architecture"]["input_channels"]
+    (old / "model.json").write_text(json.dumps(description))
+    celsius, equipment = draw()
+    thermogram = Thermogram.from_celsius(celsius)
+
+    result = run_command(
+        "train", "heating", write_labels(tmp_path), "--from", old, "--out", tmp_path / "new", "--epochs", 0
+    )
+
+    assert result.exit_code == 0, result.output
+    before, after = (heating_map(thermogram, equipment, HeatingModel(tmp_path / name)) for name in ("old", "new"))
+    assert before.max() > 0
+    assert after == pytest.approx(before, abs=1e-3)
 
 
 def test_with_no_epochs_only_the_threshold_is_set_and_no_model_is_overwritten(tmp_path):

@@ -61,8 +61,13 @@ class Insulation:
         return self._pixel(int(np.where(inside, celsius, -np.inf).argmax())) if is_seen else None
 
     def level(self) -> Pixel:
-        """What the unit as a whole reads."""
-        return self._slice_top(self.column.slice_tops, 0.75)
+        """A pixel that reads what the unit as a whole does, which a sunlit side or a spot does not move."""
+        patch, (_, celsius, along) = self.column.patch, self.column.pixels
+        rows = np.flatnonzero(patch.mask.any(axis=1))
+        rows_c = np.nan_to_num(patch.rows_c[rows], nan=patch.level_c)
+        warm = np.argsort(rows_c)[len(rows) * 3 // 4]
+        misfit = np.abs(celsius - rows_c[warm]) + 0.1 * np.abs(along - rows[warm] / len(patch.mask))
+        return self._pixel(int(misfit.argmin()))
 
     def healthy(self, pixel: Pixel, *, warm: bool) -> Pixel:
         """The usual slice among those that are clear of a point and of the sighting that holds it."""
@@ -88,7 +93,7 @@ class Insulation:
             "size_in_unevenness": float(squashed(size_k / (self.column.unevenness_k + 0.2))),
             "across_its_width": float(squashed(row_k if warm else -row_k)),
             "clear_of_fittings": min(inside, 0.15),
-            "outline_score": unit.equipment.score,
+            "sure_outline": unit.sureness,
         }
 
     def pattern(self, pixel: Pixel) -> Pattern:

@@ -17,7 +17,7 @@ from thermovolt.heating.model import FALSE_ALARM_RATE, DiagnosisModel, Signs, We
 from thermovolt.heating.signs import AGAINST
 from thermovolt.learn.diagnosis.examples import Example
 from thermovolt.records.errors import InputError
-from thermovolt.records.measurement import Aspect
+from thermovolt.records.measurement import Aspect, Checked
 
 Table = NDArray[np.float64]
 
@@ -83,7 +83,7 @@ def fit_model(by_source: Mapping[Path, Sequence[Example]], false_alarm_rate: flo
     alarms = [max(scores[example], default=0) for example in examples if example.truth.is_clean and not example.trials]
     shares = 1 - false_alarm_rate * np.array([1, 1 + _DOUBTS_PER_ALARM]).clip(0, 1 / false_alarm_rate)
     reported_from, doubted_from = np.quantile(alarms or [0.5], shares).round(3).tolist()
-    smallest = {
+    smallest: dict[Checked, Weights] = {
         "connections": _half_found(scores, "hot_spot", reported_from),
         "insulation": _half_found(scores, "warm_sheds", reported_from),
     }

@@ -31,7 +31,7 @@ class Planted:
 
     @property
     def core(self) -> Mask:
-        return np.abs(self.added_k) >= FAULT_EDGE * np.abs(self.added_k).max()
+        return np.greater_equal(np.abs(self.added_k), FAULT_EDGE * np.abs(self.added_k).max())
 
 
 def plant_faults(random: Generator, scene: Scene, healthy: Sequence[Unit]) -> list[Planted]:
