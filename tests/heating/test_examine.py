@@ -117,7 +117,8 @@ def test_an_image_says_what_was_checked_and_does_not_blame_the_photographer_for_
 
 
 def test_heat_that_just_fails_to_be_believed_is_not_called_healthy():
-    verdicts = [inspected(*with_joints(bay((22, 22 + rise_k / 4, 22)))).verdict for rise_k in range(32)]
+    on_the_beam = (glow(bay(), 290, 192, rise_k) for rise_k in np.geomspace(4, 60, 20))
+    verdicts = [inspected(*with_joints(celsius)).verdict for celsius in on_the_beam]
 
     assert list(dict.fromkeys(verdicts)) == ["healthy", "not_judged", "findings"]
 

@@ -1,7 +1,8 @@
 """Grading one image: its findings, the reviewer's decisions on them, the survey conditions and the verdict."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 
 from thermovolt.grading.finding import Grader, finding_id
@@ -9,7 +10,7 @@ from thermovolt.grading.limits import Limits
 from thermovolt.grading.rules import Rulebook, default_rulebook, in_words, passes
 from thermovolt.heating.doubts import NO_EQUIPMENT, NO_TEMPERATURES
 from thermovolt.heating.like_parts import Shot
-from thermovolt.heating.suspects import find_suspects, near_misses
+from thermovolt.heating.suspects import find_suspects
 from thermovolt.records.context import Context
 from thermovolt.records.corrections import AddFinding, Correction, Decide
 from thermovolt.records.inspection import Finding, Inspection, Review, Severity, Verdict
@@ -69,7 +70,7 @@ def grade_shot(
         *_invalid_conditions(measurement, context, rulebook),
     ]
     if not findings:
-        doubts += near_misses(shot)
+        doubts += _near_misses(shot, grader)
     return Inspection(
         file=measurement.file,
         frame=measurement.frame,
@@ -147,6 +148,20 @@ def _reviewed(
 
 def _is_dismissed(finding: Finding) -> bool:
     return finding.review is not None and finding.review.decision == "dismissed"
+
+
+def _near_misses(shot: Shot, grader: Grader) -> Iterator[Doubt]:
+    """What would be a finding if it were believed, and is too likely a fault to be passed over."""
+    model = shot.model
+    if any(model.doubted_from <= place.score < model.reported_from for place in shot.places):
+        lenient = replace(shot, model=model.model_copy(update={"reported_from": model.doubted_from}))
+        for suspect in filter(grader.grade, suspects_of(lenient, (), grader.rulebook)):
+            yield Doubt(
+                reason=f"The pattern at {suspect.x}, {suspect.y} may be a small fault.",
+                retake="Take that point closer, out of the sun, with the other phases in view.",
+                blocking=True,
+                equipment=suspect.equipment,
+            )
 
 
 def _own_doubts(measurement: Measurement) -> list[Doubt]:

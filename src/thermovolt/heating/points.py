@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -24,23 +24,32 @@ class Spot:
     pixel: Pixel
     host: Unit | None
     on_sheds: bool = False
+    is_only_a_peak: bool = False
+    """It is not the warmest point of a part, nor what the heating network saw."""
 
 
 def find_spots(scene: Scene, further: Sequence[Spot] = ()) -> list[Spot]:
     """Warmest first. Of those that lie together on one host, only the warmest is kept."""
-    own, loose = [], set(_peaks(scene))
+    own, tops = [], set[Pixel]()
     for unit in scene.units:
         # Where outlines overlap, current heats a connection before what holds it.
         if unit.equipment.family == "connection":
             own += [Spot(pixel, unit) for pixel in _tops(scene, unit)]
         else:
-            loose.update(_tops(scene, unit))
-    placed = [_placed(scene, pixel) for pixel in loose]
+            tops.update(_tops(scene, unit))
+    placed = [_placed(scene, pixel, pixel not in tops) for pixel in {*tops, *_peaks(scene)}]
     kept: dict[Unit | None, list[Spot]] = {}
-    for spot in sorted([*own, *further, *placed], key=lambda spot: (-scene.value_at(spot.pixel), spot.pixel)):
+    for spot in sorted(
+        [*own, *further, *placed], key=lambda spot: (-scene.value_at(spot.pixel), spot.is_only_a_peak, spot.pixel)
+    ):
         others = kept.setdefault(spot.host, [])
-        if all(math.dist(spot.pixel, other.pixel) > _APART_CELLS * scene.cell_px for other in others):
+        near = [
+            n for n, other in enumerate(others) if math.dist(spot.pixel, other.pixel) <= _APART_CELLS * scene.cell_px
+        ]
+        if not near:
             others.append(spot)
+        elif not spot.is_only_a_peak:
+            others[near[0]] = replace(others[near[0]], is_only_a_peak=False)
     return sorted((spot for spots in kept.values() for spot in spots), key=lambda spot: -scene.value_at(spot.pixel))
 
 
@@ -108,7 +117,7 @@ def _peaks(scene: Scene) -> Iterator[Pixel]:
             yield scene.warmest_pixel(int(columns[index]), int(rows[index]))
 
 
-def _placed(scene: Scene, pixel: Pixel) -> Spot:
+def _placed(scene: Scene, pixel: Pixel, is_only_a_peak: bool) -> Spot:
     def claim(unit: Unit, depth_px: float) -> float:
         """In cells. Sheds that a point lies well inside of outbid a connection that it only touches."""
         depth = min(depth_px / scene.cell_px, _OUTLINE_ERROR_CELLS)
@@ -120,7 +129,7 @@ def _placed(scene: Scene, pixel: Pixel) -> Spot:
     depths_px = {unit: unit.depth_px(pixel, reach_px) for unit in scene.units}
     touching = [unit for unit, depth_px in depths_px.items() if depth_px >= -reach_px]
     host = max(touching, key=lambda unit: claim(unit, depths_px[unit]), default=None)
-    return Spot(pixel, host, host is not None and _is_on_sheds(scene, host, pixel))
+    return Spot(pixel, host, host is not None and _is_on_sheds(scene, host, pixel), is_only_a_peak)
 
 
 def _is_on_sheds(scene: Scene, unit: Unit, pixel: Pixel) -> bool:

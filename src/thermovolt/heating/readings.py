@@ -70,7 +70,10 @@ class Reader:
 
     def read(self) -> list[tuple[Reading, Signs]]:
         """Each reading, with the signs that gave its log odds."""
-        kept = [index for index in range(len(self._spots)) if index not in self.sun]
+        is_ripple = self._falloff.values - self._falloff.pass_to_hotter < self.scene.least_contrast_k
+        kept = [
+            n for n, spot in enumerate(self._spots) if n not in self.sun and not (spot.is_only_a_peak and is_ripple[n])
+        ]
         signs, warmed_by = point_signs(self._falloff, self._spots), self._warmed_by(kept)
         at_spots = [self._at_spot(index, signs[index], source) for index, source in zip(kept, warmed_by, strict=True)]
         return [*at_spots, *self._of_units(at_spots)]

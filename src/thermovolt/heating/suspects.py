@@ -1,9 +1,9 @@
 """From readings to suspects: one for each fault, with a reference that is no fault itself."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 from thermovolt.heating.like_parts import Place, Shot
-from thermovolt.records.measurement import Doubt, Reference, Suspect
+from thermovolt.records.measurement import Reference, Suspect
 
 _EVEN_ODDS = 0.5
 
@@ -52,22 +52,6 @@ def find_suspects(shot: Shot, beside: Sequence[Shot], is_past_limit: Callable[[P
         if (reference := on_twin or _on_conductor(place, faults)) and not is_coolest_of_a_load:
             suspects.append(_suspect(place, reference, scores[place]))
     return suspects
-
-
-def near_misses(shot: Shot) -> Iterator[Doubt]:
-    """Heating that is too likely a fault to be passed over, if not likely enough to report."""
-    place = max(shot.places, key=lambda place: place.score, default=None)
-    if (
-        place
-        and shot.model.doubted_from <= place.score < shot.model.reported_from
-        and not place.agrees_with(place.twins)
-    ):
-        yield Doubt(
-            reason=f"The pattern at {place.reading.x}, {place.reading.y} may be a small fault.",
-            retake="Take that point closer, out of the sun, with the other phases in view.",
-            blocking=True,
-            equipment=place.reading.equipment,
-        )
 
 
 def _one_for_each_fault(scores: dict[Place, float]) -> list[Place]:
