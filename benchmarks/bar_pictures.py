@@ -83,3 +83,9 @@ def bar_pictures() -> list[BarPicture]:
         values = printed.get("scale_c") or printed["ticks_c"]
         pictures.append(BarPicture(REAL_DATA / "pictures" / name, (values[0], values[-1]), _TICK_ROWS.get(name)))
     return pictures
+
+
+def unseen_files() -> list[Path]:
+    """Kept out of all training and tuning."""
+    folder = REAL_DATA / "other_cameras" / "images"
+    return sorted([*folder.glob("t630_*.jpg"), *folder.glob("gf306_*.jpg")])

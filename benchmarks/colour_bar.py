@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 import cv2
 import numpy as np
 
-from benchmarks.bar_pictures import bar_pictures
+from benchmarks.bar_pictures import bar_pictures, unseen_files
 from benchmarks.timing import REAL_DATA, cpu_ms, print_table
 from tests.colourbar.screens import Screen, equalised, random_screen, resaved
 from thermovolt.colourbar.grey import to_grey
@@ -44,7 +44,11 @@ def accuracy(thermogram, truth):
     """The median error, the share of pixels within their error bar, and the median error bar as a share of the span."""
     error_k = np.abs(thermogram.celsius - truth)
     covered = (error_k <= thermogram.uncertainty_k)[np.isfinite(error_k)].mean()
-    return np.nanmedian(error_k), covered, np.nanmedian(thermogram.uncertainty_k) / np.ptp(thermogram.scale_c)
+    return (
+        np.nanmedian(error_k),
+        covered,
+        np.median(thermogram.uncertainty_k[np.isfinite(error_k)]) / np.ptp(thermogram.scale_c),
+    )
 
 
 def real():
@@ -73,6 +77,27 @@ def real():
         print(f"    FLIR pictures under 90 % covered: {(flir[:, 1] < 0.9).sum()} of {len(flir)}")
     header = ["Picture", "Right", "Refused", "Wrong", "FLIR error, K", "Published method, K", "FLIR covered"]
     print_table([*header, "FLIR error bar / span", "DL/T error, K", "DL/T covered"], rows)
+
+
+def unseen():
+    """Radiometric files of cameras that no weight, rule or threshold was chosen on. Each picture is read alone."""
+    scores = defaultdict(list)
+    for path in unseen_files():
+        thermogram = unaided(rgb := decode_rgb(path))
+        camera = path.stem.partition("_")[0]
+        if thermogram is None or thermogram.celsius is None:
+            scores[camera].append((np.nan,) * 4)
+            continue
+        truth = cv2.resize(read(path).celsius, rgb.shape[1::-1])
+        unclipped = truth if thermogram.clipping is None else np.where(thermogram.clipping, np.nan, truth)
+        scores[camera].append((*accuracy(thermogram, truth), accuracy(thermogram, unclipped)[0]))
+    scores["both"] = [score for group in scores.values() for score in group]
+    rows = []
+    for camera, group in scores.items():
+        error_k, covered, width, unclipped_k = np.array([score for score in group if np.isfinite(score[0])], float).T
+        medians = np.median([error_k, unclipped_k, width], axis=1).tolist()
+        rows.append([camera, len(group), len(error_k), *medians, float(covered.mean())])
+    print_table(["Camera", "Files", "Scaled", "Error, K", "Unclipped, K", "Error bar / span", "Covered"], rows)
 
 
 def _has_printed_scale(picture, rgb, thermogram):
@@ -168,6 +193,6 @@ def speed():
 
 if __name__ == "__main__":
     cv2.setNumThreads(1)
-    parts = {part.__name__: part for part in (real, equalising, layouts, without_bars, speed)}
+    parts = {part.__name__: part for part in (unseen, real, equalising, layouts, without_bars, speed)}
     for name in sys.argv[1:] or parts:
         parts[name]()

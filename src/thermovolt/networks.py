@@ -15,7 +15,7 @@ from pydantic import JsonValue, ValidationError
 from thermovolt.records.base import FloatArray, Record
 from thermovolt.records.errors import InputError
 
-Task = Literal["segmenter", "heating", "classifier"]
+Task = Literal["segmenter", "heating", "classifier", "screens", "lines"]
 Device = Literal["cpu", "cuda"]
 _Settings = TypeVar("_Settings", bound=Record)
 

@@ -1,11 +1,6 @@
-"""Rectangles of pixels, and working copies of large pictures."""
+"""Rectangles of pixels."""
 
 from typing import NamedTuple
-
-import cv2
-import numpy as np
-
-from thermovolt.records.base import ByteArray
 
 
 class Box(NamedTuple):
@@ -23,6 +18,10 @@ class Box(NamedTuple):
     @property
     def height(self) -> int:
         return self.bottom - self.top
+
+    @property
+    def area(self) -> int:
+        return self.width * self.height
 
     @property
     def centre(self) -> tuple[float, float]:
@@ -58,13 +57,4 @@ class Box(NamedTuple):
     def overlap(self, other: "Box") -> float:
         """The shared area, as a fraction of the smaller box."""
         gap_x, gap_y = self.gaps(other)
-        return min(gap_x, 0) * min(gap_y, 0) / max(min(self.width * self.height, other.width * other.height), 1)
-
-
-def shrunk(rgb: ByteArray, longest_side_px: int) -> tuple[ByteArray, float]:
-    """The picture at no more than the given size, and the zoom that took it there."""
-    zoom = longest_side_px / max(rgb.shape[:2])
-    if zoom >= 1:
-        return rgb, 1.0
-    size = max(round(rgb.shape[1] * zoom), 1), max(round(rgb.shape[0] * zoom), 1)
-    return np.asarray(cv2.resize(rgb, size, interpolation=cv2.INTER_AREA)), zoom
+        return min(gap_x, 0) * min(gap_y, 0) / max(min(self.area, other.area), 1)

@@ -18,7 +18,10 @@ ON_PALETTE = 12
 """A colour this close to a palette is taken to be one of its colours."""
 COLOURFUL = 12
 """The least distance from grey that a photo's greys and shadows do not reach."""
+COLD_END_LEVELS = 7
+"""JPEG leaves a clipped area this many levels short of the bar's end."""
 
+_HOT_END_LEVELS = 3
 _HUE_WEIGHT = 0.5
 _TO_METRIC = np.array([[0.299, 0.587, 0.114], [0.5, -0.419, -0.081], [-0.169, -0.331, 0.5]], np.float32).T
 _TO_METRIC[:, 1:] *= _HUE_WEIGHT
@@ -26,6 +29,8 @@ _NO_COLOURS = np.empty((0, 3), np.float32)
 _SAMPLES = 1200
 _HUE_BITS = 6
 _INDISTINGUISHABLE = 2.5
+_SAME_COLOUR = 15
+"""Compression and a thin bar's frame can move a colour this far."""
 _FIT_ROUNDS = 3
 # How firmly the gains of brightness and hue, and the offset of brightness, are held at no change.
 _FIT_STIFFNESS = np.diag([30.0, 30.0, 0.02])
@@ -106,6 +111,23 @@ class ColourKey:
         last = np.where(differs & (levels > levels[:, None]), levels - 1, LEVELS - 1).min(axis=1)
         return first, last
 
+    @property
+    def clipping(self) -> NDArray[np.int8]:
+        """For each level: 1 if it means "at least", -1 if "at most", else 0."""
+        first, last = self.alike
+        return (last >= LEVELS - _HOT_END_LEVELS).astype(np.int8) - (first < COLD_END_LEVELS)
+
+    @cached_property
+    def doubles(self) -> ByteArray:
+        """For each level, the one far along the bar that has its colour, with others between; else the level itself."""
+        distances = np.sqrt(np.abs(_squared_distances(self.colours, self.colours)))
+        left_colour = distances > 3 * ON_PALETTE
+        upward = np.logical_or.accumulate(np.triu(left_colour), axis=1)
+        downward = np.logical_or.accumulate(np.tril(left_colour)[:, ::-1], axis=1)[:, ::-1]
+        own = np.arange(LEVELS)
+        distances[~(upward | downward) | (np.abs(own - own[:, None]) < _STRAY_LEVELS)] = np.inf
+        return np.where(distances.min(axis=1) < _SAME_COLOUR, distances.argmin(axis=1), own).astype(np.uint8)
+
     def nearest(self, colours: FloatArray, every: int = 1) -> tuple[NDArray[np.intp], FloatArray]:
         """The nearest level to each colour, and its distance. `every` skips levels for speed."""
         choices = np.concatenate([self.beyond[0], self.colours[::every], self.beyond[1]])
@@ -174,6 +196,14 @@ class ColourKey:
 def local_range(image: ByteArray, size: int) -> ByteArray:
     """The largest less the smallest value in the square round each pixel."""
     return np.asarray(cv2.morphologyEx(image, cv2.MORPH_GRADIENT, np.ones((size, size), np.uint8)))
+
+
+def grown(mask: Mask, size: int) -> Mask:
+    return cv2.dilate(mask.view(np.uint8), np.ones((size, size), np.uint8)).view(np.bool_)
+
+
+def opened(mask: Mask, size: int) -> Mask:
+    return cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_OPEN, np.ones((size, size), np.uint8)).view(np.bool_)
 
 
 def _squared_distances(colours: FloatArray, others: FloatArray) -> FloatArray:

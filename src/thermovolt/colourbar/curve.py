@@ -12,6 +12,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from thermovolt.colourbar.labels import ScaleError
+from thermovolt.colourbar.printed import Reading
 from thermovolt.formats.temperatures import ZERO_C_IN_K
 from thermovolt.palettes import LEVELS
 
@@ -31,11 +33,15 @@ _UNKNOWN_MAKER_DOUBT = 0.05
 _HIDDEN_RANGE_DOUBT = (0.0, 0.95, 1.0), (0.42, 0.25, 0.0)
 _BEND_DOUBT = 0.92
 _DOUBT_BY_FLATNESS = (0.6, 0.7, 0.76, 0.88), (0.0, 0.07, 0.25, 0.5)
-_LIKELIHOOD_BY_PEAK = (5.5, 7.5), (1.0, 0.2)
-_LIKELIHOOD_BY_COLD_SHARE = (0.05, 0.12), (1.0, 0.3)
+_LIKELIHOOD_BY_PEAK = (5.5, 7.5), (1.0, 0.4)
+_LIKELIHOOD_BY_COLD_SHARE = (0.05, 0.12), (1.0, 0.4)
 _READING_REACH = 0.25
 _READING_TOLERANCE = 0.03
-_MAX_BELIEVABLE_MISS = 0.45
+_MAX_MISS = 0.45
+_MAX_UNEXPLAINED_MISS = 0.3
+_MAX_LEEWAY = 0.2
+_CLIPPED_SHARE = 0.02
+_END_SHARE = 0.1
 _PLATEAU_DENSITY = 0.8
 _FULL_EQUALISATION = 0.8
 _MAX_BEND = 1.3
@@ -49,7 +55,7 @@ class Check:
     """A printed reading, and how to work out the same quantity from a table of temperatures."""
 
     name: str
-    printed_c: float
+    reading: Reading
     estimate: Callable[[Table], float]
     position: float
     """The part of the bar that the reading tests."""
@@ -62,18 +68,25 @@ class Curve:
     celsius: Table
     doubt_k: Table
     notes: tuple[str, ...] = ()
+    missed: bool = False
+    """Whether it was corrected to meet the readings."""
 
 
-def ticked_curve(positions: Sequence[float], values_c: Sequence[float]) -> Curve:
-    """Ticks state the curve themselves."""
+def ticked_curve(positions: Sequence[float], values_c: Sequence[float], checks: Sequence[Check]) -> Curve:
+    """Ticks state the curve themselves. Raises ScaleError if a reading contradicts them."""
     celsius = np.interp(POSITIONS, positions, values_c)
+    _refuse_contradictions(checks, celsius, celsius)
     return Curve(celsius, np.full(LEVELS, _TICK_DOUBT * np.ptp(celsius)))
+
+
+def rough_curve(low_c: float, high_c: float, note: str) -> Curve:
+    return Curve(_in_temperature(POSITIONS, low_c, high_c), np.full(LEVELS, _MAX_MISS * (high_c - low_c)), (note,))
 
 
 def estimated_curve(
     low_c: float, high_c: float, histogram: Table, cold_share: float, checks: Sequence[Check], *, flir: bool
 ) -> Curve:
-    """The curve of a bar that is labelled only at its ends."""
+    """The curve of a bar that is labelled only at its ends. Raises ScaleError if a reading contradicts it."""
     span_k = high_c - low_c
     spread = _in_radiance if flir else _in_temperature
     straight = spread(POSITIONS, low_c, high_c)
@@ -85,15 +98,36 @@ def estimated_curve(
         # Some cameras label the bar with the scene's extremes, yet spend its colours on a narrower range.
         if cold_share > _HIDDEN_RANGE_SHARE:
             doubt_k = np.maximum(doubt_k, span_k * np.interp(POSITIONS, *_HIDDEN_RANGE_DOUBT))
+    _refuse_contradictions(checks, straight, straight + _MAX_BEND * bend)
     curve = Curve(straight, doubt_k)
-    believable = [check for check in checks if abs(_miss_k(check, straight)) < _MAX_BELIEVABLE_MISS * span_k]
-    if believable:
-        curve = _checked(curve, bend, believable)
+    if exact := [check for check in checks if _pins_curve(check, straight)]:
+        curve = _checked(curve, bend, exact)
     notes = curve.notes or ("No printed reading confirms how the camera spread its colours over the scale.",)
-    if len(believable) < len(checks):
-        curve = Curve(curve.celsius, np.maximum(curve.doubt_k, _MAX_BELIEVABLE_MISS * span_k))
-        notes = ("A printed reading is far from what the colours give, so these temperatures are rough.",)
-    return Curve(curve.celsius, curve.doubt_k + _BASE_DOUBT * span_k, notes)
+    return Curve(curve.celsius, curve.doubt_k + _BASE_DOUBT * span_k, notes, curve.missed)
+
+
+def _refuse_contradictions(checks: Sequence[Check], straight: Table, bent: Table) -> None:
+    """A reading wins over the colours: where no equalising could bring the two together, the scale is not used."""
+    span_k = straight[-1] - straight[0]
+    for check in checks:
+        miss_k = _miss_k(check, straight)
+        # Strong equalising moves a mean further than the bend that the histogram shows.
+        unexplained_k = 0 if check.name == "mean" else abs(np.median([0, miss_k, _miss_k(check, bent)]))
+        far = max(unexplained_k / span_k - _MAX_UNEXPLAINED_MISS, abs(miss_k) / span_k - _MAX_MISS) > check.leeway
+        clipped = check.position > 1 - _END_SHARE if miss_k > 0 else check.position < _END_SHARE
+        # A marker that follows the hottest point, which sets the top of the scale, may hide all of it.
+        hidden = check.name == "spot" and abs(check.reading.value - straight[-1]) < _END_SHARE * span_k
+        # The extent of a maximum's area is a guess, so its hottest point may have been missed.
+        if far and not (clipped or (miss_k > 0 and (hidden or check.name == "maximum"))):
+            raise ScaleError(
+                f"the picture prints a {check.name} reading of {check.reading.value:.1f} °C where its colours give "
+                f"{check.estimate(straight):.0f} °C"
+            )
+
+
+def _pins_curve(check: Check, straight: Table) -> bool:
+    unclipped = _CLIPPED_SHARE < check.position < 1 - _CLIPPED_SHARE
+    return unclipped and check.leeway < _MAX_LEEWAY and abs(_miss_k(check, straight)) < _MAX_MISS * np.ptp(straight)
 
 
 def _equalisation_doubt(density: Table, bend: Table, cold_share: float) -> Table:
@@ -134,11 +168,11 @@ def _checked(curve: Curve, bend: Table, checks: Sequence[Check]) -> Curve:
         # A lone reading may be the one at fault, so the error bar keeps hold of the uncorrected curve.
         shaken_k = np.maximum(shaken_k, np.abs(celsius - curve.celsius))
     note = f"The colours missed the printed {names} by {worst_k:.1f} K, and were corrected."
-    return Curve(celsius, np.maximum(doubt_k, shaken_k), (note,))
+    return Curve(celsius, np.maximum(doubt_k, shaken_k), (note,), missed=True)
 
 
 def _miss_k(check: Check, celsius: Table) -> float:
-    return check.printed_c - check.estimate(celsius)
+    return check.reading.value - check.estimate(celsius)
 
 
 def _density(histogram: Table) -> Table:

@@ -28,6 +28,7 @@ _SURE_MINUS = 0.6
 _SURE = 0.85
 _LIKELY = 0.5
 _ISOLATED_STRETCHES = (1.0, 1.35)
+_SECOND_STRETCH = 1.25
 _MARK_ODDS = 6.0
 
 
@@ -40,7 +41,7 @@ class _View(NamedTuple):
     grey: bool
 
 
-_SECOND_VIEW = _View(0.55, 0.1, 1.3, grey=False)
+_SECOND_VIEW = _View(0.55, 0.1, 0.8, grey=False)
 _FURTHER_VIEWS = (
     _View(0.55, 0.1, 1.0, grey=True),
     _View(0.3, 0.2, 1.6, grey=True),
@@ -73,14 +74,16 @@ def parse_label(text: Text, least: float = _LIKELY) -> Label | None:
 
 
 def agreed_label(rgb: ByteArray, text: Text, bar: Bar, *, thorough: bool = False) -> Label:
-    """Read a label in several ways, and accept only what they agree on."""
+    """Read a label in further ways, and accept only what they agree on."""
     glyphs = isolate_glyphs(rgb, text.box)
     minus_seen = bool(glyphs and glyphs.has_minus)
     readings = [text, *_views(rgb, text, bar, [_SECOND_VIEW])]
-    first, second = (parse_label(reading, _SURE) for reading in readings)
-    clear = text.box.height >= CLEAR_LINE_PX and not thorough
-    if clear and first and second and first.value == second.value and (first.value < 0 or not minus_seen):
-        return first
+    first, second = parse_label(text), parse_label(readings[1], _SURE)
+    if text.box.height >= CLEAR_LINE_PX and not (first and second and first.value == second.value):
+        readings.append(read_line(rgb, text.box, stretch=_SECOND_STRETCH, mark_odds=_MARK_ODDS))
+        first, second = (parse_label(reading, _SURE) for reading in readings[1:])
+    if not thorough and first and second and first.value == second.value and (first.value < 0 or not minus_seen):
+        return replace(second, text=replace(second.text, box=text.box))
     readings += [*_views(rgb, text, bar, _FURTHER_VIEWS), *_isolated_views(glyphs)]
     labels = [label for reading in _without_icon(readings) if (label := parse_label(reading))]
     if winner := _elected(labels, minus_seen=minus_seen):

@@ -2,14 +2,22 @@
 
 from dataclasses import dataclass, replace
 
-from thermovolt.colourbar.bar import Bar, find_bars
+from thermovolt.colourbar.bar import Bar
 from thermovolt.colourbar.boxes import Box
 from thermovolt.colourbar.colours import ColourKey, sample_colours
 from thermovolt.colourbar.grey import GreyTable
 from thermovolt.colourbar.labels import ScaleError
 from thermovolt.colourbar.page import Page
-from thermovolt.colourbar.printed import hints_at_fahrenheit, units_in
-from thermovolt.colourbar.recognition import continued, explains, misfit, named_key, recognise_palette, runs_cold_to_hot
+from thermovolt.colourbar.printed import hints_at_fahrenheit, may_name_unit, plainly_names_celsius, units_in
+from thermovolt.colourbar.recognition import (
+    continued,
+    explains,
+    is_monochrome,
+    misfit,
+    named_key,
+    recognise_palette,
+    runs_cold_to_hot,
+)
 from thermovolt.colourbar.scale import Scale, fit_to_labels, has_labels, read_scale
 from thermovolt.formats.temperatures import celsius_from
 from thermovolt.palettes import palette
@@ -26,8 +34,8 @@ _WHOLE_PALETTE_SHARE = 0.6
 _MAX_COLOURS_BEYOND = 8
 # A scene whose coldest part is hotter than this is far more likely to be labelled in Fahrenheit.
 _MAX_UNITLESS_LOW = 35.0
-# A lone unit is easily overlooked. It is sought in these shares of the picture's top, at these sizes.
-_UNIT_SEARCHES = ((0.13, 800), (0.22, 480), (0.25, 1100))
+_MAX_UNIT_LINES = 4
+_UNIT_SEARCH_SIDE_PX = 480
 _KELVIN_LOW = 200.0
 
 
@@ -40,10 +48,14 @@ class Legend:
     scale: Scale | None = None
     """In Celsius, rising."""
     slack: float = 0.0
-    """The share of the bar's length by which its ends may be misplaced."""
+    """The share of the bar's length by which its ends may be misplaced, or their labels rounded."""
     unit: Unit | None = None
     """The unit that the picture prints its numbers in, if known."""
     notes: tuple[str, ...] = ()
+
+    def without_scale(self, doubt: ScaleError) -> "Legend":
+        note = f"The colour bar's scale was not used, because {doubt}. Give it with --scale LOW HIGH."
+        return replace(self, scale=None, notes=(note,))
 
     def grey_table(self) -> GreyTable:
         if self.scale is None:
@@ -54,8 +66,8 @@ class Legend:
 def read_legend(page: Page, options: PictureOptions) -> Legend:
     """Raises NotAThermogramError for an ordinary photo. What the user gives overrules what the picture shows."""
     _check(page.rgb, options)
-    scene = sample_colours(page.rgb)
-    bars = [Bar(Box(*options.bar))] if options.bar else find_bars(page.rgb)
+    scene = page.scene_colours
+    bars = [Bar(Box(*options.bar))] if options.bar else page.bars()
     readings = []
     for candidate in (_of_bar(page.rgb, bar, scene) for bar in bars):
         if options.bar or explains(candidate.key, scene):
@@ -64,7 +76,7 @@ def read_legend(page: Page, options: PictureOptions) -> Legend:
                 break
     trusted = [legend for legend in readings if options.bar or _is_bar(page, legend, scene)]
     legend = (
-        max(trusted, key=lambda legend: legend.scale is not None) if trusted else _recognised(scene, options.palette)
+        max(trusted, key=lambda legend: legend.scale is not None) if trusted else _recognised(page, options.palette)
     )
     if options.palette:
         legend = replace(legend, key=named_key(options.palette).fitted_to(scene), rgb=palette(options.palette))
@@ -87,8 +99,12 @@ def _check(rgb: ByteArray, options: PictureOptions) -> None:
             raise ReadError(f"the bar must be LEFT TOP RIGHT BOTTOM of a strip within the {width} x {height} picture")
 
 
-def _recognised(scene: FloatArray, name: str | None) -> Legend:
-    known = (name, named_key(name)) if name else recognise_palette(scene)
+def _recognised(page: Page, name: str | None) -> Legend:
+    height, width = page.rgb.shape[:2]
+    known = (name, named_key(name)) if name else recognise_palette(page.scene_colours)
+    # Should the photo round an inset have passed for scene, the inset still fills the middle.
+    middle = sample_colours(page.rgb[height // 4 : -height // 4, width // 4 : -width // 4])
+    known = known or (None if is_monochrome(middle) else recognise_palette(middle))
     if known is None:
         raise NotAThermogramError(
             "this is an ordinary picture, with no colour bar and no thermal palette; if it is not, give --palette"
@@ -127,11 +143,12 @@ def _labelled(page: Page, legend: Legend, given_unit: Unit | None) -> Legend:
         unit, notes = _unit(page, scale, given_unit)
         scale_c = _in_celsius(scale if scale.rises else scale.reversed, unit)
     except ScaleError as doubt:
-        note = f"The colour bar's scale was not used, because {doubt}. Give it with --scale LOW HIGH."
-        return replace(_cold_first(legend, rises is not False), notes=(note,))
+        return _cold_first(legend, rises is not False).without_scale(doubt)
     if bar != legend.bar:
-        legend = _of_bar(page.rgb, bar, sample_colours(page.rgb))
-    return replace(_cold_first(legend, scale.rises), scale=scale_c, slack=slack, unit=unit, notes=notes)
+        legend = _of_bar(page.rgb, bar, page.scene_colours)
+    return replace(
+        _cold_first(legend, scale.rises), scale=scale_c, slack=slack + scale.rounding, unit=unit, notes=notes
+    )
 
 
 def _cold_first(legend: Legend, rises: bool) -> Legend:
@@ -139,19 +156,21 @@ def _cold_first(legend: Legend, rises: bool) -> Legend:
 
 
 def _unit(page: Page, scale: Scale, given: Unit | None) -> tuple[Unit, tuple[str, ...]]:
+    if not units_in(scale.labels) and not plainly_names_celsius(page.texts):
+        likely = sorted(filter(may_name_unit, page.texts), key=lambda text: not units_in([text]))
+        page.read_with_care(likely[:_MAX_UNIT_LINES])
     units = units_in(scale.labels) or units_in(page.texts)
-    height, width = page.rgb.shape[:2]
-    for depth, side_px in _UNIT_SEARCHES:
-        if not units:
-            page.look_closer(Box(0, 0, width, round(depth * height)), side_px)
-            units = units_in(page.texts)
+    doubtful = min(scale.values) > _MAX_UNITLESS_LOW or hints_at_fahrenheit(page.texts)
+    if doubtful and not units and not given:
+        page.look_closer([Box(0, 0, page.rgb.shape[1], len(page.rgb))], _UNIT_SEARCH_SIDE_PX)
+        units = units_in(page.texts)
     if len(units) == 1:
         return units.pop(), ()
     if given:
         return given, ()
     if min(scale.values) > _KELVIN_LOW and any(label.string.endswith("K") for label in scale.labels):
         return "K", ()
-    if units or min(scale.values) > _MAX_UNITLESS_LOW or hints_at_fahrenheit(page.texts):
+    if units or doubtful:
         low, high = min(scale.values), max(scale.values)
         raise ScaleError(f"{low:g} to {high:g} may be Celsius or Fahrenheit (say which with --input-unit)")
     return "C", ("The picture names no unit, so its scale is taken to be in Celsius.",)

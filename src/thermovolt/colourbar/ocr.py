@@ -1,9 +1,10 @@
-"""Finding and reading lines of text with the PP-OCR networks that the rapidocr wheel holds.
+"""Finding and reading lines of text with care, by the PP-OCR networks that the rapidocr wheel holds.
 
 The networks are run directly. rapidocr's own pipeline enlarges every picture, pads every line to 320 pixels and
 may download models; none of that is wanted here.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.util import find_spec
@@ -42,17 +43,13 @@ class Text:
         return min(self.certainties, default=0.0)
 
 
-def find_lines(rgb: ByteArray, area: Box, zoom: float, *, faint: bool = False) -> list[Box]:
-    """The lines of text in an area of the picture, looked at through `zoom`; with `faint`, more eagerly."""
+def find_lines(rgb: ByteArray, area: Box, zoom: float) -> list[Box]:
+    """The lines of text in an area of the picture, looked at through `zoom`. Faint ones count too."""
     area = area.within(rgb.shape)
     width, height = (
         max(round(side * zoom / _DETECTOR_STRIDE_PX), 1) * _DETECTOR_STRIDE_PX for side in (area.width, area.height)
     )
-    probability = _detector()(
-        x=_network_input(_in_grey(rgb[area.window]) if faint else rgb[area.window], width, height)
-    )[0][0, 0]
-    if faint:
-        probability = np.sqrt(probability)
+    probability = np.sqrt(_detector()(x=_network_input(_in_grey(rgb[area.window]), width, height))[0][0, 0])
     contours, _ = cv2.findContours(
         (probability > _TEXT_PROBABILITY).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
     )
@@ -78,22 +75,26 @@ def read_line(rgb: ByteArray, box: Box, *, stretch: float = 1.0, grey: bool = Fa
     return Text(box, *_recogniser().decode(_network_input(crop, width, _LINE_HEIGHT_PX), mark_odds))
 
 
+def decoded(probabilities: FloatArray, characters: Sequence[str]) -> tuple[str, tuple[float, ...]]:
+    """Greedy decoding of a connectionist temporal classifier: merge repeats, then drop blanks."""
+    best = probabilities.argmax(axis=1)
+    starts = np.flatnonzero(np.diff(best, prepend=-1))
+    peaks = np.maximum.reduceat(probabilities.max(axis=1), starts)
+    spelt = [characters[index] for index in best[starts]]
+    string = "".join(spelt)
+    certainties = np.repeat(peaks, list(map(len, spelt)))[len(string) - len(string.lstrip()) : len(string.rstrip())]
+    return string.strip(), tuple(certainties.tolist())
+
+
 class _Recogniser(Network):
     def decode(self, line: FloatArray, mark_odds: float) -> tuple[str, tuple[float, ...]]:
-        """Greedy decoding of a connectionist temporal classifier: merge repeats, then drop blanks."""
         classes, characters = self._alphabet
         probabilities = self(x=line)[0][0][:, classes]
         marks = [index for index, character in enumerate(characters) if character in ("-", ".")]
         added = (mark_odds - 1) * probabilities[:, marks]
         probabilities[:, marks] += added
         probabilities /= 1 + added.sum(axis=1, keepdims=True)
-        best = probabilities.argmax(axis=1)
-        starts = np.flatnonzero(np.diff(best, prepend=-1))
-        peaks = np.maximum.reduceat(probabilities.max(axis=1), starts)
-        spelt = [characters[index] for index in best[starts]]
-        string = "".join(spelt)
-        certainties = np.repeat(peaks, list(map(len, spelt)))[len(string) - len(string.lstrip()) : len(string.rstrip())]
-        return string.strip(), tuple(certainties.tolist())
+        return decoded(probabilities, characters)
 
     @cached_property
     def _alphabet(self) -> tuple[NDArray[np.intp], list[str]]:

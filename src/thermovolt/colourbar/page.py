@@ -1,52 +1,87 @@
-"""The text of one picture, read no sooner and no closer than it is needed."""
+"""One picture: its layers, its scene and its text, read no more carefully than it is needed."""
 
 import re
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
 
+from thermovolt.colourbar.bar import Bar, find_bars
 from thermovolt.colourbar.boxes import Box
+from thermovolt.colourbar.colours import sample_colours
 from thermovolt.colourbar.grey import to_grey
+from thermovolt.colourbar.layers import Layers
 from thermovolt.colourbar.ocr import Text, find_lines, read_line
-from thermovolt.records.base import ByteArray
+from thermovolt.colourbar.scene import find_scene
+from thermovolt.colourbar.skimming import skim
+from thermovolt.records.base import ByteArray, FloatArray
 
-_OVERVIEW_PIXELS = 130_000
-_MAX_OVERVIEW_ZOOM = 1.5
-_MAX_LINES = 24
-_SURE = 0.8
-_LONGEST_UNIT = 3
+_MAX_CAREFUL_LINES = 16
 _ROW_OF_NUMBERS = re.compile(r"(-?\d[\d.,]* +){2,}-?\d[\d.,]*")
 
 
 class Page:
     def __init__(self, rgb: ByteArray) -> None:
         self.rgb = rgb
-        self._seen_close: list[Box] = []
+        self.tried_bars: list[Bar] = []
+        self._careful: dict[Box, Text] = {}
+
+    @cached_property
+    def layers(self) -> Layers:
+        return Layers(self.rgb)
+
+    def bars(self) -> Iterator[Bar]:
+        """Strips that may be the colour bar, likeliest first. Labels or the scene's colours must confirm them."""
+        self.tried_bars = []
+        for bar in find_bars(self.rgb, self.layers):
+            if bar not in self.tried_bars:
+                self.tried_bars.append(bar)
+                yield bar
+
+    @cached_property
+    def scene_colours(self) -> FloatArray:
+        return sample_colours(self.rgb[find_scene(self.rgb, self.layers).window])
 
     @cached_property
     def texts(self) -> list[Text]:
-        """What can be seen in the whole picture at a modest size, and whatever closer looks have added."""
-        height, width = self.rgb.shape[:2]
-        zoom = min(float(np.sqrt(_OVERVIEW_PIXELS / (height * width))), _MAX_OVERVIEW_ZOOM)
-        return self._read(find_lines(self.rgb, Box(0, 0, width, height), zoom))
+        """Every line: skimmed, until it is read with care."""
+        return self._parted(skim(self.rgb, self.layers.lines()))
 
-    def look_closer(self, area: Box, side_px: int) -> None:
-        """Add the small or faint text in an area, seen as if the picture's longer side had `side_px` pixels."""
+    def read_with_care(self, texts: Iterable[Text]) -> list[Text]:
+        """The careful readings of these lines, which take the place of the skimmed ones."""
+        careful = [self._read(text.box) for text in texts]
+        self.texts = [self._careful.get(text.box, text) for text in self.texts]
+        return careful
+
+    def skim_closer(self, area: Box) -> None:
+        """Find the text in a part of a large picture anew, at a size that keeps its small print."""
         area = area.within(self.rgb.shape)
-        lines = find_lines(self.rgb, area, side_px / max(self.rgb.shape[:2]), faint=True)
-        # The area's own edge may have cut a line, and with it a sign or a digit.
-        inner = area.grown(-1, -1)
-        whole = [line for line in lines if not _is_cut(line, inner, self.rgb.shape)]
-        settled = [*self._seen_close, *(text.box for text in self.texts if text.confidence >= _SURE)]
-        new = self._read([line for line in whole if not any(_is_same(line, box) for box in settled)])
-        self._seen_close += [text.box for text in new if len(text.string) > _LONGEST_UNIT]
-        kept = [text for text in self.texts if not any(_supersedes(other, text) for other in new)]
-        self.texts = kept + [text for text in new if not any(text.box.overlap(other.box) > 0.5 for other in kept)]
+        lines = [line.moved(area.left, area.top) for line in Layers(self.rgb[area.window]).lines()]
+        self._replace(self._parted(skim(self.rgb, self._uncut(lines, area))))
 
-    def _read(self, lines: list[Box]) -> list[Text]:
+    def look_closer(self, areas: Sequence[Box], side_px: int) -> None:
+        """Find and read the text in some areas with care, as if the picture's longer side had `side_px` pixels."""
+        zoom, areas = side_px / max(self.rgb.shape[:2]), [area.within(self.rgb.shape) for area in areas]
+        lines = [line for area in areas for line in self._uncut(find_lines(self.rgb, area, zoom), area)]
         lines = sorted((line for line in lines if line.height < len(self.rgb) / 4), key=lambda line: line.top)
-        chosen = np.linspace(0, len(lines) - 1, min(len(lines), _MAX_LINES)).round().astype(int)
-        texts = [read_line(self.rgb, lines[index], stretch=_squeeze(lines[index])) for index in chosen]
+        self._replace(self._parted([self._read(line) for line in lines[:: len(lines) // _MAX_CAREFUL_LINES + 1]]))
+
+    def _read(self, line: Box) -> Text:
+        if line not in self._careful:
+            # Reading costs by the width, and a long line is no label, so it may be read narrow.
+            stretch = float(np.interp(line.width / line.height, (3, 8), (1, 0.6)))
+            self._careful[line] = read_line(self.rgb, line, stretch=stretch)
+        return self._careful[line]
+
+    def _uncut(self, lines: Sequence[Box], area: Box) -> list[Box]:
+        """The area's own edge may have cut a line, and with it a sign or a digit."""
+        width = self.rgb.shape[1]
+        return [line for line in lines if not (0 < line.left <= area.left or area.right <= line.right < width)]
+
+    def _replace(self, new: list[Text]) -> None:
+        self.texts = new + [text for text in self.texts if all(text.box.overlap(other.box) < 0.3 for other in new)]
+
+    def _parted(self, texts: Sequence[Text]) -> list[Text]:
         return [part for text in texts for part in self._split_ticks(text)]
 
     def _split_ticks(self, text: Text) -> list[Text]:
@@ -54,25 +89,8 @@ class Page:
         if not _ROW_OF_NUMBERS.fullmatch(text.string):
             return [text]
         height = text.box.height
-        contrast = np.ptp(to_grey(self.rgb[text.box.grown(0, -height / 4).window]), axis=0)
+        contrast = np.ptp(to_grey(self.rgb[text.box.grown(0, -(height // 4)).window]), axis=0)
         inked = text.box.left + np.flatnonzero(contrast >= contrast.max() / 2)
         words = np.split(inked, np.sort(np.argsort(-np.diff(inked))[: len(text.string.split()) - 1]) + 1)
         boxes = [text.box._replace(left=int(word[0]), right=int(word[-1]) + 1).grown(height / 6, 0) for word in words]
-        return [read_line(self.rgb, box) for box in boxes]
-
-
-def _squeeze(line: Box) -> float:
-    """Reading costs by the width, and a long line is no label, so it may be read narrow."""
-    return float(np.interp(line.width / line.height, (3, 8), (1, 0.6)))
-
-
-def _is_cut(line: Box, inner: Box, shape: tuple[int, ...]) -> bool:
-    return 0 < line.left < inner.left or inner.right < line.right < shape[1]
-
-
-def _is_same(line: Box, other: Box) -> bool:
-    return line.overlap(other) > 0.5 and line.width < 1.4 * other.width
-
-
-def _supersedes(new: Text, old: Text) -> bool:
-    return new.box.overlap(old.box) > 0.5 and (len(new.string) > len(old.string) or new.confidence > old.confidence)
+        return skim(self.rgb, boxes)

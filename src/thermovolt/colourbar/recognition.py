@@ -11,6 +11,8 @@ from thermovolt.records.base import FloatArray
 
 # Amber is also the colour of a yard under sodium lamps, so it is used only when asked for or shown on a bar.
 _COLOUR_PALETTES = [name for name in PALETTE_NAMES if name not in ("white_hot", "black_hot", "amber")]
+_VIVID_IRON = ("000000", "3c005f", "960091", "eb005f", "fa460f", "fa9605", "faf805", "fafa82", "ffffff")
+"""Iron as Fluke paints it."""
 _FINALISTS = 2
 _MIN_SHARE = 0.4
 _MIN_SHARE_OF_COLOURED = 0.77
@@ -35,7 +37,8 @@ def named_key(name: str) -> ColourKey:
 @cache
 def _usual_keys() -> list[tuple[str, ColourKey]]:
     """Each palette in full, and as cameras paint it that keep to video levels, 16 to 235."""
-    full = [(name, named_key(name)) for name in _COLOUR_PALETTES]
+    vivid_iron = ColourKey.from_rgb(np.array([list(bytes.fromhex(colour)) for colour in _VIVID_IRON]))
+    full = [*((name, named_key(name)) for name in _COLOUR_PALETTES), ("iron", vivid_iron)]
     return full + [(name, ColourKey.from_rgb(16 + palette(name) * (219 / 255))) for name in _COLOUR_PALETTES]
 
 

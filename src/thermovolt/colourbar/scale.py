@@ -1,8 +1,9 @@
 """Reading a bar's scale from the numbers at its ends or along it, and refusing when they are in doubt."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -11,8 +12,10 @@ from thermovolt.colourbar.boxes import Box
 from thermovolt.colourbar.colours import to_metric
 from thermovolt.colourbar.grey import to_grey
 from thermovolt.colourbar.labels import CLEAR_LINE_PX, ScaleError, agreed_label, parse_label
+from thermovolt.colourbar.layers import CELL_PX
 from thermovolt.colourbar.ocr import Text, read_line
 from thermovolt.colourbar.page import Page
+from thermovolt.colourbar.strips import with_coarse_bands
 from thermovolt.colourbar.ticks import MIN_TICKS, find_ticks, read_ticks
 from thermovolt.records.base import ByteArray
 
@@ -35,6 +38,8 @@ class Scale:
     values: tuple[float, ...]
     labels: tuple[Text, ...] = ()
     from_ticks: bool = False
+    rounding: float = 0.0
+    """How far the true ends may lie from the printed ones, as a share of the span."""
 
     @property
     def rises(self) -> bool:
@@ -43,17 +48,16 @@ class Scale:
     @property
     def reversed(self) -> "Scale":
         positions = tuple(1 - position for position in self.positions[::-1])
-        return Scale(positions, self.values[::-1], self.labels[::-1], self.from_ticks)
+        return replace(self, positions=positions, values=self.values[::-1], labels=self.labels[::-1])
 
 
 def read_scale(page: Page, bar: Bar, colours_rise: bool | None) -> Scale:
     """The scale that the text round a bar gives. `colours_rise` is what its palette suggests, if anything."""
-    for areas, side_px in _closer_looks(bar, page.rgb.shape):
+    for look_closer in _closer_looks(page, bar):
         with suppress(ScaleError):
-            return _scale_from(page.rgb, bar, page.texts, colours_rise)
-        for area in areas:
-            page.look_closer(area, side_px)
-    return _scale_from(page.rgb, bar, [*page.texts, *_missing_label(page.rgb, bar, page.texts)], colours_rise)
+            return _scale_from(page, bar, page.texts, colours_rise)
+        look_closer()
+    return _scale_from(page, bar, [*page.texts, *_missing_label(page.rgb, bar, page.texts)], colours_rise)
 
 
 def has_labels(bar: Bar, texts: Sequence[Text]) -> bool:
@@ -61,23 +65,25 @@ def has_labels(bar: Bar, texts: Sequence[Text]) -> bool:
     return all(_end_text(bar, texts, end) for end in (0, 1)) or len(find_ticks(bar, texts)) >= MIN_TICKS
 
 
-def _closer_looks(bar: Bar, shape: tuple[int, ...]) -> Iterator[tuple[list[Box], int]]:
-    """Where to look for labels, and how closely: round the ends, along the bar, and there again in a large picture."""
-    side_px = max(shape[:2])
+def _closer_looks(page: Page, bar: Bar) -> Iterator[Callable[[], None]]:
+    """Ever slower searches for labels: in a large picture's small print, round the ends, and along the bar."""
+    side_px = max(page.rgb.shape[:2])
     reach = 0.15 * side_px
-    yield [Box(x, y, x, y).grown(reach, 0.7 * reach) for x, y in map(bar.end, (0, 1))], _CLOSE_UP_SIDE_PX
-    yield [bar.box.grown(*((0.8 * reach, reach / 3) if bar.upright else (reach / 2, reach / 2)))], _CLOSE_UP_SIDE_PX
-    if side_px > 1.5 * _CLOSE_UP_SIDE_PX:
-        yield [bar.box.grown(reach / 3, reach / 3)], min(side_px, 3 * _CLOSE_UP_SIDE_PX)
+    along = bar.box.grown(*((0.8 * reach, reach / 3) if bar.upright else (reach / 2, reach / 2)))
+    if page.layers.cell_px > CELL_PX:
+        yield partial(page.skim_closer, bar.box.grown(reach / 1.5, reach / 1.5))
+    ends = [Box(x, y, x, y).grown(reach, 0.7 * reach) for x, y in map(bar.end, (0, 1))]
+    yield partial(page.look_closer, ends, _CLOSE_UP_SIDE_PX)
+    yield partial(page.look_closer, [along], max(_CLOSE_UP_SIDE_PX, min(side_px, 2 * _CLOSE_UP_SIDE_PX)))
 
 
-def _scale_from(rgb: ByteArray, bar: Bar, texts: Sequence[Text], colours_rise: bool | None) -> Scale:
+def _scale_from(page: Page, bar: Bar, texts: Sequence[Text], colours_rise: bool | None) -> Scale:
     ticks = find_ticks(bar, texts)
     first, last = (_end_text(bar, texts, end) for end in (0, 1))
     if first and last and sum(parse_label(tick) is not None for tick in ticks) < MIN_TICKS:
-        scale = _scale_of_ends(rgb, bar, first, last)
+        scale = _scale_of_ends(page.rgb, bar, first, last)
     elif len(ticks) >= MIN_TICKS:
-        positions, values = read_ticks(rgb, bar, ticks)
+        positions, values = read_ticks(page, bar, ticks)
         scale = Scale(tuple(positions), tuple(values), tuple(ticks), from_ticks=True)
     else:
         raise ScaleError("it has no readable number at each end")
@@ -122,7 +128,7 @@ def _missing_label(rgb: ByteArray, bar: Bar, texts: Sequence[Text]) -> Iterator[
 def _scale_of_ends(rgb: ByteArray, bar: Bar, *texts: Text) -> Scale:
     if max(text.box.height for text in texts) > 2 * min(text.box.height for text in texts):
         raise ScaleError("the numbers at its ends are not a pair")
-    if bar.upright and all(text.box.centre[0] > bar.box.right + text.box.width / 4 for text in texts):
+    if bar.upright and all(_stands_to_right(text.box, bar) for text in texts):
         rgb = _without_tick_marks(rgb, bar, texts)
         texts = tuple(read_line(rgb, text.box) for text in texts)
     first, last = (agreed_label(rgb, text, bar) for text in texts)
@@ -135,7 +141,13 @@ def _scale_of_ends(rgb: ByteArray, bar: Bar, *texts: Text) -> Scale:
             raise ScaleError(f"its labels, read as {first.text.string} and {last.text.string}, are not written alike")
     if first.value == last.value:
         raise ScaleError("both of its labels read the same")
-    return Scale((0.0, 1.0), (first.value, last.value), (first.text, last.text))
+    rounding = 0.5 * 10.0 ** -max(first.decimals, last.decimals) / abs(last.value - first.value)
+    return Scale((0.0, 1.0), (first.value, last.value), (first.text, last.text), rounding=rounding)
+
+
+def _stands_to_right(label: Box, bar: Bar) -> bool:
+    """Level with the bar. A label above or below a thin bar also reaches far to its right, and has no tick mark."""
+    return label.left > bar.box.centre[0] and bar.box.gaps(label)[1] < 0
 
 
 def _without_tick_marks(rgb: ByteArray, bar: Bar, texts: Sequence[Text]) -> ByteArray:
@@ -155,6 +167,13 @@ def _without_tick_marks(rgb: ByteArray, bar: Bar, texts: Sequence[Text]) -> Byte
     return plain
 
 
+def _reaching_labels(rgb: ByteArray, bar: Bar, labels: Sequence[Box]) -> Bar:
+    if not bar.upright:
+        turned = _reaching_labels(rgb.swapaxes(0, 1), Bar(bar.box.transposed), [box.transposed for box in labels])
+        return Bar(turned.box.transposed)
+    return Bar(with_coarse_bands(rgb, bar.box, (min(box.bottom for box in labels), max(box.top for box in labels))))
+
+
 def fit_to_labels(rgb: ByteArray, bar: Bar, scale: Scale) -> tuple[Bar, float]:
     """End labels stand equally far from a bar, so the wider gap shows where an end that fades away really is.
 
@@ -164,6 +183,7 @@ def fit_to_labels(rgb: ByteArray, bar: Bar, scale: Scale) -> tuple[Bar, float]:
         return bar, 0.0
     axis = 1 if bar.upright else 0
     if all(bar.box.gaps(label.box)[1 - axis] < 0 for label in scale.labels):
+        bar = _reaching_labels(rgb, bar, [label.box for label in scale.labels])
         gaps = [float(bar.box.gaps(label.box)[axis]) for label in scale.labels]
     else:
         gaps = [(abs(bar.position_of(*label.box.centre) - 0.5) - 0.5) * bar.length for label in scale.labels]

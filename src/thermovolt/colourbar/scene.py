@@ -1,93 +1,97 @@
-"""Where the thermal scene lies in a picture that has margins, or a photo round an inset."""
+"""Where the thermal scene lies in a picture that has margins, a page, or a photo round an inset."""
 
+import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from thermovolt.colourbar.boxes import Box
-from thermovolt.colourbar.colours import ON_PALETTE, Inversion
-from thermovolt.records.base import ByteArray, Mask
+from thermovolt.colourbar.colours import COLOURFUL, ON_PALETTE, ColourKey, saturation, to_metric
+from thermovolt.colourbar.layers import Layers, best_stretch, blobs
+from thermovolt.records.base import ByteArray, FloatArray
 
+_MIN_SCENE_SHARE = 0.03
+_RIVAL_SHARE = 0.3
+_COLOUR_GRID_SIDE = 96
+_EDGE_REACH_CELLS = 5
 _EDGE_CONTRAST = 12
+_BLEND_PX = 2
+_BORDER_PX = 3
 _MIN_STRAIGHT_SHARE = 0.35
-_MIN_OUTSIDE_SHARE = 0.3
-_MAX_THERMAL_SHARE_OUTSIDE = 0.2
-_MIN_SCENE_SHARE = 0.08
-_COARSE_SIDE = 160
-_PLAIN_NOISE = 5
-_MAX_PANEL_CLUTTER = 0.1
+_MOSTLY_OUTSIDE = 0.65
+_SURELY_OUTSIDE = 0.9
 
 
-def find_scene(rgb: ByteArray, inversion: Inversion, written: Mask, bar: Box | None, *, grey: bool) -> Box:
-    """The thermal part of the picture, without blank margins or the photo round an inset."""
-    step = max(max(written.shape) // _COARSE_SIDE, 1)
-    coarse = np.s_[::step, ::step]
-    free = ~written[coarse]
-    matched = inversion.misfit[coarse] < ON_PALETTE
-    outside = free & (~matched | _blank(inversion, coarse))
+def find_scene(rgb: ByteArray, layers: Layers, key: ColourKey | None = None, bar: Box | None = None) -> Box:
+    """The thermal part of the picture; of several, the one nearest the bar. With none, the whole picture."""
+    whole = Box(0, 0, rgb.shape[1], len(rgb))
+    outside, free = _with_colours(rgb, layers, key) if key else layers.chances["outside"], 1 - layers.chances["ink"]
     if bar:
-        luma, bar = inversion.luma[coarse], bar.scaled(1 / step)
-        outside |= (
-            free & ~inversion.colourful[coarse] & (_panel(luma, free, bar) | _panel(luma.T, free.T, bar.transposed).T)
-        )
-    thermal = free & ~outside & (inversion.colourful[coarse] | grey)
-    inner = _best_rectangle(thermal - 0.7 * outside - 0.02)
-    whole = Box(0, 0, written.shape[1], written.shape[0])
-    if inner.width * inner.height < _MIN_SCENE_SHARE * free.size:
+        free[bar.grown(*[layers.cell_px] * 2).scaled(1 / layers.cell_px).window] = 0
+    thermal = np.asarray(cv2.blur((1 - outside) * free, (7, 7)) ** 2, np.float32)
+    patches = [patch for patch in blobs(thermal) if patch.area > _MIN_SCENE_SHARE * thermal.size]
+    if not patches:
         return whole
-    left, right = _sides(rgb, thermal, outside, free, inner, step)
-    top, bottom = _sides(rgb.swapaxes(0, 1), thermal.T, outside.T, free.T, inner.transposed, step)
-    return Box(left, top, right, bottom)
+    inner = patches[0]
+    if bar:
+        rivals = [patch for patch in patches if patch.area > _RIVAL_SHARE * inner.area]
+        inner = min(rivals, key=lambda patch: max(*patch.scaled(layers.cell_px).gaps(bar), 0))
+    gain = (0.5 - outside) * free
+    for _ in range(2):
+        left, right = _stretch_round(gain[inner.top : inner.bottom].sum(axis=0), inner.left, inner.right)
+        top, bottom = _stretch_round(gain[:, left:right].sum(axis=1), inner.top, inner.bottom)
+        inner = Box(left, top, right, bottom)
+    left, right = _sides(rgb, outside, free, inner, layers.cell_px)
+    top, bottom = _sides(rgb.swapaxes(0, 1), outside.T, free.T, inner.transposed, layers.cell_px)
+    return Box(left, top, right, bottom) if left < right and top < bottom else whole
 
 
-def _blank(inversion: Inversion, coarse: tuple[slice, slice]) -> Mask:
-    """The plain grey or white of the picture's corners, unless it is the palette's cold end, which sky can be."""
-    luma = inversion.luma[coarse].astype(np.int16)
-    plain = ~inversion.colourful[coarse] & (inversion.levels[coarse] > 64)
-    corners = np.ix_([0, -1], [0, -1])
-    return plain & np.isin(luma, luma[corners][plain[corners]][:, None] + np.arange(-_PLAIN_NOISE, _PLAIN_NOISE + 1))
+def _with_colours(rgb: ByteArray, layers: Layers, key: ColourKey) -> FloatArray:
+    """The chance of being outside, once the palette is known. Only its greys, black and white stay in doubt."""
+    step = max(max(rgb.shape) // _COLOUR_GRID_SIDE, 1)
+    colours = to_metric(rgb[step // 2 :: step, step // 2 :: step] if min(rgb.shape[:2]) > step else rgb)
+    on_palette = key.nearest(colours.reshape(-1, 3), every=2)[1].reshape(colours.shape[:2]) < ON_PALETTE
+    outside = layers.chances["outside"]
+    own, foreign = (
+        cv2.resize(mask.astype(np.float32), outside.shape[::-1])
+        for mask in (on_palette & (saturation(colours) > COLOURFUL), ~on_palette)
+    )
+    if key.is_grey:  # A white-hot scene can look much like a photo.
+        outside = outside * (outside > _SURELY_OUTSIDE)
+    return np.asarray(np.clip(outside + (foreign - own) / 2, 0, 1), np.float32)
 
 
-def _panel(luma: ByteArray, free: Mask, bar: Box) -> Mask:
-    """The columns of one plain colour, from top to bottom, in which a bar stands beside the scene."""
-    from_left = bar.centre[0] < luma.shape[1] / 2
-    inward = np.s_[:: 1 if from_left else -1]
-    different = free & (np.abs(luma.astype(np.int16) - luma[0, 0 if from_left else -1]) > _PLAIN_NOISE)
-    columns = np.logical_and.accumulate(different.mean(axis=0)[inward] < _MAX_PANEL_CLUTTER)[inward]
-    return np.broadcast_to(columns & columns[bar.left : bar.right + 1].all(), luma.shape)
+def _stretch_round(gain: FloatArray, start: int, stop: int) -> tuple[int, int]:
+    """The best stretch through the best place in the given one."""
+    pinned = gain.copy()
+    pinned[start + gain[start:stop].argmax()] += np.abs(gain).sum() + 1
+    return best_stretch(pinned)
 
 
-def _best_rectangle(gain: NDArray[np.floating]) -> Box:
-    """A rectangle of high total gain, by choosing the best columns and the best rows in turn."""
-    top, bottom = len(gain) // 3, len(gain) - len(gain) // 3
-    for _ in range(3):
-        left, right = _best_stretch(gain[top:bottom].sum(axis=0))
-        top, bottom = _best_stretch(gain[:, left:right].sum(axis=1))
-    return Box(left, top, right, bottom)
+def _sides(rgb: ByteArray, outside: FloatArray, free: FloatArray, inner: Box, cell_px: int) -> tuple[int, int]:
+    """The scene's left and right, in pixels."""
+    rows, width = slice(inner.top, inner.bottom), rgb.shape[1]
+    strip = np.ascontiguousarray(rgb[inner.top * cell_px : inner.bottom * cell_px : cell_px])
+    contrast = np.max(cv2.split(cv2.absdiff(strip[:, 1:], strip[:, :-1])), axis=0)
+    straight = (contrast > _EDGE_CONTRAST).mean(axis=0)
+    weights = np.stack([(outside * free)[rows].sum(axis=0), free[rows].sum(axis=0)]).repeat(cell_px, axis=1)
+    weights = np.pad(weights, ((0, 0), (0, cell_px)), "edge")[:, :width]
+    left = _start(straight, weights, inner.left * cell_px, cell_px)
+    return left, width - _start(straight[::-1], weights[:, ::-1], max(width - inner.right * cell_px, 0), cell_px)
 
 
-def _best_stretch(gain: NDArray[np.floating]) -> tuple[int, int]:
-    total = np.concatenate([[0], gain.cumsum()])
-    end = int((total - np.minimum.accumulate(total)).argmax())
-    return int(total[: end + 1].argmin()), end
+def _start(straight: FloatArray, weights: FloatArray, guess: int, cell_px: int) -> int:
+    """The straight edge, near `guess` or else before it, that has little of the scene before it.
 
-
-def _sides(rgb: ByteArray, thermal: Mask, outside: Mask, free: Mask, inner: Box, step: int) -> tuple[int, int]:
-    """The sides of `inner`, in pixels, where a straight edge parts it from something else; else the picture's."""
-    rows = slice(inner.top, inner.bottom)
-    sides = []
-    for column, beyond, inward, fallback in (
-        (inner.left, slice(0, inner.left), 1, 0),
-        (inner.right, slice(inner.right, None), -1, rgb.shape[1]),
-    ):
-        area = np.count_nonzero(free[rows, beyond])
-        start = max((column - 3) * step, 0)
-        strip = rgb[inner.top * step : inner.bottom * step : step, start : (column + 3) * step].astype(np.int16)
-        contrast = np.abs(np.diff(strip, axis=1)).max(axis=2)
-        parted = (
-            outside[rows, beyond].sum() > _MIN_OUTSIDE_SHARE * area
-            and thermal[rows, beyond].sum() < _MAX_THERMAL_SHARE_OUTSIDE * area
-            and (contrast > _EDGE_CONTRAST).mean(axis=0).max(initial=0) > _MIN_STRAIGHT_SHARE
-        )
-        # One pixel further in, because the edge itself is a blend.
-        sides.append(start + int(contrast.mean(axis=0).argmax()) + 1 + inward if parted else fallback)
-    return sides[0], sides[1]
+    With none, what lies before `guess` is left out only if it is surely outside.
+    """
+    totals = weights.cumsum(axis=1)[:, :-1]
+    outside_before = totals[0] / (totals[1] + 1e-6)
+    reach = _EDGE_REACH_CELLS * cell_px
+    edges = np.flatnonzero(((straight > _MIN_STRAIGHT_SHARE) & (outside_before > _MOSTLY_OUTSIDE))[: guess + reach])
+    border = np.flatnonzero(straight[:_BORDER_PX] > _MOSTLY_OUTSIDE)
+    if guess and edges.size:
+        near = edges[edges > edges[-1] - 2 * reach]
+        # Of a frame's edges the innermost counts, and a little further in, because the edge itself is a blend.
+        return int(near[straight[near] > 0.8 * straight[near].max()][-1]) + 1 + _BLEND_PX
+    if guess and outside_before[min(guess, len(straight)) - 1] > _SURELY_OUTSIDE:
+        return guess + cell_px
+    return int(border[-1]) + 1 if border.size else 0

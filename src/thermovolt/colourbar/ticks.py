@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from thermovolt.colourbar.bar import Bar
 from thermovolt.colourbar.labels import ScaleError, agreed_label, parse_label, possible_values
 from thermovolt.colourbar.ocr import Text
-from thermovolt.records.base import ByteArray
+from thermovolt.colourbar.page import Page
 
 MIN_TICKS = 3
 
@@ -39,22 +39,29 @@ def find_ticks(bar: Bar, texts: Sequence[Text]) -> list[Text]:
     return row[:: len(row) // (_MAX_TICKS + 1) + 1]
 
 
-def read_ticks(rgb: ByteArray, bar: Bar, ticks: Sequence[Text]) -> tuple[list[float], list[float]]:
+def read_ticks(page: Page, bar: Bar, ticks: Sequence[Text]) -> tuple[list[float], list[float]]:
     """Positions along the bar, from 0 to 1, and the values there."""
     positions = np.array([bar.position_of(*tick.box.centre) for tick in ticks])
-    values = np.array([label.value if (label := parse_label(tick)) else np.nan for tick in ticks])
-    if ends := _line_through(positions, values):
+    # One careful reading guards against a slip that skimming makes in every tick, such as a missed point.
+    middle = [ticks[len(ticks) // 2]]
+    confirmed = abs(_values(middle)) == abs(_values(page.read_with_care(middle)))
+    ends = _line_through(positions, _values(ticks)) if confirmed.all() else None
+    if ends := ends or _line_through(positions, _values(ticks := page.read_with_care(ticks))):
         return [0.0, 1.0], ends
     spacing = np.diff(positions)
     if len(ticks) > MIN_TICKS and spacing.max() < _MAX_UNEVENNESS * spacing.min():
         # An equalised picture can have evenly spaced ticks with uneven values, from one end of the bar to the other.
         if max(positions[0], 1 - positions[-1]) < spacing.min() / 4:
-            agreed = [agreed_label(rgb, tick, bar).value for tick in ticks]
+            agreed = [agreed_label(page.rgb, tick, bar).value for tick in ticks]
             if (np.diff(agreed) > 0).all():
                 return [0.0, *positions[1:-1].tolist(), 1.0], agreed
-        elif series := _round_series([possible_values(rgb, tick, bar) for tick in ticks]):
+        elif series := _round_series([possible_values(page.rgb, tick, bar) for tick in ticks]):
             return [0.0, 1.0], _ends(positions, np.array(series))
     raise ScaleError("its ticks do not agree with each other")
+
+
+def _values(ticks: Sequence[Text]) -> NDArray[np.float64]:
+    return np.array([label.value if (label := parse_label(tick)) else np.nan for tick in ticks])
 
 
 def _line_through(positions: NDArray[np.float64], values: NDArray[np.float64]) -> list[float] | None:
