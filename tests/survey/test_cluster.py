@@ -19,6 +19,7 @@ from thermovolt.records.errors import InputError
 from thermovolt.report.pictures import PHOTO, render_pictures
 from thermovolt.store.store import Store
 from thermovolt.survey import cluster
+from thermovolt.survey.measuring import Job
 
 
 def start_cluster(workers):
@@ -35,6 +36,11 @@ def start_cluster(workers):
 def scheduler():
     with start_cluster(2) as running:
         yield running.scheduler
+
+
+@pytest.fixture(autouse=True)
+def _short_patience(monkeypatch):
+    monkeypatch.setattr(cluster, "WORKER_BACK_WITHIN_S", 60)
 
 
 @pytest.fixture
@@ -142,3 +148,18 @@ def test_a_scheduler_that_goes_ends_the_run_with_a_message(card, out, monkeypatc
         threading.Thread(target=close_when_given_work, args=(doomed,), daemon=True).start()
         run = run_command("inspect", card, "--out", out, "--cluster", doomed.scheduler_address, "--workers", 1)
     assert (run.exit_code, "lost the connection to the cluster" in run.output) == (1, True)
+
+
+def test_a_cluster_that_stays_without_workers_ends_the_run_with_a_message(card, out, monkeypatch):
+    monkeypatch.setattr(cluster, "WORKER_BACK_WITHIN_S", 0.5)
+    with start_cluster(0) as idle:
+        run = run_command("inspect", card, "--out", out, "--cluster", idle.scheduler_address, "--workers", 1)
+    assert (run.exit_code, "the cluster has had no worker" in run.output) == (1, True)
+
+
+def test_closing_abandons_the_jobs_that_wait_for_a_worker(card):
+    with start_cluster(0) as idle:
+        executor = cluster.Cluster(idle.scheduler_address, OTSU).start(2)
+        waiting = [executor.submit(print, Job(number, str(card / "cut.jpg"), False)) for number in range(12)]
+        executor.shutdown(cancel_futures=True)
+    assert all(job.cancelled() or isinstance(job.exception(timeout=0), OSError) for job in waiting)

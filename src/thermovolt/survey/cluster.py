@@ -1,8 +1,11 @@
 """Running a survey's jobs on a Dask cluster, whose workers need not see the files."""
 
 import tempfile
+import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, CancelledError, Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
@@ -24,7 +27,10 @@ from thermovolt.survey.workers import IN_FLIGHT_PER_WORKER, Work, use_one_thread
 _Result = TypeVar("_Result")
 
 CONNECT_WITHIN_S = 30
-_LOST = "lost the connection to the cluster. What was done is kept: run the same command to go on"
+WORKER_BACK_WITHIN_S = 600
+_LOOK_EVERY_S = 1
+_ANSWER_WITHIN_S = 300
+_GO_ON = "What was done is kept: run the same command to go on"
 
 
 @dataclass(frozen=True)
@@ -70,18 +76,25 @@ class _SetUp:
 
 
 class _Dispatcher(ThreadPoolExecutor):
-    """Each thread sees one job through the cluster. Dask itself gives a dead worker's jobs to another."""
+    """Each thread sees one job through the cluster. Dask itself gives a dead worker's jobs to another.
+
+    Every call to Dask has a time limit, since one without never returns if the client's loop stops meanwhile.
+    """
 
     def __init__(self, client: Any, workers: int, set_up: _SetUp) -> None:
         super().__init__(workers * IN_FLIGHT_PER_WORKER)
         self._client, self._set_up = client, set_up
+        self._is_closing, self._looking = threading.Event(), threading.Lock()
+        self._worker_seen = self._looked = time.monotonic()
 
     def submit(self, work: Work, job: Job) -> Future[Outcome]:  # type: ignore[override]
         return super().submit(self._dispatch, work, job)
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-        self._client.close()
+        """Abandons the jobs in flight. The client closes last, when no thread is using it."""
+        self._is_closing.set()
         super().shutdown(wait, cancel_futures=cancel_futures)
+        self._client.close()
 
     def _dispatch(self, work: Work, job: Job) -> Outcome:
         if outcome := self._call(partial(_run_if_shared, self._set_up, work, job, stamp_of(job.path))):
@@ -97,14 +110,34 @@ class _Dispatcher(ThreadPoolExecutor):
 
     def _call(self, task: Callable[[], _Result]) -> _Result:
         try:
-            outcome: _Result = self._client.submit(task, key=f"thermovolt-{uuid4().hex}").result()
+            future = self._client.submit(task, key=f"thermovolt-{uuid4().hex}")
+            self._wait_for(future)
+            outcome: _Result = future.result(timeout=_ANSWER_WITHIN_S)
         except KilledWorker as error:
             raise BrokenExecutor from error
         except Exception as error:
-            if isinstance(error, CancelledError) or self._client.status != "running":
-                raise OSError(_LOST) from error
+            if isinstance(error, CancelledError | TimeoutError) or self._client.status != "running":
+                raise OSError(f"lost the connection to the cluster. {_GO_ON}") from error
             raise
         return outcome
+
+    def _wait_for(self, future: Any) -> None:
+        while not future.done():
+            if self._is_closing.is_set():
+                raise CancelledError
+            self._check_for_workers()
+            with suppress(TimeoutError):
+                future.exception(timeout=_LOOK_EVERY_S)
+
+    def _check_for_workers(self) -> None:
+        """One thread asks for all."""
+        with self._looking:
+            if (now := time.monotonic()) - self._looked >= _LOOK_EVERY_S:
+                self._looked = now
+                if self._client.nthreads(callback_timeout=_ANSWER_WITHIN_S):
+                    self._worker_seen = now
+            if self._looked - self._worker_seen > WORKER_BACK_WITHIN_S:
+                raise OSError(f"the cluster has had no worker for {WORKER_BACK_WITHIN_S:g} s. {_GO_ON}")
 
 
 def _content(path: Path) -> bytes:
