@@ -91,8 +91,9 @@ def test_dji_emissivity():
 
 @pytest.mark.parametrize(("given_m", "used_m"), [(2, 2), (5, 5), (25, 5)])
 def test_dji_reports_the_distance_that_its_table_reaches(given_m, used_m):
-    """As on the M2EA, the table stops changing at 5 m, which is its 40th column."""
-    table = np.tile(np.interp(np.arange(64), (0, 39), (16384, 12288)), (56, 1)).astype("<u2").tobytes()
+    """As on the M2EA, the table stops changing at 5 m, which is its 40th column, and ends within its 25th row."""
+    cells = np.tile(np.interp(np.arange(64), (0, 39), (16384, 12288)), 56).astype("<u2")
+    table = cells[: 24 * 64 + 54].tobytes().ljust(cells.nbytes, b"\xff")
     thermogram = read(build.dji(table=table), distance_m=given_m)
     assert thermogram.capture.scene.distance_m == used_m
     assert (abs(thermogram.celsius - SCENE_C).max() < 0.05) == (used_m == 5)

@@ -79,6 +79,14 @@ def test_an_uncertain_unit_is_asked_for(write, unit, values):
     assert (told.capture.notes, told.capture.doubts) == ((), ())
 
 
+def test_fahrenheit_under_a_cold_sky_is_asked_about():
+    scene = FAHRENHEIT.copy()
+    scene[:, : 2 * scene.shape[1] // 3] -= 60
+    assert np.median(scene) < 50
+    assert "could be Fahrenheit" in read(table(scene)).capture.doubts[0]
+    assert read(table(scene), unit="F").capture.doubts == read(table(SCENE_C)).capture.doubts == ()
+
+
 def test_a_warm_float_tiff_is_celsius_by_convention():
     thermogram = read(tiff((SCENE_C + 45).astype(np.float32)))
     assert_allclose(thermogram.celsius, SCENE_C + 45, atol=0.001)

@@ -24,6 +24,8 @@ _KELVIN_FROM = 200
 """A median above this could be kelvin as well as Celsius."""
 _FAHRENHEIT_FROM = 50
 """A median above this is hotter than any air in Celsius, and an ordinary day in Fahrenheit."""
+_WARM_PART = 0.95
+"""The quantile that stands for the structure, where the median is cold sky."""
 _CONVENTION_FAHRENHEIT_FROM = 80
 """The same where Celsius is the format's convention: a camera's high range can lift a whole scene by tens of kelvin."""
 _STRETCHED_RANGES = ((0, 100), (0, 255))
@@ -31,6 +33,7 @@ _STANDARDISED_WITHIN = 0.01
 _UNRELATED_COLUMNS_STEP = 5
 _UNRELATED_COLUMNS_RATIO = 10
 _ASSUMED = "The file states no unit, so Celsius was assumed; if that is wrong, give --input-unit."
+_MAY_BE_FAHRENHEIT = "It was graded as Celsius, but could be Fahrenheit under a cold sky; say which with --input-unit."
 
 
 def interpret(
@@ -51,7 +54,8 @@ def interpret(
         intact(values)
     if stated == "radiance":
         return relative(values, capture, "it states that its numbers are radiance; export temperatures")
-    typical, are_whole = _typical(values)
+    held = _sample(values)
+    typical, are_whole = float(held[held.size // 2]), bool((held == np.rint(held)).all())
     unit = None if stated == "counts" else stated or options.unit
     if stated == "counts" or typical >= _COUNTS_FROM or (are_whole and unit is None):
         if options.kelvin_per_count is not None:
@@ -64,6 +68,8 @@ def interpret(
             return relative(values, capture, "its numbers were rescaled to a fixed range; export temperatures")
         if typical >= (_CONVENTION_FAHRENHEIT_FROM if is_celsius_by_convention else _FAHRENHEIT_FROM):
             return _asking_for_unit(values, capture, typical)
+        if held[int(held.size * _WARM_PART)] >= _FAHRENHEIT_FROM and not is_celsius_by_convention:
+            capture = with_doubt(capture, _MAY_BE_FAHRENHEIT)
         capture = with_note(capture, _ASSUMED)
     elif options.unit not in (None, unit):
         capture = with_note(capture, f"The unit {options.unit} was not applied: the file states {unit}.")
@@ -103,12 +109,12 @@ def _is_rescaled(values: NDArray[Any], typical: float) -> bool:
     return bool(abs(typical) <= 1 and max(abs(np.nanmean(values)), abs(np.nanstd(values) - 1)) < _STANDARDISED_WITHIN)
 
 
-def _typical(values: NDArray[Any]) -> tuple[float, bool]:
-    """The median of the pixels that hold something, and whether they are whole numbers."""
+def _sample(values: NDArray[Any]) -> NDArray[Any]:
+    """Some of the pixels that hold something, in rising order."""
     rows, columns = values.shape
     for sample in (values[:: rows // _SAMPLE_SIDE + 1, :: columns // _SAMPLE_SIDE + 1], values):
         # Zero and very negative numbers are what mosaics and masks are padded with.
         held = sample[np.isfinite(sample) & (sample > -ZERO_C_IN_K) & (sample != 0)]
         if held.size:
-            return float(np.partition(held, held.size // 2)[held.size // 2]), bool((held == np.rint(held)).all())
+            return np.sort(held)
     raise ReadError("no pixel of this file has a value")

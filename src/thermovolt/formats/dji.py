@@ -159,6 +159,9 @@ def _transmissions(table: bytes, version: int | None, distance_m: float) -> tupl
     else:
         targets_k = _steps((248.15, 823.15, 25), (873.15, 1873.15, 50))
     cells = grid(table, 0 if version is None else 256, "<u2", len(targets_k), len(distances_m))
+    # A table for fewer temperatures ends in erased flash, which would be a transmission of 4.
+    is_filled = (cells <= _TABLE_ONE).all(axis=1)
+    targets_k, cells = targets_k[is_filled], cells[is_filled]
     changes = np.flatnonzero((cells != cells[:, -1:]).any(axis=0))
     if changes.size:
         distance_m = min(distance_m, round(float(distances_m[changes[-1] + 1]), 2))
