@@ -223,6 +223,10 @@ def test_reading_options_take_units(card, out):
     [
         (["--ambient", "68"], "68 °C is impossible; if it is in °F, write 68F"),
         (["--ambient", "68", "--fahrenheit"], "write 68F or 68C"),
+        (["--ambient", "20", "--fahrenheit"], "write 20F or 20C"),
+        (["--reflected", "0", "--fahrenheit"], "write 0F or 0C"),
+        (["--scale", "20", "60", "--fahrenheit"], "write 20 60F or 20 60C"),
+        (["--scale", "68", "140", "--input-unit", "F"], "write 68 140F or 68 140C"),
         (["--reflected", "50", "--fahrenheit"], "write 50F or 50C"),
         (["--ambient", "20mph"], "is in 'mph'"),
         (["--load", "400A"], "give currents in a context sheet"),

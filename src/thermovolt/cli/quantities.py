@@ -4,7 +4,7 @@ from typing import overload
 
 from thermovolt.records.errors import InputError
 
-_FREEZING_F = 32
+_UNIT_SIGNS = "CFK℃℉"
 
 
 @overload
@@ -27,14 +27,19 @@ def quantity(option: str, typed: str | None, like: str) -> float | None:
 
 
 def air_temperature_c(option: str, typed: str | None, shows_fahrenheit: bool) -> float | None:
-    """A bare number is Celsius. Beside results in Fahrenheit, one that is likelier to be Fahrenheit is refused."""
+    """A bare number is Celsius, and is refused beside results in Fahrenheit."""
     celsius = quantity(option, typed, "ambient_c")
-    if shows_fahrenheit and typed and celsius and celsius >= _FREEZING_F and typed.strip()[-1].isdigit():
-        raise InputError(f"{option} {typed} could be in either unit; write {typed}F or {typed}C")
+    if shows_fahrenheit and typed:
+        _demand_unit(option, typed)
     return celsius
 
 
-def range_c(option: str, typed: tuple[str, str] | None) -> tuple[float, float] | None:
+def _demand_unit(option: str, typed: str) -> None:
+    if not any(letter in typed.upper() for letter in _UNIT_SIGNS):
+        raise InputError(f"{option} {typed} could be in either unit; write {typed}F or {typed}C")
+
+
+def range_c(option: str, typed: tuple[str, str] | None, shows_fahrenheit: bool) -> tuple[float, float] | None:
     """A unit after the second number alone holds for both."""
     if typed is None:
         return None
@@ -42,6 +47,8 @@ def range_c(option: str, typed: tuple[str, str] | None) -> tuple[float, float] |
     if low.strip()[-1:].isdigit():
         low += high.lstrip("+-0123456789., ")
     low_c, high_c = quantity(option, low, "ambient_c"), quantity(option, high, "ambient_c")
+    if shows_fahrenheit:
+        _demand_unit(option, " ".join(typed))
     if not low_c < high_c:
         raise InputError(f"{option} must be LOW then HIGH")
     return low_c, high_c

@@ -69,7 +69,7 @@ class ReadingOptions:
             window_c=air_temperature_c("--window-temperature", self.window_temperature, shows_fahrenheit),
             unit=self.input_unit and self.input_unit.value,
             kelvin_per_count=self.kelvin_per_count,
-            scale_c=range_c("--scale", self.scale),
+            scale_c=range_c("--scale", self.scale, shows_fahrenheit or self.input_unit is UnitChoice.F),
             bar=self.bar,
             palette=self.palette,
             grey_method=self.grey_method and self.grey_method.value,

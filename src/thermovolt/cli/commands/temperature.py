@@ -55,7 +55,7 @@ def temperature(
     from thermovolt.reading import read
 
     options = reading.checked(shows_fahrenheit=fahrenheit)
-    span_c = range_c("--export-range", export_range)
+    span_c = range_c("--export-range", export_range, fahrenheit)
     request = Request(options, box, point, otsu, export or [], export_palette, span_c, grey_table)
     check(files, request)
 
