@@ -14,6 +14,7 @@ from pydantic import JsonValue, ValidationError
 
 from thermovolt.records.base import FloatArray, Record
 from thermovolt.records.errors import InputError
+from thermovolt.records.problems import worded
 
 Task = Literal["segmenter", "heating", "classifier", "screens", "lines"]
 Device = Literal["cpu", "cuda"]
@@ -37,7 +38,7 @@ class ModelDescription(Record):
         try:
             return record.model_validate(self.settings)
         except ValidationError as error:
-            raise InputError(f"this thermovolt cannot run the {self.task} model's settings: {error}") from error
+            raise InputError(f"this thermovolt cannot run the {self.task} model's settings: {worded(error)}") from None
 
 
 def shipped_folder(task: Task) -> Path:
@@ -55,7 +56,8 @@ def describe(folder: Path, task: Task | None = None) -> ModelDescription:
             f"{folder} is not a model folder: cannot read {DESCRIPTION_FILE} ({error.strerror})"
         ) from error
     except ValidationError as error:
-        raise InputError(f"{folder / DESCRIPTION_FILE} is damaged, or from a newer thermovolt: {error}") from error
+        cause = worded(error)
+        raise InputError(f"{folder / DESCRIPTION_FILE} is damaged, or from a newer thermovolt: {cause}") from None
     if task and description.task != task:
         raise InputError(f"{folder} holds a {description.task} model, not a {task} model")
     return description

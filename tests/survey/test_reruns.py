@@ -229,6 +229,7 @@ def test_reading_options_take_units(card, out):
         (["--scale", "68", "140", "--input-unit", "F"], "write 68 140F or 68 140C"),
         (["--reflected", "50", "--fahrenheit"], "write 50F or 50C"),
         (["--ambient", "20mph"], "is in 'mph'"),
+        (["--load", "400"], "400 % of the rating is impossible"),
         (["--load", "400A"], "give currents in a context sheet"),
         (["--add", "--replace"], "either --add or --replace"),
     ],

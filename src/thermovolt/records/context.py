@@ -7,7 +7,9 @@ from thermovolt.records.equipment import FAMILY_OF_KIND, kind_named
 from thermovolt.records.errors import InputError
 
 HOTTEST_AMBIENT_C = 60
-"""Above the hottest air on record. Stored surveys may hold more, so only what is newly given is held to it."""
+"""Above the hottest air on record."""
+HIGHEST_LOAD_PCT = 200
+"""Above the emergency loading of any transformer."""
 _OTHER_NAMES = {
     "ct": "current_transformer",
     **dict.fromkeys(("vt", "pt", "cvt"), "voltage_transformer"),
@@ -51,7 +53,12 @@ class Context(Record):
         return None if self.load_pct is None else self.load_pct / 100
 
     def check(self) -> None:
-        """Raise InputError for an ambient that can only be in another unit."""
+        """Raise InputError for a value that can only be in another unit. Stored surveys may hold such values."""
+        if self.load_pct is not None and self.load_pct > HIGHEST_LOAD_PCT:
+            raise InputError(
+                f"a load of {self.load_pct:g} % of the rating is impossible; if it is in amperes, give it with the"
+                " rating in a context sheet"
+            )
         if self.ambient_c is not None and self.ambient_c > HOTTEST_AMBIENT_C:
             raise InputError(
                 f"an ambient of {self.ambient_c:g} °C is impossible; if it is in °F, write {self.ambient_c:g}F"
