@@ -91,7 +91,7 @@ def test_settings_are_kept_shown_changed_and_cleared(card, out):
     again = run_command("inspect", card, "--out", out)
     assert results(out) == first
     assert all(words in again.output for words in ("NETA", "context c.csv", "emissivity 0.5", "2 files unchanged"))
-    assert "Changed" not in again.output
+    assert ("Changed" in again.output, "edited" in again.output) == (False, False)
 
     cleared = run_command("inspect", card, "--out", out, "--clear", "emissivity", "--workers", 1)
     assert "Changed: emissivity from 0.5 to its default\nThat took measuring 2 files" in cleared.output
@@ -99,6 +99,7 @@ def test_settings_are_kept_shown_changed_and_cleared(card, out):
     assert results(out)["standards"] == first["standards"]
 
     sheet.write_text("Folder,Asset,Load (%)\nbay1,DS 1,60\n")
+    assert "c.csv was edited, and the survey uses its earlier copy" in inspect(card, "--out", out).output
     assert "context c.csv has changed" in inspect(card, "--out", out, "--context", sheet).output
     assert "Settings: standard DL/T 664-2016, segmenter otsu\n" in inspect(card, "--out", out, "--clear", "all").output
     assert results(out)["images"][0]["context"]["asset"] is None

@@ -1,15 +1,19 @@
 """A survey as a whole: its totals and history, and what it lacks."""
 
 from importlib.metadata import version
+from pathlib import Path
 
 from thermovolt.context.book import ContextBook
 from thermovolt.context.checks import Shot, check_against
+from thermovolt.context.reader import read_context_sheet
 from thermovolt.grading.rules import Rulebook
 from thermovolt.names import ASSET_JOINER, Assets
 from thermovolt.records.context import Context
+from thermovolt.records.errors import InputError
 from thermovolt.records.results import Overview
 from thermovolt.store.store import Store
 from thermovolt.survey.history import history_of
+from thermovolt.survey.plan import SurveyPlan
 
 
 def overview_of(store: Store) -> Overview:
@@ -31,7 +35,17 @@ def context_problems(store: Store) -> list[str]:
         Shot(image.file, image.path, image.taken, Context(bay=image.bay, asset=image.asset, phase=image.phase))
         for image in images
     ]
-    return check_against(book, shots)
+    edited = (sheet for sheet in SurveyPlan.of(store).origins.inputs() if _now_differs(sheet, book))
+    unread = [f"{sheet.name} was edited, and the survey uses its earlier copy; give it again" for sheet in edited]
+    return unread + check_against(book, shots)
+
+
+def _now_differs(sheet: Path, book: ContextBook) -> bool:
+    """It is not taken unasked, since it may by now describe the next job."""
+    try:
+        return sheet.is_file() and read_context_sheet(sheet).rows != book.rows
+    except InputError:
+        return True
 
 
 def _not_inspected(store: Store) -> tuple[Context, ...]:
