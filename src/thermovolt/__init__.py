@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from thermovolt.library.image import inspect as inspect
+    from thermovolt.library.site import teach_site as teach_site
     from thermovolt.library.survey import Survey as Survey
     from thermovolt.library.survey import SurveyRun as SurveyRun
     from thermovolt.library.survey import inspect_survey as inspect_survey
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from thermovolt.records.corrections import AddFinding as AddFinding
     from thermovolt.records.corrections import AddMark as AddMark
     from thermovolt.records.corrections import AssignContext as AssignContext
+    from thermovolt.records.corrections import ChooseView as ChooseView
     from thermovolt.records.corrections import ConfirmOutlines as ConfirmOutlines
     from thermovolt.records.corrections import Correction as Correction
     from thermovolt.records.corrections import Decide as Decide
@@ -43,6 +45,7 @@ if TYPE_CHECKING:
     from thermovolt.records.thermogram import Mark as Mark
     from thermovolt.records.thermogram import SceneParameters as SceneParameters
     from thermovolt.records.thermogram import Thermogram as Thermogram
+    from thermovolt.records.views import View as View
     from thermovolt.report.options import ReportOptions as ReportOptions
     from thermovolt.report.options import SurveyDetails as SurveyDetails
     from thermovolt.report.writing import Written as Written
@@ -53,6 +56,7 @@ if TYPE_CHECKING:
 
 _NAMES_BY_HOME = {
     "library.image": ("inspect",),
+    "library.site": ("teach_site",),
     "library.survey": ("Survey", "SurveyRun", "inspect_survey", "open_survey"),
     "reading": ("read", "read_frames"),
     "records.context": ("Context",),
@@ -61,6 +65,7 @@ _NAMES_BY_HOME = {
         "AddFinding",
         "AddMark",
         "AssignContext",
+        "ChooseView",
         "ConfirmOutlines",
         "Correction",
         "Decide",
@@ -78,6 +83,7 @@ _NAMES_BY_HOME = {
     "records.read_options": ("PictureOptions", "ReadOptions"),
     "records.results": ("Counts", "Overview"),
     "records.thermogram": ("Mark", "SceneParameters", "Thermogram"),
+    "records.views": ("View",),
     "report.options": ("ReportOptions", "SurveyDetails"),
     "report.writing": ("Written",),
     "store.store": ("FindingRow", "ImageRow"),

@@ -4,7 +4,7 @@ Measuring is slow and needs the image. Grading is instant and needs only the mea
 """
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from importlib.metadata import version
@@ -36,6 +36,12 @@ from thermovolt.records.read_options import ReadOptions
 from thermovolt.records.thermogram import Mark, Thermogram, summarise
 
 
+class SiteSetting(Record):
+    folder: Path
+    revision: str
+    """Of what it had been taught when it was chosen."""
+
+
 class MeasureSettings(Record):
     """All that a measurement depends on, besides the file."""
 
@@ -45,6 +51,7 @@ class MeasureSettings(Record):
     min_score: float = Field(default=DEFAULT_MIN_SCORE, ge=0, le=1)
     segmenter_model: Path | None = None
     heating_model: Path | None = None
+    site: SiteSetting | None = None
     device: Device = "cpu"
 
     def model_files(self) -> list[Path]:
@@ -56,7 +63,8 @@ class MeasureSettings(Record):
 
     def fingerprint(self) -> str:
         """Changes with the settings, the content of the models and the release, but not with where they run."""
-        settings = self.model_dump_json(exclude={"segmenter_model", "heating_model", "device"})
+        settings = self.model_dump_json(exclude={"segmenter_model", "heating_model", "site", "device"})
+        settings += f" site {self.site.revision}" if self.site else ""
         digest = hashlib.sha256(f"{version('thermovolt')} {settings}".encode())
         for path in self.model_files():
             digest.update(path.read_bytes())
@@ -92,8 +100,8 @@ class Instruments:
             self._segmenter.load()
         self.heating.load()
 
-    def measure(self, thermogram: Thermogram) -> Measurement:
-        return examine(thermogram, self._outline(thermogram), self.heating)
+    def measure(self, thermogram: Thermogram, equipment: Sequence[Equipment] | None = None) -> Measurement:
+        return examine(thermogram, self.outline(thermogram) if equipment is None else equipment, self.heating)
 
     def with_insulation(self, thermogram: Thermogram, equipment: Sequence[Equipment]) -> list[Equipment]:
         """The equipment, with the sheds found on any column that a person drew."""
@@ -111,10 +119,14 @@ class Instruments:
             for item in equipment
         ]
 
-    def _outline(self, thermogram: Thermogram) -> tuple[Equipment, ...]:
+    def outline(self, thermogram: Thermogram) -> tuple[Equipment, ...]:
         if self.settings.segmenter == "otsu":
             return outline_by_otsu(thermogram)
         return self._segmenter.outline(thermogram, self.settings.min_score)
+
+
+Judge = Callable[[Thermogram, Instruments, Context, Rulebook | None], Inspection]
+"""Measures and grades in a way of its own."""
 
 
 def instruments_for(settings: MeasureSettings) -> Instruments:
@@ -133,6 +145,7 @@ def inspect(
     *,
     settings: MeasureSettings | None = None,
     rulebook: Rulebook | None = None,
+    judge: Judge | None = None,
 ) -> Inspection:
     """Inspect a thermogram, a file (of a sequence, its first frame) or an array of Celsius temperatures.
 
@@ -144,7 +157,11 @@ def inspect(
         thermogram = checked_as_celsius(Thermogram.from_celsius(image))
     else:
         thermogram = image if isinstance(image, Thermogram) else read(image, settings.reading)
-    inspection = grade_image(instruments_for(settings).measure(thermogram), known, rulebook)
+    instruments = instruments_for(settings)
+    if judge:
+        inspection = judge(thermogram, instruments, known, rulebook)
+    else:
+        inspection = grade_image(instruments.measure(thermogram), known, rulebook)
     name = Path(image).name if isinstance(image, str | PathLike) else ""
     return inspection.model_copy(update={"file": name, "marks": read_camera_marks(thermogram)})
 

@@ -1,45 +1,74 @@
+import numpy as np
 import pytest
 
-from tests.grading.suspects import measurement, suspect
+from tests.site.yard import Yard, hottest, moved, scene
 from tests.survey.cards import save, stored, survey
 from thermovolt import Settings, inspect_survey, open_survey
 from thermovolt.context.book import ContextBook, ContextRow
-from thermovolt.grading.image import grade_image
 from thermovolt.records.context import Context
 from thermovolt.store.store import Store
-from thermovolt.survey.history import history_of, observe, trace
+from thermovolt.survey.history import history_of
 
 YEAR_S = 365 * 86_400
 
 
-def seen(survey_id, *suspects, **context):
-    inspection = grade_image(measurement(*suspects), Context(asset="DS 1", ambient_c=25, **context))
-    return observe([inspection], survey_id, survey_id)
+@pytest.fixture
+def yard(tmp_path):
+    """Each survey is compared with the one before, and all its images are of one asset."""
+    return Yard(tmp_path, has_site=False)
+
+
+def changes(results):
+    (history,) = results["history"]
+    found = [finding["change"] for image in results["images"] for finding in image["findings"]]
+    return found, history["change"], history["reason"]
 
 
 @pytest.mark.parametrize(
-    ("before", "now", "change"),
+    ("before", "now", "expected"),
     [
-        ([], [suspect(60, 30)], "new"),
-        ([suspect(60, 30)], [suspect(60, 30), suspect(60, 30, part="conductor", x=90)], "new"),
-        ([suspect(60, 30)], [suspect(120, 30)], "worse"),
-        ([suspect(60, 30)], [suspect(75, 30)], "worse"),
-        ([suspect(60, 30)], [suspect(63, 30)], "unchanged"),
-        ([suspect(60, 30)], [suspect(42, 30)], "better"),
-        ([suspect(60, 30)], [], "repaired"),
-        ([], [], "unchanged"),
+        ((0, None), (30, None), (["new"], "new", None)),
+        ((30, None), (60, None), (["worse"], "worse", None)),
+        ((30, None), (32, None), (["unchanged"], "unchanged", None)),
+        ((60, None), (30, None), (["better"], "better", None)),
+        ((30, None), (0, None), ([], "repaired", None)),
+        ((0, None), (0, None), ([], "unchanged", None)),
+        ((60, 90), (30, 60), (["unchanged"], "unchanged", None)),
+        ((30, 90), (30, 50), (["worse"], "worse", None)),
+        ((60, 90), (20, None), ([None], "not_judged", "not_comparable")),
+        ((30, 90), (0, 35), ([], "not_judged", "low_load")),
     ],
 )
-def test_changes(before, now, change):
-    (history,) = trace(seen("first", *before), seen("second", *now))
-    assert history.change == change
+def test_a_reframed_fault_is_compared_at_equal_load(yard, before, now, expected):
+    yard.visit(scene(before[0]), load_pct=before[1])
+    assert changes(yard.visit(moved(scene(now[0]), 14, -6, zoom=1.1), load_pct=now[1])) == expected
 
 
-def test_a_survey_that_could_not_judge_neither_repairs_nor_resets():
-    faulty, idle = seen("first", suspect(60, 30)), seen("second", load_pct=5)
-    assert trace(faulty, idle)[0].change == "not_judged"
-    assert trace(faulty, [])[0].change == "not_inspected"
-    assert trace([*faulty, *idle], seen("third", suspect(60, 30)))[0].change == "unchanged"
+def test_the_same_files_are_unchanged_whatever_else_their_asset_has(yard):
+    images = scene(20), scene(90, seed=6)
+    yard.visit(*images)
+    assert changes(yard.visit(*images)) == (["unchanged"] * 2, "unchanged", None)
+
+
+def test_a_fault_out_of_the_frame_is_not_seen_until_its_place_is(yard):
+    yard.visit(scene(30))
+    cropped = np.ascontiguousarray(scene(30)[hottest(scene(30))[1] + 12 :])
+    assert changes(yard.visit(cropped)) == ([], "not_judged", "not_seen")
+    assert "Not seen" in (yard.out / "report.html").read_text(encoding="utf-8")
+    assert changes(yard.visit(scene(0, seed=6))) == ([], "not_judged", "not_seen")
+    assert changes(yard.visit(scene(0))) == ([], "repaired", None)
+
+
+def test_another_side_is_matched_by_name_but_never_called_better(yard):
+    yard.visit(scene(60))
+    assert changes(yard.visit(scene(30, seed=6))) == ([None], "not_judged", "not_comparable")
+
+
+def test_images_need_no_names_to_be_compared(yard):
+    yard.visit(scene(30), scene(0, seed=6), asset=None)
+    results = yard.visit(scene(30, seed=6), moved(scene(60), 9, 5), scene(30, seed=7), asset=None)
+    assert [image["findings"][0]["change"] for image in results["images"]] == ["new", "worse", None]
+    assert "Today, on the same scale" in (yard.out / "report.html").read_text(encoding="utf-8")
 
 
 def test_history_passes_from_survey_to_survey(tmp_path):

@@ -1,3 +1,5 @@
+import json
+
 import cv2
 import numpy as np
 import pytest
@@ -6,6 +8,7 @@ from tests.formats import build
 from tests.survey.cards import stored
 from tests.watch.site import CRITICAL_K, MINOR_K, SERIOUS_K, noisy, shot, view
 from thermovolt.context.book import ContextBook, ContextRow
+from thermovolt.grading import image as grading
 from thermovolt.records.context import Context
 from thermovolt.store.store import Store
 
@@ -14,6 +17,11 @@ from thermovolt.store.store import Store
     ("faults_k", "expected"),
     [
         ([0, SERIOUS_K, SERIOUS_K, 0, 0, 0, SERIOUS_K], []),
+        ([0, CRITICAL_K], [("raised", 2, "critical")]),
+        (
+            [30, 30, 30, 33, 41, 42, 42, 55, 55],
+            [("raised", 3, "serious"), ("worsened", 6, "serious"), ("worsened", 9, "serious")],
+        ),
         ([MINOR_K] * 6, [("raised", 3, "minor")]),
         ([MINOR_K, 0, MINOR_K, 0, MINOR_K, 0, 0, MINOR_K], [("raised", 5, "minor")]),
         ([MINOR_K, CRITICAL_K], [("raised", 2, "critical")]),
@@ -23,7 +31,7 @@ from thermovolt.store.store import Store
         ),
         ([SERIOUS_K] * 3 + [0] * 6, [("raised", 3, "serious"), ("cleared", 8, "serious")]),
     ],
-    ids=["passing", "steady", "flickering", "sudden", "worsening", "repaired"],
+    ids=["passing", "critical", "climbing", "steady", "flickering", "sudden", "worsening", "repaired"],
 )
 def test_when_an_alarm_fires(site, faults_k, expected):
     for fault_k in faults_k:  # With a restart between any two frames.
@@ -120,3 +128,68 @@ def test_a_frame_is_compared_with_the_latest_of_the_other_phases(site, monkeypat
     assert compared[-2:] == [["A/3.npy", "B/4.npy"], ["A/3.npy", "B/4.npy", "C/5.npy"]]
     with Store(site.out) as store:
         assert store.counts().healthy == 5
+
+
+def test_an_alarm_stays_while_its_place_is_hot_or_out_of_sight(site, monkeypatch):
+    site.shoot(*[SERIOUS_K] * 3)
+    assert site.run() == [("raised", "3.npy")]
+    row, column = np.unravel_index(view(SERIOUS_K).argmax(), view().shape)
+    covered = view().copy()
+    covered[max(row - 25, 0) : row + 25, column - 25 : column + 25] = view().min()
+    for _ in range(5):
+        site.save(shot(covered))
+    assert site.run() == []
+    with monkeypatch.context() as patch:  # As when every phase has grown as hot.
+        patch.setattr("thermovolt.grading.image.suspects_of", lambda *_: [])
+        site.shoot(*[SERIOUS_K] * 5)
+        assert site.run() == []
+        assert stored(site.out)["13.npy"].verdict == "healthy"
+    site.shoot(*[0] * 5)
+    assert site.run() == [("cleared", "18.npy")]
+
+
+def test_an_alarm_outlasts_a_change_of_kind(site, monkeypatch):
+    site.shoot(*[SERIOUS_K] * 3)
+    site.run()
+    suspects_of = grading.suspects_of
+    update = {"heating": "voltage", "part": "insulation", "pattern": "local_spot"}
+    monkeypatch.setattr(
+        grading, "suspects_of", lambda *all: [each.model_copy(update=update) for each in suspects_of(*all)]
+    )
+    site.shoot(*[SERIOUS_K] * 6)
+    assert {event for event, _ in site.run()} <= {"worsened"}
+    assert stored(site.out)["9.npy"].findings[0].heating == "voltage"
+
+
+@pytest.mark.parametrize(("seed", "kind"), [(5, "arrester"), (6, "disconnector")])
+def test_a_preset_that_slips_is_missing_its_target(site, seed, kind):
+    site.shoot(0, 0, 0)
+    for _ in range(3):
+        site.save(shot(view(0, seed, kind)))
+    site.shoot(0)
+    assert site.run() == [("target_missing", "4.npy"), ("restored", "7.npy")]
+    assert [image.verdict for image in stored(site.out).values()] == ["healthy"] * 3 + ["not_judged"] * 3 + ["healthy"]
+    site.save(shot(view(0, seed, kind)))
+    assert site.run(relearn=True) == []
+
+
+def test_an_alarm_of_format_1_is_cleared_under_its_own_id(site):
+    site.shoot(*[SERIOUS_K] * 3)
+    site.run()
+    (raised,) = site.events()
+    track = {
+        "id": raised["alarm"],
+        "heating": "current",
+        "place": [0.5, 0.3],
+        "seen": [True] * 3,
+        "severity": "serious",
+    }
+    with Store(site.out) as store:
+        old = json.dumps({"tracks": [track | {"is_raised": True}]})
+        store.database.run("INSERT INTO views SELECT NULL, source, x'00', ? FROM watched_views", old)
+        store.database.run_script(
+            "DELETE FROM watched_views; DELETE FROM rounds; DELETE FROM pictures WHERE name = 'sketch'"
+        )
+    site.shoot(SERIOUS_K, *[0] * 5)
+    assert site.run() == [("cleared", "9.npy")]
+    assert site.events()[-1]["alarm"] == raised["alarm"]

@@ -109,7 +109,7 @@ def test_what_was_reviewed_stays_with_the_twin_that_it_was_compared_with(site):
 
 def test_an_event_that_waits_for_the_webhook_stays(site, monkeypatch):
     site.save(b"")
-    monkeypatch.setattr(Webhook, "post_waiting", lambda *_: None)
+    monkeypatch.setattr(Webhook, "deliver_waiting", lambda *_: None)
     site.run(keeping=NOTHING, webhook=Webhook("http://127.0.0.1/never-called"))
     assert (rows(site, "events WHERE to_post"), kept(site)) == ([1], [1])
 

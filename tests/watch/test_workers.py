@@ -44,7 +44,7 @@ def test_a_long_sequence_is_finished_before_the_next_file(site):
 def test_cameras_that_each_overwrite_one_name_are_still_compared(site, monkeypatch):
     others = []
     monkeypatch.setattr(
-        "thermovolt.survey.regrading.compare_across_frames", lambda seen, _: others.append(len(seen) - 1) or seen
+        "thermovolt.survey.regrading.neighbours_in_bay", lambda seen: others.append(len(seen) - 1) or [[]] * len(seen)
     )
     bay = ContextBook(rows=[ContextRow(folder=x, context=Context(bay="1", phase=x)) for x in "ABC"])
     with site.watching(context=bay, workers=2) as watcher:
@@ -52,7 +52,7 @@ def test_cameras_that_each_overwrite_one_name_are_still_compared(site, monkeypat
             for phase in "ABC":
                 site.shoot(0, name=f"{phase}/latest.npy")
             watcher.look(now)
-    assert others[-3:] == [2, 2, 2]
+    assert others[-5::2] == [2, 2, 2]
 
 
 def test_a_moved_file_is_not_measured_even_under_new_settings(site, monkeypatch):

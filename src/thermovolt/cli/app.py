@@ -14,7 +14,7 @@ EXIT_WRONG_CALL = 2
 EXIT_INTERRUPTED = 130
 
 _ORDER_OF_USE = (
-    *("demo", "inspect", "serve", "report", "context", "watch"),
+    *("demo", "inspect", "serve", "report", "context", "site", "watch"),
     *("info", "temperature", "identify", "stats"),
     *("labels", "train", "evaluate", "export", "schema"),
 )
@@ -58,6 +58,8 @@ app = typer.Typer(
 )
 train = typer.Typer(help="Train a model on your own images.", no_args_is_help=True)
 evaluate = typer.Typer(help="Measure a model against labelled images.", no_args_is_help=True)
+site = typer.Typer(help="Teach a site its views, and follow its defects.", no_args_is_help=True)
+app.add_typer(site, name="site")
 app.add_typer(train, name="train")
 app.add_typer(evaluate, name="evaluate")
 

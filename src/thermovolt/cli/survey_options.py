@@ -44,6 +44,7 @@ class SurveyOptions(ReadingOptions):
     ] = None
     rules: Annotated[list[Path] | None, option("FILE", "Grade by your own rules file.")] = None
     previous: Annotated[list[Path] | None, option("DIR", "An earlier survey to compare with; repeatable.")] = None
+    site: Annotated[Path | None, option("DIR", "A site, whose taught views name the images and keep history.")] = None
     segmenter: Annotated[SegmenterChoice | None, option("network|otsu", "What outlines the equipment.")] = None
     min_score: Annotated[float | None, option("S", "The lowest equipment score kept, from 0 to 1.")] = None
     model: Annotated[list[Path] | None, option("DIR", "Your own segmenter or heating model; repeatable.")] = None
@@ -70,6 +71,7 @@ class SurveyOptions(ReadingOptions):
                 standards=tuple(self.standard or ()),
                 rules=tuple(self.rules or ()),
                 previous=tuple(self.previous or ()),
+                site=self.site,
                 reading=self.checked(shows_fahrenheit=fahrenheit),
                 segmenter=self.segmenter.value if self.segmenter else None,
                 min_score=self.min_score,

@@ -17,6 +17,8 @@ from thermovolt.context.book import ContextBook
 from thermovolt.library.survey import SurveyRun, inspect_survey
 from thermovolt.records.results import Counts
 from thermovolt.report import wording
+from thermovolt.report.content.history import asset_badge
+from thermovolt.report.content.site import site_lines
 from thermovolt.report.options import ReportOptions, remembered
 from thermovolt.report.units import Units
 from thermovolt.store.store import FindingRow, Store
@@ -123,9 +125,9 @@ def _show_survey(store: Store, run: SurveyRun) -> None:
     if book.ignored_headings:
         say(f"Context columns not used: {', '.join(book.ignored_headings)}")
     say_some("Context", context_problems(store))
-    if changes := Counter(asset.change.replace("_", " ") for asset in overview.history if asset.change):
+    if changes := Counter(asset_badge(asset).text.lower() for asset in overview.history if asset.change):
         say("Assets since the last survey: " + ", ".join(f"{count} {change}" for change, count in changes.items()))
-    for line in run_lines(run):
+    for line in (*site_lines(store), *run_lines(run)):
         say(line)
     say(_totals(counts))
     say(f"Wrote {', '.join(path.name for path in run.reports.paths)} in {store.folder}")

@@ -217,6 +217,8 @@ def _span(finding: Finding | None) -> tuple[Level, Level]:
 
 def _cannot_be_cleared(suspect: Suspect, figures: Quantities) -> bool:
     """Whether a hot spot stays a finding even if the standard passes it, because its δ needs a like part."""
+    if suspect.reference.basis in ("own_past", "own_limit"):
+        return True
     if suspect.heating != "current" or suspect.reference.basis in ("twin", "reviewer"):
         return False
     hot_c, reference_c = figures["max_c"], suspect.reference.celsius

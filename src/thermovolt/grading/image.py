@@ -76,6 +76,7 @@ def grade_shot(
         frame=measurement.frame,
         source=measurement.source,
         verdict=_verdict(standing, doubts),
+        conclusive=not any(doubt.blocking for doubt in doubts),
         checked=measurement.checked,
         doubts=_distinct(doubt.reason for doubt in doubts),
         retake=_distinct([*(doubt.retake for doubt in doubts), *(found.retake for found in standing)]),

@@ -10,7 +10,7 @@ MIN_LOAD_SHARE = 0.3
 MAX_WIND_M_S = 8.0
 _FULL_LOAD = "full load"
 _STILL_M_S = 1.0
-_LOAD_EXPONENTS = (1.5, 2.0)
+LOAD_EXPONENTS = (1.5, 2.0)
 _WIND_EXPONENT = 0.448
 _LOAD_BASIS = "rise × (rating / load)ⁿ, n from 1.5 (unverified) to 2 (two sources)"
 _WIND_BASIS = "up to rise × wind^0.448, for bare metal (unverified)"
@@ -77,7 +77,7 @@ def why_withheld(context: Context, has_ambient: bool) -> list[str]:
 def _load_factors(share: float | None) -> Factors | None:
     if share is None or not MIN_LOAD_SHARE <= share < 1:
         return None
-    return share ** -_LOAD_EXPONENTS[0], share ** -_LOAD_EXPONENTS[1]
+    return share ** -LOAD_EXPONENTS[0], share ** -LOAD_EXPONENTS[1]
 
 
 def _wind_factors(wind_m_s: float | None) -> Factors | None:

@@ -152,6 +152,8 @@ class Unit:
 
     def is_like(self, other: "Unit", *, same_view: bool = True) -> bool:
         """Whether two outlines may be two phases of one apparatus. Size says nothing from one image to another."""
+        if same_view and (self.equipment.twins is not None or other.equipment.twins is not None):
+            return other.equipment.id in (self.equipment.twins or ())
         if self.kinds.isdisjoint(other.kinds):
             return False
         first, second = self.axis, other.axis

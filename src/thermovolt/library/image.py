@@ -13,6 +13,7 @@ from thermovolt.records.inspection import Inspection
 from thermovolt.records.problems import plainly
 from thermovolt.records.thermogram import Thermogram
 from thermovolt.survey.plan import SurveyPlan
+from thermovolt.survey.recognition import judge
 from thermovolt.survey.settings import Settings
 
 
@@ -39,4 +40,4 @@ def inspect(
     with plainly():
         known = plan.context.defaults.overridden_by(Context.model_validate(context or {}))
     known.check()
-    return pipeline.inspect(image, known, settings=plan.measuring, rulebook=plan.rulebook)
+    return pipeline.inspect(image, known, settings=plan.measuring, rulebook=plan.rulebook, judge=judge)

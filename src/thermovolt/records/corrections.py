@@ -14,6 +14,7 @@ from thermovolt.records.context import Context
 from thermovolt.records.inspection import MarkReading, Severity
 from thermovolt.records.measurement import Heating, Measurement, Part, Suspect
 from thermovolt.records.thermogram import Mark, SceneParameters
+from thermovolt.records.views import Name
 
 MAX_OUTLINE_POINTS = 10_000
 Outline = Annotated[tuple[Point, ...], Field(min_length=3, max_length=MAX_OUTLINE_POINTS)]
@@ -50,6 +51,13 @@ class ConfirmOutlines(Record):
     """The outlines are right and complete, so the image can teach the segmenter."""
 
     type: Literal["confirm_outlines"] = "confirm_outlines"
+
+
+class ChooseView(Record):
+    """Say which of the site's views an image shows, by its name; or that it shows none."""
+
+    type: Literal["choose_view"] = "choose_view"
+    view: Name | None
 
 
 class AddEquipment(Record):
@@ -112,7 +120,7 @@ class SetScene(Record):
 
 
 EquipmentCorrection = AddEquipment | EditEquipment | RemoveEquipment
-PixelCorrection = EquipmentCorrection | MoveReference | AddFinding | AddMark | RemoveMark | SetScene
+PixelCorrection = EquipmentCorrection | MoveReference | AddFinding | AddMark | RemoveMark | SetScene | ChooseView
 """Those that need the image's pixels, and so its file."""
 Correction = Annotated[PixelCorrection | Decide | AssignContext | ConfirmOutlines, Field(discriminator="type")]
 

@@ -82,6 +82,13 @@ class Equipment(Record):
     """The network's kinds with their calibrated probabilities, likeliest first; empty where a person named it."""
     insulation: tuple[Stretch, ...] | None = None
     """For a column: the stretches of its axis that are sheds in plain view. None where that is not known."""
+    name: str | None = None
+    """This and the next three are of a part that a site was taught."""
+    taught_part: int | None = None
+    """Its id in the site."""
+    phase: str | None = None
+    twins: tuple[int, ...] | None = None
+    """The ids of its like parts, where they were taught."""
     max_c: float | None = None
     min_c: float | None = None
     mean_c: float | None = None

@@ -4,17 +4,19 @@ from datetime import datetime
 from typing import Literal
 
 from thermovolt.records.base import Record
-from thermovolt.records.inspection import Change, Severity, Verdict
+from thermovolt.records.inspection import Change, Fate, Followed, Severity, Verdict
 from thermovolt.records.measurement import Heating, Part
 
 
 class Fault(Record):
-    """The worst finding on one part of an asset."""
+    """A finding, in brief."""
 
+    id: str | None = None
     heating: Heating
     part: Part
     severity: Severity
     difference_k: float | None
+    change: Change | None = None
 
 
 class Observation(Record):
@@ -36,6 +38,8 @@ class Observation(Record):
     load_a: float | None
     load_pct: float | None
     faults: tuple[Fault, ...] = ()
+    followed: tuple[Followed, ...] = ()
+    """What became of the faults of earlier surveys."""
 
 
 class AssetHistory(Record):
@@ -44,5 +48,7 @@ class AssetHistory(Record):
     phase: str | None
     change: Change | Literal["repaired", "not_judged", "not_inspected"] | None
     """This survey against the last one that judged the asset; None if there was none."""
+    reason: Fate | Literal["not_comparable"] | None = None
+    """Why it is `not_judged`, where that is about one of its faults."""
     observations: tuple[Observation, ...]
     """Oldest first; the last is this survey's, unless the asset was not inspected."""

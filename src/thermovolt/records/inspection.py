@@ -1,5 +1,6 @@
 """The graded result for one image: an element of `images` in `results.json`."""
 
+from datetime import datetime
 from typing import Literal
 
 from thermovolt.records.base import Record
@@ -7,12 +8,15 @@ from thermovolt.records.context import Context
 from thermovolt.records.equipment import Equipment
 from thermovolt.records.measurement import Ambient, Check, Suspect
 from thermovolt.records.thermogram import Capture, Mark, Source
+from thermovolt.records.views import Affine
 
 Severity = Literal["minor", "serious", "critical", "undetermined"]
 Level = Literal["none", "minor", "serious", "critical"]
 """What a rule gives for exact figures; `none` is no fault."""
 Verdict = Literal["healthy", "findings", "not_judged"]
 Change = Literal["new", "worse", "unchanged", "better"]
+Fate = Literal["found", "still_warm", "repaired", "low_load", "not_judged", "not_seen"]
+"""What became of an earlier fault. Where images disagree, the first of these holds."""
 
 SEVERITY_RANK: dict[Severity, int] = {"minor": 1, "undetermined": 2, "serious": 3, "critical": 4}
 
@@ -91,7 +95,9 @@ class Finding(Suspect):
     diagnosis: Diagnosis | None = None
     projections: tuple[Projection, ...] = ()
     change: Change | None = None
-    """Since the last survey that judged this asset; None if there was none."""
+    """Since this place was last judged, at equal load; None if it never was, or the two cannot be compared."""
+    change_note: str | None = None
+    """How it was compared, or why it could not be."""
     review: Review | None = None
 
     @property
@@ -109,6 +115,25 @@ class MarkReading(Mark):
     mean_c: float | None = None
 
 
+class Followed(Record):
+    fault: str
+    """The `id` of a fault in the history."""
+    fate: Fate
+
+
+class LastVisit(Record):
+    """The latest image of the same place in an earlier survey."""
+
+    survey: str
+    survey_id: str
+    image: int
+    file: str
+    taken: datetime | None
+    size: tuple[int, int]
+    matrix: Affine
+    """From that image to this."""
+
+
 class Inspection(Record):
     """One image, or one frame of a sequence."""
 
@@ -118,6 +143,8 @@ class Inspection(Record):
     error: str | None = None
     source: Source | None = None
     verdict: Verdict
+    conclusive: bool = False
+    """Nothing barred a verdict of healthy, so whatever has no finding is sound."""
     checked: tuple[Check, ...] = ()
     """What the verdict is about. Nothing is claimed of what is not listed."""
     doubts: tuple[str, ...] = ()
@@ -128,6 +155,12 @@ class Inspection(Record):
     scale_c: tuple[float, float] | None = None
     capture: Capture | None = None
     context: Context = Context()
+    view: str | None = None
+    """The site's view that it shows."""
+    possible_views: tuple[str, ...] = ()
+    """Where that is in doubt: those that it may show, for a person to confirm."""
+    last_visit: LastVisit | None = None
+    followed: tuple[Followed, ...] = ()
     ambient: Ambient | None = None
     equipment: tuple[Equipment, ...] = ()
     findings: tuple[Finding, ...] = ()

@@ -5,11 +5,12 @@ from typing import Literal
 from thermovolt.records.base import Record
 from thermovolt.records.equipment import Equipment
 from thermovolt.records.thermogram import Capture, Source
+from thermovolt.records.views import Recognition
 
 Heating = Literal["current", "voltage"]
 Pattern = Literal["hot_spot", "whole_unit", "local_band", "local_spot", "cold_disc", "oil_level"]
 Checked = Literal["connections", "insulation"]
-Basis = Literal["twin", "same_unit", "surroundings", "reviewer"]
+Basis = Literal["twin", "same_unit", "surroundings", "reviewer", "own_past", "own_limit"]
 Part = Literal[
     "joint",
     "metal_joint",
@@ -138,3 +139,5 @@ class Measurement(Record):
     daylight: bool = False
     """The time and place, or the photo, show that the sun was up."""
     doubts: tuple[Doubt, ...] = ()
+    recognition: Recognition | None = None
+    """None if it was measured without a site."""

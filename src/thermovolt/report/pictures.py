@@ -18,9 +18,10 @@ from thermovolt.palettes import colourise
 from thermovolt.records.base import ByteArray, FloatArray
 from thermovolt.records.measurement import Measurement, Suspect
 from thermovolt.records.thermogram import Thermogram
+from thermovolt.store import store
 
 PALETTE = "iron"
-THUMBNAIL, THERMAL, PHOTO = "thumbnail", "thermal", "photo"
+THUMBNAIL, THERMAL, PHOTO = "thumbnail", store.THERMAL, "photo"
 
 _THUMBNAIL_SIDE_PX, _THUMBNAIL_QUALITY = 144, 62
 _SMALL_SIDE_PX, _SMALL_QUALITY = 320, 70
@@ -54,6 +55,11 @@ def render_pictures(thermogram: Thermogram, measurement: Measurement) -> dict[st
     if suspects and thermogram.visible is not None:
         pictures[PHOTO] = _encode(_shrink(thermogram.visible, _LARGE_SIDE_PX), _PHOTO_QUALITY)
     return pictures
+
+
+def render_sketch(celsius: FloatArray, range_c: tuple[float, float]) -> bytes:
+    """A thermal picture on a given scale."""
+    return _encode(colourise(celsius, *range_c, PALETTE), _LARGE_QUALITY, json.dumps({"range_c": range_c}))
 
 
 def display_range_c(thermal_picture: bytes) -> tuple[float, float] | None:

@@ -48,6 +48,10 @@ class Grades:
         """The images of one file that need grading."""
         return self._database.column("SELECT id FROM shown WHERE path = ? AND stale", os.fsencode(path))
 
+    def outdate(self, image: int) -> None:
+        """For what the store cannot know: that the site has learned something about this image's past."""
+        self._database.run("UPDATE images SET stale = 1 WHERE id = ?", image)
+
     def due(self, bay_of: Callable[[StoredImage], str | None]) -> Iterator[list[list[StoredImage]]]:
         """All that needs grading, in batches to be saved at once. A batch is of groups, each compared within itself."""
         with self._database.transaction():

@@ -33,6 +33,9 @@ class Pruning:
         """No other image is ever pruned."""
         self._database.run("REPLACE INTO ageing VALUES (?, ?)", image, now_s)
 
+    def is_watched(self, image: int) -> bool:
+        return bool(self._database.value("SELECT 1 FROM ageing WHERE image_id = ?", image))
+
     def begin_lap(self) -> int:
         """Returns how many steps it takes."""
         self._reached = dict.fromkeys(self._reached, 0)

@@ -123,6 +123,38 @@ CREATE TABLE outbox (
     retained INTEGER NOT NULL
 );
 CREATE UNIQUE INDEX retained_by_topic ON outbox (topic) WHERE retained;
+CREATE TABLE earlier_images (
+    id INTEGER PRIMARY KEY,
+    survey_id TEXT NOT NULL,
+    image INTEGER NOT NULL,
+    asset_key TEXT NOT NULL,
+    signature BLOB NOT NULL,
+    json TEXT NOT NULL,
+    rough BLOB NOT NULL,
+    sketch BLOB NOT NULL
+);
+CREATE INDEX earlier_images_by_asset ON earlier_images (survey_id, asset_key);
+CREATE TABLE recalled (
+    image_id INTEGER PRIMARY KEY REFERENCES images ON DELETE CASCADE,
+    moment TEXT NOT NULL,
+    links TEXT,
+    to_share INTEGER NOT NULL
+);
+CREATE INDEX to_share ON recalled (moment) WHERE to_share;
+CREATE TABLE watched_views (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    source TEXT NOT NULL,
+    taught INTEGER,
+    seen INTEGER NOT NULL,
+    signature BLOB,
+    width INTEGER,
+    height INTEGER,
+    json TEXT NOT NULL,
+    rough BLOB,
+    sketch BLOB
+);
+CREATE INDEX watched_by_source ON watched_views (source, taught, seen);
+CREATE TABLE rounds (source TEXT PRIMARY KEY, json TEXT NOT NULL);
 """
 _UPLOADED = re.compile(rb"(.+?)[/\\]uploads[/\\]drop-\d+[/\\]")
 

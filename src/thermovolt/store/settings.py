@@ -55,7 +55,7 @@ class KeptSettings:
             for seen in observations:
                 key = name_key(seen.asset, seen.phase)
                 self._database.run("INSERT INTO earlier (asset_key, json) VALUES (?, ?)", key, seen.model_dump_json())
-            self._database.run("UPDATE images SET stale = 1 WHERE asset NOT NULL")
+            self._database.run("UPDATE images SET stale = 1")
 
     def output_digest(self, name: str) -> str | None:
         """Of a file in the survey's folder, as the survey last wrote it."""

@@ -19,12 +19,16 @@ from thermovolt.store.grades import Grades
 from thermovolt.store.log import ReviewLog
 from thermovolt.store.moving import follow_move
 from thermovolt.store.pruning import Pruning
+from thermovolt.store.recalling import Recalling
 from thermovolt.store.schema import SURVEY
 from thermovolt.store.settings import KeptSettings
-from thermovolt.store.watching import Events, Outbox, Sightings
+from thermovolt.store.watching import Events, Outbox, Sightings, StoredPresets
 
 Group = Literal["findings", "not_judged", "healthy", "failed"]
 """An image's verdict, with failed images set apart from those that were read but not judged."""
+
+SKETCH, THERMAL = "sketch", "thermal"
+"""Two of an image's pictures."""
 
 _GROUP = "iif(error IS NULL, verdict, 'failed')"
 _BY_FILE = "sort_key, file, frame"
@@ -77,7 +81,9 @@ class Store:
         self.grades = Grades(database)
         self.log = ReviewLog(database)
         self.sightings = Sightings(database)
+        self.presets = StoredPresets(database)
         self.events = Events(database)
+        self.recalling = Recalling(database)
         self.outbox = Outbox(database)
         self.pruning = Pruning(database)
 
@@ -166,6 +172,14 @@ class Store:
             row[0]: row[1] for row in self.database.run("SELECT name, jpeg FROM pictures WHERE image_id = ?", image)
         }
 
+    def sketch(self, image: int) -> bytes | None:
+        """An image that was measured before there were sketches has its thermal picture in place of one."""
+        jpeg: bytes | None = self.database.value(
+            "SELECT jpeg FROM pictures WHERE image_id = ? AND name IN (?, ?) ORDER BY name = ? DESC",
+            *(image, SKETCH, THERMAL, SKETCH),
+        )
+        return jpeg
+
     def corrections(self, image: int) -> list[Correction]:
         """The corrections that hold for an image, oldest first."""
         return self.log.corrections(image)
@@ -181,6 +195,14 @@ class Store:
             " json_each(inspections.json, '$.capture.notes') AS note GROUP BY 1 ORDER BY 2 DESC"
         )
         return {row[0]: row[1] for row in rows}
+
+    def count_views(self) -> tuple[int, int]:
+        """The images that show a view of the site, and those that may."""
+        ((sure, doubtful),) = self.database.run(
+            "SELECT count(json_extract(json, '$.view')), count(json_extract(json, '$.possible_views[0]'))"
+            " FROM shown JOIN inspections ON image_id = shown.id"
+        )
+        return sure, doubtful
 
     def image_id(self, file: str, frame: int) -> int | None:
         image: int | None = self.database.value("SELECT id FROM shown WHERE file = ? AND frame = ?", file, frame)

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from thermovolt.records.views import Features
 from thermovolt.store.database import Database
 
 Position = tuple[int, int]
@@ -12,10 +13,12 @@ Position = tuple[int, int]
 _WRITTEN = "events written"
 
 
-class StoredView(NamedTuple):
-    id: int
+class Reference(NamedTuple):
+    """The frame that a watched view is recognised by."""
+
+    features: Features
     sketch: bytes
-    json: str
+    size: tuple[int, int]
 
 
 class StoredEvent(NamedTuple):
@@ -61,16 +64,83 @@ class Sightings:
         self._database.run("INSERT OR IGNORE INTO glances VALUES (?, ?, ?, ?)", source, digest, *position)
         return (rows[0]["file_id"], rows[0]["frame"]) if rows else None
 
-    def views(self, source: str) -> list[StoredView]:
-        """The one seen last comes first."""
-        rows = self._database.run("SELECT id, sketch, json FROM views WHERE source = ? ORDER BY id DESC", source)
-        return [StoredView(*row) for row in rows]
 
-    def add_view(self, source: str, sketch: bytes, json: str) -> None:
-        self._database.run("INSERT INTO views VALUES (NULL, ?, ?, ?)", source, sketch, json)
+class StoredPresets:
+    """The views of each source. One that a site was taught has that site as its source, and no reference."""
 
-    def forget_view(self, view: int) -> None:
-        self._database.run("DELETE FROM views WHERE id = ?", view)
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def signatures(self, source: str) -> dict[int, bytes]:
+        rows = self._database.run("SELECT id, signature FROM watched_views WHERE source = ? AND taught IS NULL", source)
+        return {row[0]: row[1] for row in rows}
+
+    def of_taught(self, site: str, view: int) -> int | None:
+        row: int | None = self._database.value(
+            "SELECT id FROM watched_views WHERE source = ? AND taught = ?", site, view
+        )
+        return row
+
+    def add(self, source: str, taught: int | None) -> int:
+        self._database.run(
+            "INSERT INTO watched_views (source, taught, seen, json) VALUES (?, ?, 0, '{}')", source, taught
+        )
+        return int(self._database.value("SELECT last_insert_rowid()"))
+
+    def json(self, row: int) -> str:
+        return str(self._database.value("SELECT json FROM watched_views WHERE id = ?", row))
+
+    def put(self, row: int, json: str) -> None:
+        self._database.run(
+            "UPDATE watched_views SET json = ?, seen = (SELECT max(id) FROM images) WHERE id = ?", json, row
+        )
+
+    def reference(self, row: int) -> Reference:
+        query = "SELECT signature, rough, sketch, width, height FROM watched_views WHERE id = ?"
+        ((signature, rough, sketch, width, height),) = self._database.run(query, row)
+        return Reference(Features(signature, rough), sketch, (width, height))
+
+    def set_reference(self, row: int, reference: Reference) -> None:
+        self._database.run(
+            "UPDATE watched_views SET signature = ?, rough = ?, sketch = ?, width = ?, height = ? WHERE id = ?",
+            *(*reference.features, reference.sketch, *reference.size, row),
+        )
+
+    def forget_oldest(self, source: str) -> None:
+        """One with an alarm goes last."""
+        self._database.run(
+            "DELETE FROM watched_views WHERE id = (SELECT id FROM watched_views WHERE source = ?"
+            " ORDER BY json_array_length(json, '$.tracks') > 0, seen LIMIT 1)",
+            source,
+        )
+
+    def round(self, source: str) -> str | None:
+        json: str | None = self._database.value("SELECT json FROM rounds WHERE source = ?", source)
+        return json
+
+    def set_round(self, source: str, json: str) -> None:
+        self._database.run("REPLACE INTO rounds VALUES (?, ?)", source, json)
+
+    def forget_rounds(self) -> None:
+        self._database.run("DELETE FROM rounds")
+
+    def take_old_views(self) -> list[tuple[str, str]]:
+        """Format 1's, each as its source and its tracks."""
+        rows = self._database.run("SELECT source, json FROM views")
+        self._database.run("DELETE FROM views")
+        return [(source, json) for source, json in rows]
+
+    def last_of_alarm(self, source: str, alarm: str) -> tuple[str | None, int | None]:
+        """Its last event, and that event's image; or the source's latest, if that one was overwritten."""
+        event = self._database.value(
+            "SELECT json FROM events WHERE json_extract(json, '$.alarm') = ? ORDER BY id DESC LIMIT 1", alarm
+        )
+        image = self._database.value(
+            "SELECT id FROM images WHERE id = json_extract(?, '$.image')"
+            " UNION ALL SELECT max(id) FROM images JOIN sources USING (file_id) WHERE key = ?",
+            *(event, source),
+        )
+        return event, image
 
 
 class Events:

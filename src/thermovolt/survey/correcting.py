@@ -19,6 +19,7 @@ from thermovolt.records.corrections import (
     AddEquipment,
     AddFinding,
     AddMark,
+    ChooseView,
     Correction,
     EditEquipment,
     EquipmentCorrection,
@@ -38,6 +39,7 @@ from thermovolt.records.thermogram import Mark, Thermogram
 
 _SAME_OUTLINE_OVERLAP = 0.5
 _CERTAIN = 1.0
+_TAUGHT = ("name", "taught_part", "phase", "twins")
 _SCENE_FIGURES = {
     "emissivity": "emissivity {:g}",
     "distance_m": "distance {:g} m",
@@ -68,6 +70,7 @@ def apply_corrections(
     if any(isinstance(correction, EquipmentCorrection | SetScene) for correction in corrections):
         outlined = instruments.with_insulation(thermogram, _corrected_equipment(original.equipment, corrections))
         measurement = examine(thermogram, [_measured(thermogram, item) for item in outlined], instruments.heating)
+        measurement = measurement.model_copy(update={"recognition": original.recognition})
     marks: list[Mark] = []
     for correction in corrections:
         if isinstance(correction, AddFinding):
@@ -99,6 +102,8 @@ def describe(correction: Correction) -> str | None:
             return f"Redrew an outline ({kind.replace('_', ' ')})." if kind else "Redrew an outline."
         case RemoveEquipment():
             return "Removed an outline."
+        case ChooseView(view=view):
+            return f"Took the image for the view {view}." if view else "Took the image for none of the site’s views."
         case MoveReference(to=(x, y)):
             return f"Moved a reference to {x}, {y}."
         case SetScene(scene=scene, region=region):
@@ -130,7 +135,10 @@ def _corrected_equipment(found: Sequence[Equipment], corrections: Sequence[Corre
     for change in corrections:
         if not isinstance(change, EquipmentCorrection):
             continue
-        target = None if isinstance(change, AddEquipment) else _same_outline(change, list(equipment.values()))
+        if isinstance(change, AddEquipment):  # The site may have been taught this very outline since.
+            target = _same_outline(change.outline, [item for item in equipment.values() if item.taught_part])
+        else:
+            target = _same_outline(change.anchor, list(equipment.values()), change.equipment)
         if isinstance(change, RemoveEquipment):
             if target:
                 del equipment[target.id]
@@ -142,22 +150,25 @@ def _corrected_equipment(found: Sequence[Equipment], corrections: Sequence[Corre
             number, kind = target.id if target else next_id, change.kind or UNKNOWN_KIND
             is_same_column = target and target.outline == change.outline and FAMILY_OF_KIND.get(kind) == "column"
             insulation = target.insulation if target and is_same_column else None
+            taught = target.model_dump(include=set(_TAUGHT)) if target else {}
             equipment[number] = Equipment(
-                id=number, kind=kind, score=_CERTAIN, outline=change.outline, insulation=insulation
+                id=number, kind=kind, score=_CERTAIN, outline=change.outline, insulation=insulation, **taught
             )
             next_id = max(next_id, number + 1)
     return list(equipment.values())
 
 
 def _measured(thermogram: Thermogram, item: Equipment) -> Equipment:
-    known = {name: getattr(item, name) for name in ("kind_sure", "candidates", "insulation")}
+    known = {name: getattr(item, name) for name in ("kind_sure", "candidates", "insulation", *_TAUGHT)}
     return measure_equipment(thermogram, item.id, item.kind, item.score, item.outline, **known)
 
 
-def _same_outline(change: EditEquipment | RemoveEquipment, equipment: Sequence[Equipment]) -> Equipment | None:
+def _same_outline(
+    anchor: Outline | None, equipment: Sequence[Equipment], number: int | None = None
+) -> Equipment | None:
     def likeness(item: Equipment) -> tuple[float, bool]:
-        overlap = outline_overlap(np.array(change.anchor, np.float32), np.array(item.outline, np.float32))
-        return overlap, item.id == change.equipment
+        overlap = outline_overlap(np.array(anchor, np.float32), np.array(item.outline, np.float32))
+        return overlap, item.id == number
 
     best = max(equipment, key=likeness, default=None)
     return best if best and likeness(best)[0] >= _SAME_OUTLINE_OVERLAP else None

@@ -17,8 +17,11 @@ from thermovolt.records.corrections import Correction, Measured, SetScene
 from thermovolt.records.errors import InputError, NotAThermogramError, ReadError
 from thermovolt.records.measurement import Measurement
 from thermovolt.records.thermogram import Thermogram
+from thermovolt.site.choosing import Clues
+from thermovolt.site.matching.sketch import Sketch
+from thermovolt.store.store import SKETCH
 from thermovolt.survey.correcting import apply_corrections, read_corrected
-from thermovolt.survey.glance import Glance
+from thermovolt.survey.recognition import measure
 
 Renderer = Callable[[Thermogram, Measurement], dict[str, bytes]]
 """Makes the pictures that are stored with an image. Workers must be able to import it by name."""
@@ -50,7 +53,8 @@ class FrameResult:
     measured: Measured | None
     pictures: Mapping[str, bytes] = field(default_factory=dict)
     error: str | None = None
-    glance: Glance | None = None
+    pixels: bytes | None = None
+    """A digest of the pixels alone, since a frozen camera may still advance its clock."""
 
 
 @dataclass(frozen=True)
@@ -85,7 +89,7 @@ def photo_stamp(path: Path) -> str | None:
     return str(photo.stat().st_size) if photo and photo.is_file() else None
 
 
-def run_job(job: Job, settings: MeasureSettings, render: Renderer, glances: bool = False) -> Outcome:
+def run_job(job: Job, settings: MeasureSettings, render: Renderer, digests: bool = False) -> Outcome:
     """Measure a file. Whatever is wrong with it is in the outcome; only a fault in the set-up raises."""
     instruments = instruments_for(settings)
     instruments.load()
@@ -104,7 +108,7 @@ def run_job(job: Job, settings: MeasureSettings, render: Renderer, glances: bool
                     rest = _pieces(replace(job, start=thermogram.frame), settings)
                     break
                 result = _measure_frame(job, thermogram, instruments, render)
-                frames.append(replace(result, glance=Glance.at(thermogram)) if glances else result)
+                frames.append(replace(result, pixels=_pixel_digest(thermogram)) if digests else result)
         photo = photo_stamp(path)
     except Exception as error:  # One file must never stop the rest.
         if isinstance(error, NotAThermogramError) and not job.named:
@@ -142,13 +146,23 @@ def _pieces(rest: Job, settings: MeasureSettings) -> list[Job]:
 def _measure_frame(job: Job, thermogram: Thermogram, instruments: Instruments, render: Renderer) -> FrameResult:
     corrections = job.corrections.get(thermogram.frame, ())
     try:
-        original = instruments.measure(thermogram)
+        sketch = Sketch.of(thermogram)
+        original = measure(thermogram, instruments, Clues(job.path), corrections, sketch)
         if any(isinstance(correction, SetScene) for correction in corrections):
             thermogram = read_corrected(Path(job.path), thermogram.frame, instruments.settings.reading, corrections)
+            sketch = Sketch.of(thermogram)
         measured = apply_corrections(thermogram, original, corrections, instruments)
-        return FrameResult(thermogram.frame, measured, render(thermogram, measured.current))
+        return FrameResult(thermogram.frame, measured, pictures_of(thermogram, measured, render, sketch))
     except Exception as error:  # Nor must one frame.
         return FrameResult(thermogram.frame, None, error=_cause(error))
+
+
+def pictures_of(thermogram: Thermogram, measured: Measured, render: Renderer, sketch: Sketch) -> dict[str, bytes]:
+    return render(thermogram, measured.current) | {SKETCH: sketch.jpeg()}
+
+
+def _pixel_digest(thermogram: Thermogram) -> bytes:
+    return hashlib.sha256(thermogram.warmth.tobytes()).digest()[:16]
 
 
 def _cause(error: Exception) -> str:

@@ -1,6 +1,5 @@
 """How a survey measures and grades, which its store keeps from run to run."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
@@ -10,11 +9,10 @@ from thermovolt.grading.rules import Rulebook, default_rulebook
 from thermovolt.names import printable
 from thermovolt.pipeline import MeasureSettings
 from thermovolt.records.base import Record
-from thermovolt.records.history import Observation
 from thermovolt.records.problems import name_and_unit
 from thermovolt.store.folder import STORE_FILE
 from thermovolt.store.store import Store
-from thermovolt.survey.history import oldest_first
+from thermovolt.survey.history import History
 
 _OPTION_NAMES = {"unit": "input-unit", "window_c": "window-temperature"}
 """Where an option is not named after its field."""
@@ -101,14 +99,13 @@ def option_name(field: str) -> str:
     return _OPTION_NAMES.get(field) or name_and_unit(field)[0]
 
 
-def keep_settings(store: Store, plan: SurveyPlan, earlier: Sequence[Observation] | None) -> tuple[SettingChange, ...]:
+def keep_settings(store: Store, plan: SurveyPlan, earlier: History | None) -> tuple[SettingChange, ...]:
     """Keep the plan, and the history unless it is None. Returns what that changed, which is nothing in a new survey."""
     with store.transaction():
         before = _in_force(store)
         plan.keep(store)
         if earlier is not None:
-            own_id = store.settings.survey_id
-            store.settings.replace_earlier(oldest_first(seen for seen in earlier if seen.survey_id != own_id))
+            earlier.keep(store)
         after = _in_force(store)
     pairs = {name: (before.get(name), after.get(name)) for name in (*before, *after) if before}
     return tuple(
@@ -133,6 +130,8 @@ def _in_force(store: Store) -> dict[str, _InForce]:
         settings["context"] = _InForce(Path(plan.origins.sheet or "a sheet").name, book.rows)
     if earlier:
         settings["previous"] = _InForce(" and ".join(dict.fromkeys(seen.survey for seen in earlier)), earlier)
+    if measuring.site:
+        settings["site"] = _InForce(printable(measuring.site.folder.name), measuring.site)
     if models := [folder for folder in (measuring.segmenter_model, measuring.heating_model) if folder]:
         settings["model"] = _InForce(printable(" and ".join(folder.name for folder in models)), models)
     values = book.defaults.model_dump(exclude_none=True) | measuring.reading.given()

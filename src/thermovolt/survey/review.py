@@ -3,24 +3,32 @@
 import pickle
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from thermovolt.context.book import ContextBook
 from thermovolt.pipeline import MeasureSettings, instruments_for
 from thermovolt.records.corrections import (
     AssignContext,
+    ChooseView,
     Correction,
+    Measured,
     PixelCorrection,
     SetScene,
     Step,
 )
 from thermovolt.records.errors import InputError
 from thermovolt.records.thermogram import Thermogram
+from thermovolt.site.choosing import Clues, choose, rivals_among
+from thermovolt.site.matching.sketch import Sketch
+from thermovolt.site.teaching import view_named
 from thermovolt.store.store import Store
 from thermovolt.survey.anchoring import anchored
 from thermovolt.survey.correcting import apply_corrections, read_corrected
-from thermovolt.survey.measuring import Renderer, content_digest
-from thermovolt.survey.regrading import Regrader
+from thermovolt.survey.measuring import Renderer, content_digest, pictures_of
+from thermovolt.survey.recognition import by_order, chosen_view, measure, open_site
+from thermovolt.survey.regrading import Regrader, given_context
 
 
 @dataclass(frozen=True)
@@ -47,13 +55,17 @@ class Reviewer:
             for image in images:
                 if not self.store.shows(image):
                     raise InputError(f"the survey has no image {image}")
+            if isinstance(correction, ChooseView):
+                correction = self._checked(correction)
             if not is_bulk:
                 correction = anchored(correction, self.store.inspection(images[0]))
             if isinstance(correction, SetScene):
                 images = self._measure_again(self._recomputed(correction, images), correction)
             elif isinstance(correction, PixelCorrection):
-                self._measure_again(self._at_hand(images), correction)
+                self._measure_again(self._at_hand(images), correction, anew=isinstance(correction, ChooseView))
             step = self.store.log.add(correction, images, self.author)
+            if isinstance(correction, AssignContext):
+                self.reconsider_views(images)
             Regrader(self.store).catch_up()
         return step
 
@@ -77,6 +89,41 @@ class Reviewer:
             raise InputError(f"{path} is missing, unreadable or has changed; run `thermovolt inspect` on it again")
         return read_corrected(path, frame, self._settings().reading, [*self.store.corrections(image), *new])
 
+    def reconsider_views(
+        self, images: Sequence[int], *, is_watched: bool = False, after_view: int | None = None
+    ) -> bool:
+        """Settle which views some images show by what their workers did not know: their context, and their order.
+
+        `images` are in the order taken; a watched one goes by the view before it. Returns whether any has changed.
+        """
+        if self._settings().site is None:
+            return False
+        known = {}
+        for image in images:
+            measured = self.store.measured(image)
+            if measured and measured.original.recognition and not chosen_view(self.store.corrections(image)):
+                known[image] = measured.original.recognition, self._clues(image, measured)
+        rivals = {image: rivals_among(recognition.possible, clues) for image, (recognition, clues) in known.items()}
+        ordered = dict.fromkeys(images, after_view and after_view + 1) if is_watched else dict(by_order(rivals))
+        changed = []
+        for image, (recognition, clues) in known.items():
+            view = choose(recognition.possible, replace(clues, next_in_round=ordered.get(image, recognition.view)))
+            if view != recognition.view:
+                with suppress(InputError), self.store.transaction():  # Without its file it stays as it is.
+                    changed += self._measure_again(self._at_hand([image]), anew=True, next_in_round=view)
+        return bool(changed)
+
+    def _clues(self, image: int, measured: Measured, next_in_round: int | None = None) -> Clues:
+        row = self.store.grades.image(image)
+        context = given_context(self.store.settings.get("context", ContextBook), row, self.store.corrections(image))
+        return Clues(row.path, measured.original.capture.position, context, next_in_round)
+
+    def _checked(self, choice: ChooseView) -> ChooseView:
+        with open_site(self.store) as site:
+            if site is None:
+                raise InputError("the survey has no site; give it one with --site")
+            return ChooseView(view=choice.view and view_named(site, choice.view).name)
+
     def _settings(self) -> MeasureSettings:
         return self.store.settings.get("measuring", MeasureSettings)
 
@@ -86,7 +133,10 @@ class Reviewer:
             if reversed_step is None:
                 raise InputError(f"there is {'nothing' if step is None else f'no step {step}'} to {verb}")
             if isinstance(reversed_step.correction, PixelCorrection):
-                self._measure_again(self._at_hand(reversed_step.images))
+                is_of_view = isinstance(reversed_step.correction, ChooseView)
+                self._measure_again(self._at_hand(reversed_step.images), anew=is_of_view)
+            elif isinstance(reversed_step.correction, AssignContext):
+                self.reconsider_views(reversed_step.images)
             Regrader(self.store).catch_up()
         return reversed_step
 
@@ -115,8 +165,14 @@ class Reviewer:
             else:
                 self.store.files.put(replace(self.store.files.of_image(image), measured_with=None))
 
-    def _measure_again(self, thermograms: Iterable[tuple[int, Thermogram]], *new: Correction) -> list[int]:
-        """Under the logged corrections and any `new` ones. Returns the images."""
+    def _measure_again(
+        self,
+        thermograms: Iterable[tuple[int, Thermogram]],
+        *new: Correction,
+        anew: bool = False,
+        next_in_round: int | None = None,
+    ) -> list[int]:
+        """Under the logged corrections and any `new` ones; `anew` for another view. Returns the images."""
         instruments = instruments_for(self._settings())
         # Results wait on disk, because writing them as they come would lock readers out for the whole time.
         with tempfile.TemporaryFile() as spool:
@@ -125,8 +181,13 @@ class Reviewer:
                 before = self.store.measured(image)
                 assert before
                 corrections = [*self.store.corrections(image), *new]
-                after = apply_corrections(thermogram, before.original, corrections, instruments)
-                pickle.dump((after, self.render(thermogram, after.current)), spool)
+                original = before.original
+                if anew:
+                    clues = self._clues(image, before, next_in_round)
+                    as_shot = read_corrected(Path(clues.path), thermogram.frame, instruments.settings.reading, ())
+                    original = measure(as_shot, instruments, clues, corrections)
+                after = apply_corrections(thermogram, original, corrections, instruments)
+                pickle.dump((after, pictures_of(thermogram, after, self.render, Sketch.of(thermogram))), spool)
                 done.append(image)
             spool.seek(0)
             for image in done:

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from thermovolt.survey.intake import Intake, Others, is_another_survey
 from thermovolt.survey.measuring import Job, Outcome, Renderer, run_job
 from thermovolt.survey.plan import PlanChange, SettingChange, SurveyPlan, keep_settings, settings_in_words
 from thermovolt.survey.regrading import Regrader
+from thermovolt.survey.review import Reviewer
 from thermovolt.survey.shots import repeated_files
 from thermovolt.survey.workers import ExecutorFactory, available_cores, local_processes, run_spread
 
@@ -112,6 +114,11 @@ def run_survey(
         work = partial(run_job, settings=plan.measuring, render=render)
         with closing(_outcomes(work, jobs, workers, executor)) as outcomes:
             _keep_all(_reported(outcomes, len(jobs), progress), intake, regrader)
+        if plan.measuring.site:
+            paths_measured = {job.path for job in jobs}
+            due = [image for image in store.grades.shown() if changes or image.path in paths_measured]
+            due.sort(key=lambda image: image.taken or datetime.min)
+            Reviewer(store, render).reconsider_views([image.id for image in due])
         regrader.catch_up()
         grades = _grades(store) if changes else {}
         return RunSummary(

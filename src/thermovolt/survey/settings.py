@@ -12,19 +12,20 @@ from thermovolt.context.reader import read_context_sheet
 from thermovolt.grading.rules import Rulebook, load_rulebook
 from thermovolt.names import printable
 from thermovolt.networks import Device, describe
-from thermovolt.pipeline import MeasureSettings
+from thermovolt.pipeline import MeasureSettings, SiteSetting
 from thermovolt.records.base import Record
 from thermovolt.records.context import Context
 from thermovolt.records.errors import InputError
 from thermovolt.records.read_options import PictureOptions, ReadOptions
 from thermovolt.records.thermogram import SceneParameters
+from thermovolt.store.site import SiteStore
 from thermovolt.survey.plan import Origins, SurveyPlan, option_name
 
 _CONDITIONS = ("ambient_c", "load_pct", "wind_m_s")
 _MEASURING = ("segmenter", "min_score", "every")
 _READING = (*SceneParameters.model_fields, *PictureOptions.model_fields, "kelvin_per_count")
 _CLEARABLE = (
-    *("all", "standard", "rules", "context", "previous", "model"),
+    *("all", "standard", "rules", "context", "previous", "site", "model"),
     *map(option_name, (*_CONDITIONS, *_MEASURING, *_READING)),
 )
 
@@ -51,6 +52,8 @@ class Settings(Record):
     wind_m_s: float | None = Field(default=None, ge=0)
     previous: tuple[Path, ...] = ()
     """The folders of earlier surveys, whose history is copied into this one."""
+    site: Path | None = None
+    """The folder of a site, whose views are recognised and which is told what the survey finds."""
     reading: ReadOptions = ReadOptions()
     """Its humidity is the survey's too."""
     segmenter: Literal["network", "otsu"] | None = None
@@ -100,6 +103,9 @@ class Settings(Record):
         for folder in (models | given).values():
             if folder and not folder.is_dir():
                 raise InputError(f"the survey's model {folder} is not there; give --model DIR or --clear model")
+        if home := self.site or (None if self._clears("site") or not kept.site else kept.site.folder):
+            with SiteStore(home) as site:
+                fields["site"] = SiteSetting(folder=home.resolve(), revision=site.views.revision)
         reading = ReadOptions().updated(**self._uncleared(kept.reading.given()) | self.reading.given())
         return MeasureSettings.model_validate({"reading": reading, "device": self.device} | fields | models | given)
 

@@ -9,24 +9,34 @@ from pathlib import PurePosixPath
 
 from thermovolt.heating.doubts import BLURRED, FEATURELESS, NO_EQUIPMENT
 from thermovolt.names import folded
-from thermovolt.records.base import Point
+from thermovolt.records.context import Context
+from thermovolt.records.corrections import Measured
 from thermovolt.records.inspection import Inspection
-from thermovolt.records.measurement import Doubt
+from thermovolt.records.measurement import Doubt, Measurement
+from thermovolt.site.choosing import contradicts, phrases
+from thermovolt.site.following import Look
+from thermovolt.site.galleries import taught_gallery
+from thermovolt.site.matching.sketch import Sketch
+from thermovolt.store.site import SiteStore
 from thermovolt.store.store import Store
-from thermovolt.store.watching import StoredView
-from thermovolt.survey.glance import compare
-from thermovolt.survey.measuring import FrameResult, Outcome
+from thermovolt.survey.measuring import Outcome, Renderer
+from thermovolt.survey.recognition import open_site
 from thermovolt.survey.regrading import Regrader
-from thermovolt.watch.events import Event, FrameState
-from thermovolt.watch.tracks import Announcement, View, follow
+from thermovolt.survey.review import Reviewer
+from thermovolt.watch.events import Event, FrameState, part_messages
+from thermovolt.watch.presets import Presets, Sighting
+from thermovolt.watch.tracks import Announcement, follow
 
 FROZEN = Doubt(
     reason="The image repeats an earlier one pixel for pixel, so the camera may be frozen.",
     retake="Restart the camera or its link.",
     blocking=True,
 )
-MOST_VIEWS_PER_SOURCE = 500
-"""Of those with findings. Past this, the view that was seen longest ago is forgotten."""
+SLIPPED = Doubt(
+    reason="The image does not show what this camera or preset is meant to show.",
+    retake="Aim it again; or, if this is what it should show, teach the view or restart with --relearn.",
+    blocking=True,
+)
 MOST_VERSIONS_PER_FILE = 1000
 """Of a name that a camera overwrites. Past this, the pixels of the earlier ones are forgotten."""
 _DATED = re.compile(r"20\d\d[-_./]?[01]\d[-_./]?[0-3]\d([-_.T ]?[0-2]\d([-_.:]?[0-5]\d){0,2}(?!\d))?")
@@ -34,14 +44,25 @@ _STATE_OF_DOUBT: dict[Doubt, FrameState] = {
     FROZEN: "frozen",
     FEATURELESS: "target_missing",
     BLURRED: "blurred",
+    SLIPPED: "target_missing",
     NO_EQUIPMENT: "target_missing",
 }
 """The first that applies, since each of these brings on those after it."""
 
 
 @dataclass(frozen=True)
+class _Frame:
+    image: int
+    file_id: int
+    source: str
+    measured: Measured
+    is_frozen: bool
+
+
+@dataclass(frozen=True)
 class Alarms:
     store: Store
+    render: Renderer
     persistence: int
     to_post: bool
     """Whether events are queued for a webhook."""
@@ -50,55 +71,77 @@ class Alarms:
 
     def take(self, outcome: Outcome, images: list[int]) -> None:
         """Grade the images that the intake has just kept, and store what they give rise to."""
-        regrader = Regrader(self.store)
-        is_sequence = len(images) > 1 or outcome.job.start > 0
-        for image, result in zip(images, outcome.frames, strict=True):
-            regrader.grade_arrival(image, result.measured)
-            inspection = self.store.inspection(image)
-            if not (result.measured and result.glance):
-                self._announce(image, inspection, "unreadable")
-                continue
-            source, position = _source(inspection), (outcome.job.file_id, result.frame)
-            earlier = self.store.sightings.note_pixels(source, result.glance.digest, position, MOST_VERSIONS_PER_FILE)
-            if is_sequence and position == earlier:  # The file has grown, or the last run ended within it.
-                continue
-            doubts = result.measured.current.doubts
-            if earlier:
-                doubts, inspection = (FROZEN, *doubts), self._mark_frozen(image, result, regrader)
-            state = _state(doubts, inspection)
-            if self._enter(source, state, outcome.job.file_id):
-                self._announce(image, inspection, state)
-            if not earlier:
-                for announcement in self._follow(source, result.glance.sketch, inspection, state == "restored"):
-                    self._announce(image, inspection, announcement)
+        regrader, is_sequence = Regrader(self.store), len(images) > 1 or outcome.job.start > 0
+        with open_site(self.store) as site:
+            for image, result in zip(images, outcome.frames, strict=True):
+                regrader.grade_arrival(image, result.measured)
+                inspection, position = self.store.inspection(image), (outcome.job.file_id, result.frame)
+                if not (result.measured and result.pixels):
+                    self._announce(image, inspection, "unreadable")
+                    continue
+                source = _source(inspection.file, regrader.given_context(image))
+                measured = self._with_view(image, source, result.measured, regrader) if site else result.measured
+                earlier = self.store.sightings.note_pixels(source, result.pixels, position, MOST_VERSIONS_PER_FILE)
+                is_telling = False
+                if not (is_sequence and position == earlier):  # The file has grown, or the last run ended within it.
+                    frame = _Frame(image, outcome.job.file_id, source, measured, is_frozen=earlier is not None)
+                    is_telling = self._judge(frame, site, regrader)
+                if site:
+                    regrader.recall.share(site, [image] * is_telling)
 
-    def _mark_frozen(self, image: int, result: FrameResult, regrader: Regrader) -> Inspection:
-        assert result.measured
-        original = result.measured.original
-        doubted = original.model_copy(update={"doubts": (FROZEN, *original.doubts)})
-        measured = result.measured.model_copy(update={"original": doubted})
-        self.store.files.keep_measurement(image, measured, result.pictures)
+    def _with_view(self, image: int, source: str, measured: Measured, regrader: Regrader) -> Measured:
+        last = Presets(self.store).last_taught(source)
+        if not Reviewer(self.store, self.render).reconsider_views([image], is_watched=True, after_view=last):
+            return measured
+        measured = self.store.measured(image) or measured
         regrader.grade_arrival(image, measured)
-        return self.store.inspection(image)
+        return measured
+
+    def _judge(self, frame: _Frame, site: SiteStore | None, regrader: Regrader) -> bool:
+        """Whether the frame bears on defects: it changes an alarm, or shows a view that has none coming."""
+        image, measurement = frame.image, frame.measured.current
+        sketch = Sketch.from_jpeg(self.store.sketch(image) or b"", (measurement.width, measurement.height))
+        inspection = self.store.inspection(image)
+        sighting = None if frame.is_frozen else self._sight(frame, inspection, sketch, site)
+        has_slipped = (sighting and sighting.has_slipped) or (site and _misses_target(inspection, measurement, site))
+        doubts = measurement.doubts
+        if doubt := FROZEN if frame.is_frozen else SLIPPED if has_slipped else None:
+            doubts, inspection = (doubt, *doubts), self._doubted(frame, doubt, regrader)
+        if self._enter(frame.source, state := _state(doubts, inspection), frame.file_id):
+            self._announce(image, inspection, state)
+        for topic, message in part_messages(inspection) if self.to_publish and not doubt else ():
+            self.store.outbox.add(topic, message, is_retained=True)
+        if frame.is_frozen:
+            self.store.recalling.withhold(image)
+        if sighting is None:
+            return False
+        look = Look(inspection, sighting.placement, measurement, sketch)
+        tracks, announcements = follow(sighting.preset.tracks, look, self.persistence)
+        Presets(self.store).keep(sighting, tracks)
+        for announcement in announcements:
+            self._announce(image, inspection, announcement)
+        return bool(announcements) or not tracks
+
+    def _sight(self, frame: _Frame, inspection: Inspection, sketch: Sketch, site: SiteStore | None) -> Sighting | None:
+        presets, measurement = Presets(self.store), frame.measured.current
+        if site and inspection.view and measurement.recognition and (chosen := measurement.recognition.chosen):
+            return presets.sight_taught(frame.source, site.id, chosen.view, chosen.placement)
+        is_fair = bool(inspection.findings) or {BLURRED, FEATURELESS}.isdisjoint(measurement.doubts)
+        return presets.sight(frame.source, sketch, is_fair=is_fair, is_own_shot=not inspection.frame)
+
+    def _doubted(self, frame: _Frame, doubt: Doubt, regrader: Regrader) -> Inspection:
+        original = frame.measured.original
+        doubted = original.model_copy(update={"doubts": (doubt, *original.doubts)})
+        measured = frame.measured.model_copy(update={"original": doubted})
+        self.store.files.keep_measurement(frame.image, measured, self.store.pictures(frame.image))
+        regrader.grade_arrival(frame.image, measured)
+        return self.store.inspection(frame.image)
 
     def _enter(self, source: str, state: FrameState, file_id: int) -> bool:
         """Whether the state is news."""
         before = self.store.sightings.state(source) or "restored"
         self.store.sightings.set_state(source, state, file_id)
         return state != before
-
-    def _follow(self, source: str, sketch: bytes, inspection: Inspection, is_clear: bool) -> list[Announcement]:
-        rows = self.store.sightings.views(source)
-        row, drift = _recognise(rows, sketch)
-        view = View.model_validate_json(row.json) if row else View()
-        view, announcements = follow(view, drift, inspection, is_clear=is_clear, persistence=self.persistence)
-        if row and not (is_clear or inspection.findings):
-            return announcements  # A poor frame must not become what later ones are compared with.
-        if replaced := row or (rows[-1] if view.tracks and len(rows) >= MOST_VIEWS_PER_SOURCE else None):
-            self.store.sightings.forget_view(replaced.id)
-        if view.tracks:
-            self.store.sightings.add_view(source, sketch, view.model_dump_json())
-        return announcements
 
     def _announce(self, image: int, inspection: Inspection, what: Announcement | FrameState) -> None:
         alarm = what if isinstance(what, Announcement) else None
@@ -111,6 +154,15 @@ class Alarms:
             image=image,
             taken=inspection.capture.taken if inspection.capture else None,
             context=inspection.context,
+            view=inspection.view,
+            part=next(
+                (
+                    item.name
+                    for item in inspection.equipment
+                    if alarm and item.taught_part == alarm.track.spot.taught_part
+                ),
+                None,
+            ),
             reasons=(inspection.error,) if inspection.error else inspection.doubts,
             alarm=alarm.track.id if alarm else None,
             severity=alarm.track.severity if alarm else None,
@@ -123,10 +175,9 @@ class Alarms:
             self.store.outbox.add("events", line)
 
 
-def _source(inspection: Inspection) -> str:
+def _source(file: str, context: Context) -> str:
     """What a frame is of: its asset if one is named, or else its folder, less any date that starts a new one daily."""
-    context = inspection.context
-    folder = _DATED.sub("", f"/{PurePosixPath(inspection.file).parent}")
+    folder = _DATED.sub("", f"/{PurePosixPath(file).parent}")
     names = (context.bay, context.asset, context.phase, None if context.asset else folder)
     return json.dumps([folded(name or "") for name in names])
 
@@ -137,10 +188,13 @@ def _state(doubts: tuple[Doubt, ...], inspection: Inspection) -> FrameState:
     return next(states, "not_judged" if is_blocked else "restored")
 
 
-def _recognise(views: list[StoredView], sketch: bytes) -> tuple[StoredView | None, Point]:
-    """The view that a frame shows, and how far it has drifted."""
-    matches = [(match, view) for view in views if (match := compare(view.sketch, sketch))]
-    if not matches:
-        return None, (0, 0)
-    (_, drift), view = max(matches, key=lambda pair: pair[0])
-    return view, drift
+def _misses_target(inspection: Inspection, measurement: Measurement, site: SiteStore) -> bool:
+    """Its view's parts are out of sight, or its names are those of a view that it does not show."""
+    if inspection.view and measurement.recognition and measurement.recognition.view:
+        parts = site.views.get(measurement.recognition.view).parts
+        targets = {part.id for part in parts if part.name} or {part.id for part in parts}
+        return bool(targets) and targets.isdisjoint(item.taught_part for item in inspection.equipment)
+    context, names = inspection.context, taught_gallery(site)[1]
+    of_asset = site.views.of_asset(context.asset, context.phase) if context.asset else []
+    is_expected = any(view.taught and not contradicts(view, context) for view in of_asset)
+    return is_expected or any(words in names for words in phrases(inspection.file))

@@ -1,18 +1,23 @@
 """What a watch announces, and the file of JSON lines that holds it."""
 
+import json
 import os
-from collections.abc import Callable
-from datetime import datetime
+import re
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
 from typing import Literal
+from urllib.parse import quote
 
 from thermovolt.records.base import Record
 from thermovolt.records.context import Context
-from thermovolt.records.inspection import Finding, Severity
+from thermovolt.records.inspection import Finding, Inspection, Severity
+from thermovolt.site.trends import read_parts
 from thermovolt.store.folder import EVENTS_FILE
 from thermovolt.store.store import Store
 from thermovolt.watch.tracks import AlarmChange
 
 FrameState = Literal["frozen", "blurred", "target_missing", "not_judged", "unreadable", "restored"]
+_NOT_IN_TOPICS = re.compile(r"[^\w .,()-]")
 
 
 class Event(Record):
@@ -28,12 +33,34 @@ class Event(Record):
     """The image's id in the survey."""
     taken: datetime | None
     context: Context
+    view: str | None = None
+    """The site's view that the frame shows."""
+    part: str | None = None
+    """The name of the taught part that an alarm is on."""
     reasons: tuple[str, ...]
     """What limited the judgement of this frame, or why it could not be read."""
     alarm: str | None = None
     """The same from when an alarm is raised until it is cleared."""
     severity: Severity | None = None
     finding: Finding | None = None
+
+
+def part_messages(inspection: Inspection) -> Iterator[tuple[str, str]]:
+    """A topic and a message with the readings of each taught part."""
+    taken = inspection.capture.taken if inspection.capture else None
+    items = {item.taught_part: item for item in inspection.equipment}
+    for part, reading in read_parts(inspection, datetime.now(UTC)).items() if inspection.view else ():
+        item = items[part]
+        about = {"format": 1, "view": inspection.view, "part": item.name, "kind": item.kind, "phase": item.phase}
+        about |= {"file": inspection.file, "taken": taken.isoformat() if taken else None, "verdict": inspection.verdict}
+        levels = (
+            _NOT_IN_TOPICS.sub(lambda found: quote(found[0], safe=""), name)
+            for name in (inspection.view or "", item.name or str(part))
+        )
+        yield (
+            "/".join(("parts", *levels)),
+            json.dumps(about | reading.model_dump(mode="json", exclude={"survey", "backdrop_c"})),
+        )
 
 
 def write_out(store: Store, echo: Callable[[str], None]) -> None:

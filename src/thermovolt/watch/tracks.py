@@ -1,35 +1,39 @@
 """Following the findings of one view from frame to frame, and deciding when they are an alarm."""
 
-import math
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from thermovolt.records.base import Point, Record
-from thermovolt.records.inspection import SEVERITY_RANK, Finding, Inspection, Severity
-from thermovolt.records.measurement import Heating
+from thermovolt.records.base import Record
+from thermovolt.records.inspection import SEVERITY_RANK, Finding, Severity
+from thermovolt.records.visits import Spot
+from thermovolt.site.following import Look
 
 AlarmChange = Literal["raised", "worsened", "cleared"]
 
-_REACH = 0.05
-"""In widths and heights of the frame: how far a fault's hottest point may wander, once the drift is allowed for."""
+_STEP_K = {"current": 5.0, "voltage": 1.0}
+_STEP_SHARE = 0.2
+"""A fault has climbed a step when it has gained this share of its heat, and at least `_STEP_K`."""
 
 
 class Track(Record):
     id: str
-    heating: Heating
-    place: Point
-    """In widths and heights of the frame."""
-    seen: tuple[bool, ...]
-    """In each of the latest frames that could tell."""
+    spot: Spot
+    """The latest."""
+    coolest: Spot
+    """That with the coolest reference. It says what sound is, even after the twins have grown hot too."""
+    announced: Spot
+    """The last that was announced; until then, the first."""
     severity: Severity
-    """The worst announced; until then, the latest."""
+    """The worst announced."""
+    seen: tuple[bool, ...] = ()
+    """In each of the latest frames that could tell."""
     is_raised: bool = False
 
-
-class View(Record):
-    tracks: tuple[Track, ...] = ()
+    @classmethod
+    def new(cls, spot: Spot) -> "Track":
+        return cls(id=secrets.token_hex(6), spot=spot, coolest=spot, announced=spot, severity=spot.severity)
 
 
 @dataclass(frozen=True)
@@ -39,56 +43,56 @@ class Announcement:
     finding: Finding | None = None
 
 
-def follow(
-    view: View, drift: Point, inspection: Inspection, *, is_clear: bool, persistence: int
-) -> tuple[View, list[Announcement]]:
-    """The view after one more frame. A finding counts in any frame, but its absence only in one that `is_clear`."""
-    tracks = [
-        track.model_copy(update={"place": (track.place[0] + drift[0], track.place[1] + drift[1])})
-        for track in view.tracks
-    ]
-    findings = inspection.findings
-    places = [(found.x / (inspection.width or 1), found.y / (inspection.height or 1)) for found in findings]
-    track_of = _paired(tracks, findings, places)
-    window = 2 * persistence - 1
+def follow(tracks: Sequence[Track], look: Look, persistence: int) -> tuple[list[Track], list[Announcement]]:
+    """The tracks after one more frame. A finding counts in any frame; its absence only where it is seen to be cool."""
+    spots, window = look.spots("", 0), 2 * persistence - 1
+    pairs = look.pair([track.spot for track in tracks], spots)
     kept, announcements = [], []
-    for index, (finding, place) in enumerate(zip(findings, places, strict=True)):
-        new = Track(id=secrets.token_hex(6), heating=finding.heating, place=place, seen=(), severity=finding.severity)
-        track = track_of.get(index, new)
-        track = track.model_copy(update={"place": place, "seen": (*track.seen, True)[-window:]})
-        change = _change(track, finding.severity, persistence)
-        if change or not track.is_raised:
-            track = track.model_copy(update={"severity": finding.severity, "is_raised": change is not None})
+    for index, (finding, spot) in enumerate(zip(look.inspection.findings, spots, strict=True)):
+        track = tracks[pairs[index]] if index in pairs else Track.new(spot)
+        track = track.model_copy(update={"seen": (*track.seen, True)[-window:]})
+        change = _change(track, spot, persistence)
+        track = track.model_copy(update={"spot": spot, "coolest": min(track.coolest, spot, key=_reference_c)})
         if change:
+            worst = max(spot.severity, track.severity if track.is_raised else "minor", key=SEVERITY_RANK.__getitem__)
+            track = track.model_copy(update={"announced": spot, "severity": worst, "is_raised": True})
             announcements.append(Announcement(change, track, finding))
         kept.append(track)
-    for track in (track for track in tracks if track not in track_of.values()):
-        if is_clear and all(0 <= share < 1 for share in track.place):
+    for track in (track for index, track in enumerate(tracks) if index not in pairs.values()):
+        fate = look.fate(track.coolest.model_copy(update={"at": track.spot.at}))
+        if fate == "repaired" or (fate == "still_warm" and not track.is_raised):
             track = track.model_copy(update={"seen": (*track.seen, False)[-window:]})
+        elif fate == "still_warm":
+            track = track.model_copy(update={"seen": (*track.seen, True)[-window:]})
         if any(track.seen):
             kept.append(track)
         elif track.is_raised:
             announcements.append(Announcement("cleared", track))
-    return View(tracks=tuple(kept)), announcements
+    return kept, announcements
 
 
-def _change(track: Track, severity: Severity, persistence: int) -> AlarmChange | None:
-    is_worse = severity in ("serious", "critical") and SEVERITY_RANK[severity] > SEVERITY_RANK[track.severity]
-    if track.is_raised:
-        return "worsened" if is_worse else None
-    return "raised" if is_worse or sum(track.seen) >= persistence else None
-
-
-def _paired(tracks: Sequence[Track], findings: Sequence[Finding], places: Sequence[Point]) -> dict[int, Track]:
-    """The track of each finding that has one, by the finding's index. The nearest pairs are made first."""
-    distances = sorted(
-        (math.dist(track.place, places[index]), index, number)
-        for index, finding in enumerate(findings)
-        for number, track in enumerate(tracks)
-        if track.heating == finding.heating
+def _change(track: Track, spot: Spot, persistence: int) -> AlarmChange | None:
+    is_graver = (
+        spot.severity in ("serious", "critical") and SEVERITY_RANK[spot.severity] > SEVERITY_RANK[track.severity]
     )
-    pairs: dict[int, Track] = {}
-    for distance, index, number in distances:
-        if distance <= _REACH and index not in pairs and tracks[number] not in pairs.values():
-            pairs[index] = tracks[number]
-    return pairs
+    steps, steps_before = (_steps_climbed(track.announced, each) for each in (spot, track.spot))
+    if not track.is_raised:
+        is_due = spot.severity == "critical" or (is_graver and steps >= 1) or sum(track.seen) >= persistence
+        return "raised" if is_due else None
+    # One frame may read high by a step, as the hottest point falls on or between pixels.
+    return "worsened" if is_graver or steps >= 2 or min(steps, steps_before) >= 1 else None
+
+
+def _steps_climbed(before: Spot, now: Spot) -> float:
+    """By its temperature and by its rise, so that a warmer day is no climb."""
+    if before.max_c is None or now.max_c is None:
+        return 0
+    is_by_rise = now.heating == "current" and None not in (before.rise_k, now.rise_k)
+    old_k, new_k = (abs((spot.rise_k if is_by_rise else spot.difference_k) or 0) for spot in (before, now))
+    gain_k = min(new_k - old_k, now.max_c - before.max_c) if now.heating == "current" else new_k - old_k
+    return gain_k / max(_STEP_K[now.heating], _STEP_SHARE * old_k)
+
+
+def _reference_c(spot: Spot) -> float:
+    """Over the ambient, if that is known."""
+    return (spot.rise_k if spot.rise_k is not None else spot.max_c or 0) - (spot.difference_k or 0)

@@ -25,6 +25,7 @@ from thermovolt.watch.alarms import Alarms
 from thermovolt.watch.arrivals import Arrivals
 from thermovolt.watch.delivery import Receiver, delivering
 from thermovolt.watch.events import write_out
+from thermovolt.watch.presets import Presets
 from thermovolt.watch.retention import Keeping, Retention
 from thermovolt.watch.webhook import Webhook
 
@@ -39,6 +40,8 @@ _NOT_ENTERED = 0
 class WatchOptions:
     persistence: int = 3
     """In how many frames a finding must be seen before it is an alarm."""
+    relearn: bool = False
+    """Take whatever each source shows from now on for what it is meant to show."""
     settle_s: float = 2.0
     """How long a file must stay unchanged before it is read."""
     workers: int | None = None
@@ -173,8 +176,8 @@ class Watcher:
 
     def _keep(self, outcome: Outcome, intake: Intake) -> None:
         images = intake.keep(outcome)
-        self._alarms.take(outcome, images)
         self._retention.start_ageing(images)
+        self._alarms.take(outcome, images)
 
 
 @contextmanager
@@ -194,14 +197,21 @@ def watching(
         raise InputError(printable(f"there is no folder {folder}"))
     plan.measuring.check()
     earlier = None if options.previous is None else read_history(options.previous)
-    work = partial(run_job, settings=plan.measuring, render=render, glances=True)
+    work = partial(run_job, settings=plan.measuring, render=render, digests=True)
     pool = Pool(work, options.workers or available_cores(), executor)
     with locked_against_watch(out), Store(out, create=True) as store, closing(pool):
         changes = keep_settings(store, plan, earlier)
+        Presets(store).adopt_old_alarms()
+        if options.relearn:
+            store.presets.forget_rounds()
         Regrader(store).catch_up()
         arrivals = Arrivals(folder, store.files, options.settle_s, plan.origins.inputs())
         alarms = Alarms(
-            store, options.persistence, to_post=options.webhook is not None, to_publish=options.broker is not None
+            store,
+            render,
+            options.persistence,
+            to_post=options.webhook is not None,
+            to_publish=options.broker is not None,
         )
         retention = Retention(store, options.keeping)
         yield Watcher(

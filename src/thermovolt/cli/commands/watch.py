@@ -48,6 +48,7 @@ KeepFindingsDays = Annotated[
         "--keep-findings-days", min=0, metavar="DAYS", help="Prune the others too, except alarms and what was reviewed."
     ),
 ]
+Relearn = Annotated[bool, typer.Option("--relearn", help="Accept what cameras now show, after they were moved.")]
 Once = Annotated[bool, typer.Option("--once", help="Inspect what is there, then stop.")]
 
 
@@ -65,6 +66,7 @@ def watch(
     persistence: Persistence = 3,
     settle: Settle = 2.0,
     once: Once = False,
+    relearn: Relearn = False,
     workers: Workers = None,
     keep_days: KeepDays = None,
     keep_findings_days: KeepFindingsDays = None,
@@ -90,6 +92,7 @@ def watch(
     settings = survey.settings(out)
     options = WatchOptions(
         persistence=persistence,
+        relearn=relearn,
         settle_s=settle,
         workers=workers,
         keeping=Keeping(keep_days, keep_findings_days),

@@ -7,8 +7,7 @@ from typing import Annotated, Any
 
 import cv2
 import numpy as np
-from pycocotools import mask as run_lengths
-from pydantic import Discriminator, Field, NonNegativeInt, PositiveInt, Tag
+from pydantic import ConfigDict, Discriminator, Field, NonNegativeInt, PositiveInt, Tag
 
 from thermovolt.learn.labels.images import LabelledImage, Outline
 from thermovolt.learn.labels.parsing import ClassName, Fields, polygon, portable, rectangle, split_named
@@ -19,6 +18,8 @@ _Id = Annotated[int | str, Field(union_mode="left_to_right")]
 
 
 class _Image(Fields):
+    model_config = ConfigDict(extra="allow")
+
     id: _Id
     file_name: str
     width: PositiveInt
@@ -39,6 +40,8 @@ def _form_of(shape: object) -> str:
 
 
 class _Annotation(Fields):
+    model_config = ConfigDict(extra="allow")
+
     id: _Id | None = None
     image_id: _Id
     category_id: _Id
@@ -93,19 +96,31 @@ def _labelled(folder: Path, image: _Image, annotations: list[_Annotation], kinds
             # One contour cannot hold an object in pieces, so the largest stands for it.
             largest = max(pieces, key=cv2.contourArea)
             insulation = None if annotation.insulation is None else polygon(annotation.insulation).reshape(-1, 2, 2)
-            outlines.append(Outline(kinds[annotation.category_id], largest, annotation.class_sure, insulation))
+            outlines.append(
+                Outline(
+                    kinds[annotation.category_id],
+                    largest,
+                    annotation.class_sure,
+                    insulation,
+                    annotation.model_extra or {},
+                )
+            )
     file, size = folder / portable(image.file_name), (image.width, image.height)
-    return LabelledImage(file, size, tuple(outlines), tuple(ignored), image.frame)
+    return LabelledImage(file, size, tuple(outlines), tuple(ignored), image.frame, image.model_extra or {})
 
 
 def _pieces(annotation: _Annotation) -> list[FloatArray]:
     shape = annotation.segmentation
     if not shape:
-        raise ValueError(f"annotation {annotation.id} has no outline; boxes alone cannot train a segmenter")
+        raise ValueError(
+            f"annotation {annotation.id} has no outline; boxes alone cannot train a segmenter or teach a view"
+        )
     if isinstance(shape, list):
         if any(len(piece) % 2 for piece in shape):
             raise ValueError(f"annotation {annotation.id} has an x without its y")
         return [polygon(piece) for piece in shape if len(piece) >= 6]
+    from pycocotools import mask as run_lengths  # It is an extra, which polygons do not need.
+
     coded: Any = shape.model_dump()
     if isinstance(shape.counts, list):
         coded = run_lengths.frPyObjects(coded, *shape.size)

@@ -1,8 +1,9 @@
 """An image with its labelled outlines."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -21,6 +22,8 @@ class Outline:
     class_sure: bool = True
     insulation: FloatArray | None = None
     """(stretches, 2, 2) x, y: where a column's axis is sheds in plain view. None where that is not marked."""
+    more: Mapping[str, Any] = field(default_factory=dict)
+    """The file's other keys."""
 
     def moved(self, move: Callable[[FloatArray], FloatArray]) -> "Outline":
         insulation = None if self.insulation is None else move(self.insulation)
@@ -40,6 +43,8 @@ class LabelledImage:
     ignored: tuple[FloatArray, ...] = ()
     """Polygons round equipment that has no outlines, which is neither target nor background."""
     frame: int = 0
+    more: Mapping[str, Any] = field(default_factory=dict)
+    """The file's other keys."""
 
     def thermogram(self) -> Thermogram:
         """Read the image, checking that the outlines were drawn on its grid."""

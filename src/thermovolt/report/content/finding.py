@@ -21,6 +21,7 @@ from thermovolt.report.content.figures import picture_rows, profile_rows
 from thermovolt.report.content.history import change_badge, observation_table
 from thermovolt.report.content.readings import Readings
 from thermovolt.report.content.survey import Entry, Survey
+from thermovolt.report.content.trends import past_of
 from thermovolt.report.theme import Tone
 from thermovolt.report.units import Units
 from thermovolt.report.wording import label, listed, qualified, sentences
@@ -53,6 +54,7 @@ def _blocks(survey: Survey, entry: Entry) -> Iterator[Block]:
         yield projections_of(finding, units)
     if image.marks:
         yield _marks(image, units)
+    yield from past_of(survey.store, entry.image_id, image, finding, units)
     if (history := survey.history(image.context)) and len(history.observations) > 1:
         yield observation_table(history, units)
 
@@ -94,9 +96,11 @@ def evidence_of(finding: Finding, image: Inspection, units: Units) -> FactList:
     return FactList.known(
         "Evidence",
         {
+            "Taught part": next((item.name for item in image.equipment if item.id == finding.equipment), None),
             "Heating": listed(label(finding.heating), label(wording.kind(finding) or "").lower()),
             "Reference": units.prose(wording.capitalised(reference.why)) + elsewhere,
             "Ambient": units.prose(wording.capitalised(image.ambient.why)) if image.ambient else "Not known",
+            "Since last time": finding.change_note and units.prose(finding.change_note),
             "Likely cause": cause,
             "Follow-up": wording.capitalised(diagnosis.follow_up) if diagnosis else None,
             "Uncertainty": uncertainty,

@@ -1,5 +1,7 @@
 """How assets have changed from survey to survey."""
 
+from dataclasses import replace
+
 from thermovolt.records.history import AssetHistory, Observation
 from thermovolt.report import wording
 from thermovolt.report.content.blocks import Cell, Column, Table
@@ -17,11 +19,23 @@ _CHANGE_TONES: dict[str, Tone] = {
     "unchanged": "neutral",
 }
 """In the order of the list of changes."""
+_REASONS: dict[str | None, str] = {
+    "not_seen": "Not seen",
+    "low_load": "Load too low",
+    "still_warm": "Still warm",
+    "not_comparable": "Not comparable",
+}
 _MOST_SURVEYS_SHOWN = 6
 
 
 def change_badge(change: str) -> Cell:
     return Cell(wording.label(change), tone=_CHANGE_TONES[change])
+
+
+def asset_badge(history: AssetHistory) -> Cell:
+    """Where it was not judged, the badge says why."""
+    badge = change_badge(history.change or "not_judged")
+    return replace(badge, text=_REASONS[history.reason]) if history.reason in _REASONS else badge
 
 
 def observation_table(history: AssetHistory, units: Units) -> Table:
@@ -54,7 +68,7 @@ def _change_row(change: str, history: AssetHistory, units: Units) -> list[Cell]:
     if change != "not_inspected":
         now = earlier.pop()
     asset = Cell(history.asset, wording.listed(history.bay, history.phase and f"phase {history.phase}"))
-    return [asset, change_badge(change), _summary(last_judged(earlier), units), _summary(now, units)]
+    return [asset, asset_badge(history), _summary(last_judged(earlier), units), _summary(now, units)]
 
 
 def _summary(seen: Observation | None, units: Units) -> Cell:

@@ -12,12 +12,14 @@ from thermovolt.report import wording
 from thermovolt.report.content.blocks import Card, Cell, Column, Gallery, Report, Section, Table
 from thermovolt.report.content.finding import finding_page
 from thermovolt.report.content.history import change_table
+from thermovolt.report.content.site import current_defects, defect_table
 from thermovolt.report.content.summary import MOST_FINDING_PAGES, summary_section
 from thermovolt.report.content.survey import Survey
 from thermovolt.report.pictures import THUMBNAIL
 from thermovolt.report.units import Units
 from thermovolt.report.wording import counted, listed, qualified, sentences
 from thermovolt.store.store import Group
+from thermovolt.survey.recognition import open_site
 
 MOST_THUMBNAILS = 5000
 """In one section. Later images are listed without a picture, so that the document can still be opened."""
@@ -28,7 +30,7 @@ def build_report(survey: Survey) -> Report:
     sections = [summary_section(survey), *_findings(survey)]
     rest = [
         section
-        for build in (_overruled, _changes, _not_inspected, _healthy, _not_judged, _unread, _retakes)
+        for build in (_overruled, _changes, _defects, _not_inspected, _healthy, _not_judged, _unread, _retakes)
         for section in build(survey)
     ]
     if rest:
@@ -72,10 +74,16 @@ def _overruled(survey: Survey) -> Iterator[Section]:
 
 def _changes(survey: Survey) -> Iterator[Section]:
     if any(history.change for history in survey.overview.history):
-        introduction = (
-            "Each asset against the last survey that judged it. Load and ambient move the rise, so compare them too."
-        )
+        introduction = "Each asset against the last survey that judged it, part for part and at equal load."
         yield Section("history", "History", introduction, [change_table(survey.overview.history, survey.units)])
+
+
+def _defects(survey: Survey) -> Iterator[Section]:
+    with open_site(survey.store) as site:
+        defects = current_defects(site) if site else []
+    if defects:
+        introduction = "The site’s defects that are not yet verified, and those verified in this round."
+        yield Section("defects", "Defects", introduction, [defect_table(defects, survey.units)])
 
 
 def _not_inspected(survey: Survey) -> Iterator[Section]:

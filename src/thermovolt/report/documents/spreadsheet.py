@@ -1,7 +1,7 @@
 """`report.xlsx`: the survey's tables, to filter and to raise work orders from."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +45,14 @@ def write_xlsx(survey: Survey, path: Path) -> None:
     if survey.scope.to_retake:
         retakes = (tables.image_row(survey.store.inspection(image_id)) for image_id in survey.scope.to_retake)
         _add_table(book, "To retake", ("file", "frame", "bay", "asset", "phase", "limits", "retake"), retakes, units)
+    book.save(path)
+
+
+def write_tables(path: Path, sheets: Mapping[str, tuple[tuple[str, ...], Iterable[tables.Row]]], units: Units) -> None:
+    """Each sheet as its columns and its rows."""
+    book = Workbook(write_only=True)
+    for title, (columns, rows) in sheets.items():
+        _add_table(book, title, columns, rows, units)
     book.save(path)
 
 

@@ -1,6 +1,6 @@
 """The flat tables that `findings.csv` and the spreadsheet share. Numbers stay numbers, with the unit in the name."""
 
-from datetime import datetime
+from datetime import date, datetime
 
 from thermovolt.records.history import AssetHistory, Observation
 from thermovolt.records.inspection import Finding, Inspection
@@ -8,7 +8,7 @@ from thermovolt.report import wording
 from thermovolt.report.content.survey import Entry
 from thermovolt.report.units import Units
 
-Value = str | float | datetime | None
+Value = str | float | date | datetime | None
 Row = dict[str, Value]
 
 FINDING_COLUMNS = (

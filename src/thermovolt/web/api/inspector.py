@@ -20,6 +20,7 @@ from thermovolt.records.inspection import Inspection
 from thermovolt.records.problems import worded
 from thermovolt.records.read_options import ReadOptions
 from thermovolt.records.thermogram import Capture, Thermogram
+from thermovolt.survey.recognition import judge
 
 MAX_ARRAY_VALUES = 2048 * 2048
 R = TypeVar("R", bound=Record)
@@ -86,7 +87,7 @@ class Inspector:
     def _inspect(self, thermogram: Thermogram, context: Context, name: str) -> Inspection:
         context.check()
         context = self.conditions.overridden_by(context)
-        inspection = inspect(thermogram, context, settings=self.settings, rulebook=self.rulebook)
+        inspection = inspect(thermogram, context, settings=self.settings, rulebook=self.rulebook, judge=judge)
         return inspection.model_copy(update={"file": name})
 
 
