@@ -67,6 +67,7 @@ def false_alarms(scratch: Path, scenes: list[Frame]) -> None:
     for frame in scenes:
         shoot(frame, scratch / "cameras" / frame.labelled.path.stem, FRAMES_EACH, random)
     events = watch(scratch / "cameras", scratch / "out")
+    counts = dict(Counter(each["event"] for each in events))
     print(f"{len(scenes) * FRAMES_EACH} frames of {len(scenes)} scenes: {counts}\n")
     alarms = [(each["file"], each["event"], each["finding"]) for each in events if each["finding"]]
     rows = [

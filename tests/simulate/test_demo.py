@@ -19,6 +19,15 @@ def test_the_demo_finds_its_planted_faults_and_says_that_it_is_simulated(tmp_pat
             assert math.isclose(found["difference_k"], planted.fault.size_k, rel_tol=0.25)
         assert shot.in_focus or image["verdict"] == "not_judged"
 
+    history = json.loads((tmp_path / "results.json").read_text("utf-8"))["history"]
+    assert {asset["asset"]: asset["change"] for asset in history if asset["change"] and asset["observations"][1:]} == {
+        "L1 current transformers": "new",
+        "L1 circuit breaker": "worse",
+        "T1 bushings": "unchanged",
+        "T1 circuit breaker": "repaired",
+    }
+    assert all(words in (tmp_path / "report.html").read_text("utf-8") for words in ("Verified", " over time"))
+
 
 def test_the_demo_never_replaces_a_real_survey(tmp_path):
     (tmp_path / "survey.db").write_bytes(b"precious")

@@ -1,7 +1,7 @@
 """`thermovolt demo`: a simulated survey, inspected like any other."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -9,14 +9,18 @@ from thermovolt.cli.app import app
 from thermovolt.cli.survey_options import keep_to_one_thread
 from thermovolt.records.errors import InputError
 
+if TYPE_CHECKING:
+    from thermovolt.report.options import ReportOptions
+
 _SITE = "Simulated substation"
+_SITE_FOLDER, _FIRST_FOLDER = "simulated-site", "simulated-first-visit"
 
 
 @app.command()
 def demo(
     out: Annotated[Path, typer.Option("--out", metavar="DIR", help="Where the images and reports go.")] = Path("demo"),
 ) -> None:
-    """Render and inspect a simulated survey with planted faults."""
+    """Render and inspect two simulated visits with planted faults."""
     keep_to_one_thread()
     from thermovolt.cli.terminal import inspect_and_show
     from thermovolt.report.options import ReportOptions, SurveyDetails, remember
@@ -35,13 +39,37 @@ def demo(
     write_survey(out)
     with locked(out), Store(out, create=True) as store:
         remember(store, ReportOptions(details=details))  # Now, so that an interrupted demo is known for one.
-    typer.echo(f"Rendered {len(SHOTS)} simulated images into {out / IMAGES_FOLDER}, with these faults planted:")
+    _visit_first(out / _FIRST_FOLDER, out / _SITE_FOLDER, ReportOptions(details=details))
+    typer.echo(
+        f"Rendered {len(SHOTS)} simulated images of a second visit into {out / IMAGES_FOLDER}, with these faults planted:"
+    )
     for index, shot in enumerate(SHOTS):
         if shot.fault:
             typer.echo(f"  {image_name(index)}  {shot.asset}: {PATTERNS[shot.fault.pattern]}, {shot.fault.size_k:g} K")
     typer.echo()
     report = ReportOptions(details=details, pdf=True, xlsx=True, docx=True)
-    inspect_and_show([out / IMAGES_FOLDER], out, Settings(context=out / SHEET_FILE), report, replace=True)
+    inspect_and_show(
+        [out / IMAGES_FOLDER], out, Settings(context=out / SHEET_FILE, site=out / _SITE_FOLDER), report, replace=True
+    )
+
+
+def _visit_first(folder: Path, site: Path, report: "ReportOptions") -> None:
+    """Inspect a few assets, teach them to the site, and order the work."""
+    from thermovolt.library.site import teach_site
+    from thermovolt.library.survey import inspect_survey
+    from thermovolt.simulate.survey import FIRST_VISIT, IMAGES_FOLDER, SHEET_FILE, write_survey
+    from thermovolt.site.defects import handle, list_defects
+    from thermovolt.store.site import SiteStore
+    from thermovolt.survey.settings import Settings
+
+    write_survey(folder, FIRST_VISIT)
+    inspect_survey(folder / IMAGES_FOLDER, folder, Settings(context=folder / SHEET_FILE), report=report, replace=True)
+    teach_site(site, folder)
+    with SiteStore(site) as store:
+        defects = [defect for defect in list_defects(store) if defect.first_seen == FIRST_VISIT.begun.date()]
+        for defect in defects:
+            handle(store, defect.number, work_order=f"SIM-{defect.number:03}")
+    typer.echo(f"A first simulated visit taught {len(FIRST_VISIT.shots)} views to {site}; {len(defects)} had defects.")
 
 
 def _holds_users_work(out: Path, *names: str) -> bool:
