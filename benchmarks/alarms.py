@@ -7,6 +7,7 @@ import json
 import tempfile
 import time
 import tracemalloc
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 

@@ -52,6 +52,7 @@ def then_and_now(
     matrix = regridding(size, size_of(now)) @ as_matrix(last.matrix) @ regridding(size_of(before), last.size)
     laid = np.asarray(cv2.warpAffine(before, matrix[:2], size_of(now), borderValue=(math.nan,)), np.float32)
     usual_c = min(float(np.percentile(each, 85)) for each in (before, now))
+    usual_c = min(usual_c, image.ambient.celsius) if image.ambient else usual_c
     highest_c = min(max(float(before.max()), float(now.max())), usual_c + _MOST_ABOVE_EQUIPMENT_K)
     range_c = math.floor(usual_c - _BELOW_EQUIPMENT_K), math.ceil(highest_c)
     annotations = Annotations(size, [Pin((finding.x, finding.y), "T1", "suspect")] if finding else [])
