@@ -82,7 +82,7 @@ def phrases(path: str) -> Iterator[str]:
     for name in (PurePath(path).stem, PurePath(path).parent.name):
         words = in_words(name).split()
         runs = (" ".join(words[start:end]) for start in range(len(words)) for end in range(len(words), start, -1))
-        yield from (run for run in runs if not re.fullmatch(r"[\d ]*|[a-z]{0,5} ?\d{4,}", run))
+        yield from (run for run in runs if not re.fullmatch(r"[\d ]*|.*\d{4}.*", run))
 
 
 def _nearest(views: list[Possibility], position: Position | None) -> list[Possibility]:

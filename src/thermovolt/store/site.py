@@ -365,9 +365,9 @@ class Readings(_Table):
 
     def trend(self, part: int, count: int, until: str = _END_OF_TIME) -> list[PartReading]:
         """The latest milestones and the very latest reading, oldest first."""
-        latest = "SELECT moment, json FROM readings WHERE part_id = ? AND moment <= ? {} ORDER BY moment DESC LIMIT ?"
-        rows = self._database.run(latest.format("AND milestone"), part, until, count)
-        rows += self._database.run(latest.format(""), part, until, 1)
+        latest = "SELECT moment, json FROM readings {} part_id = ? AND moment <= ? ORDER BY moment DESC LIMIT ?"
+        rows = self._database.run(latest.format("INDEXED BY milestones WHERE milestone AND"), part, until, count)
+        rows += self._database.run(latest.format("WHERE"), part, until, 1)
         return [PartReading.model_validate_json(text) for _, text in sorted(set(map(tuple, rows)))]
 
     def count_earlier_in_survey(self, part: int, moment: str, survey: str) -> int:
