@@ -25,11 +25,16 @@ if TYPE_CHECKING:
     from thermovolt.records.corrections import Correction as Correction
     from thermovolt.records.corrections import Decide as Decide
     from thermovolt.records.corrections import EditEquipment as EditEquipment
+    from thermovolt.records.corrections import MoveMark as MoveMark
     from thermovolt.records.corrections import MoveReference as MoveReference
     from thermovolt.records.corrections import RemoveEquipment as RemoveEquipment
     from thermovolt.records.corrections import RemoveMark as RemoveMark
+    from thermovolt.records.corrections import RemoveRegion as RemoveRegion
+    from thermovolt.records.corrections import SetDisplay as SetDisplay
     from thermovolt.records.corrections import SetScene as SetScene
     from thermovolt.records.corrections import Step as Step
+    from thermovolt.records.corrections import WriteNote as WriteNote
+    from thermovolt.records.display import Display as Display
     from thermovolt.records.equipment import Equipment as Equipment
     from thermovolt.records.errors import InputError as InputError
     from thermovolt.records.errors import ReadError as ReadError
@@ -70,12 +75,17 @@ _NAMES_BY_HOME = {
         "Correction",
         "Decide",
         "EditEquipment",
+        "MoveMark",
         "MoveReference",
         "RemoveEquipment",
         "RemoveMark",
+        "RemoveRegion",
+        "SetDisplay",
         "SetScene",
         "Step",
+        "WriteNote",
     ),
+    "records.display": ("Display",),
     "records.equipment": ("Equipment",),
     "records.errors": ("InputError", "ReadError", "ResultsAtRiskError"),
     "records.history": ("AssetHistory",),

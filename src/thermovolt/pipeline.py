@@ -4,6 +4,7 @@ Measuring is slow and needs the image. Grading is instant and needs only the mea
 """
 
 import hashlib
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -27,7 +28,7 @@ from thermovolt.heating.examine import examine
 from thermovolt.heating.model import MODEL_FILE
 from thermovolt.networks import DESCRIPTION_FILE, NETWORK_FILE, Device, shipped_folder
 from thermovolt.reading import FileSource, read
-from thermovolt.records.base import Record
+from thermovolt.records.base import FloatArray, Point, Record
 from thermovolt.records.context import Context
 from thermovolt.records.equipment import Equipment
 from thermovolt.records.inspection import Inspection, MarkReading
@@ -176,4 +177,12 @@ def read_mark(thermogram: Thermogram, mark: Mark, origin: Literal["camera", "rev
     if thermogram.celsius is None:
         return reading
     region = Region.under(mark, thermogram.celsius.shape)
-    return reading.model_copy(update=summarise(region.of(thermogram.celsius)))
+    along_c = _along(thermogram.celsius, mark.points[0], mark.points[-1]) if mark.shape == "line" else ()
+    return reading.model_copy(update=summarise(region.of(thermogram.celsius)) | {"along_c": along_c})
+
+
+def _along(celsius: FloatArray, start: Point, end: Point) -> tuple[float | None, ...]:
+    """One value for each pixel of the way."""
+    first, last = np.clip([start, end], 0, np.array(celsius.shape[::-1]) - 1)
+    columns, rows = np.rint(np.linspace(first, last, math.ceil(np.abs(last - first).max()) + 1)).astype(int).T
+    return tuple(round(value, 2) if math.isfinite(value) else None for value in celsius[rows, columns].tolist())

@@ -41,7 +41,7 @@ def test_a_dropped_file_and_its_dismissal_go_with_the_survey(out, tmp_path, move
     with open_survey(out) as opened:
         opened.dismiss(opened.findings()[0])
     move(out, moved := tmp_path / "moved")
-    assert served(moved) == (["drop-1/hot.jpg"], ["dismissed"])
+    assert served(moved) == (["hot.jpg"], ["dismissed"])
     with Store(moved) as store:
         assert store.source_path(1) == moved / "uploads" / "drop-1" / "hot.jpg"
 

@@ -34,7 +34,11 @@ def test_every_decision_note_and_picture_is_kept(old):
     Store(old.parent).close()
     after = contents(old)
     assert (len(before["steps"]), len(before["reversals"]), len(before["pictures"])) == (5, 1, 2)
-    assert [table for table, rows in before.items() if not rows <= after[table]] == []
+    # Columns are only ever added at the end.
+    kept = {
+        table: {row[: len(one)] for row in after[table] for one in list(rows)[:1]} for table, rows in before.items()
+    }
+    assert [table for table, rows in before.items() if not rows <= kept[table]] == []
     assert run(old, "PRAGMA user_version") == [(2,)]
 
 

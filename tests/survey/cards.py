@@ -36,7 +36,7 @@ def save(path, fault_k=0, second=0):
     return path
 
 
-def render_or_die(thermogram, measurement):
+def render_or_die(thermogram, measurement, _):
     """Kills the worker on an image with a fault."""
     if grade_image(measurement).findings:
         os.kill(os.getpid(), signal.SIGKILL)

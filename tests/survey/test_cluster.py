@@ -86,7 +86,7 @@ def test_workers_that_do_not_see_the_files_are_sent_them(address, card, out, tmp
     assert PHOTO in everything(out)[0][1]
 
 
-def render_but_die_once(marker, thermogram, measurement):
+def render_but_die_once(marker, thermogram, measurement, _):
     if thermogram.frame == 9 and not marker.exists():
         marker.touch()
         os.kill(os.getpid(), signal.SIGKILL)

@@ -211,7 +211,7 @@ def test_a_sequence_is_shared_among_workers_up_to_where_it_is_cut(tmp_path, out)
     (tmp_path / "round.seq").write_bytes(b"".join(frames)[:-1000])
     threads, meeting = set(), threading.Barrier(2, timeout=60)
 
-    def render(thermogram, measurement):
+    def render(thermogram, measurement, _):
         if thermogram.frame in (8, 16):  # Passes only if two pieces are in hand at once.
             threads.add(meeting.wait())
         return {}

@@ -21,15 +21,19 @@ from thermovolt.records.corrections import (
     MoveReference,
     RemoveEquipment,
     RemoveMark,
+    RemoveRegion,
     SetScene,
+    WriteNote,
 )
 from thermovolt.records.errors import InputError
 from thermovolt.records.thermogram import Mark, SceneParameters
 from thermovolt.report.pictures import render_pictures
+from thermovolt.report.wording import software_said
 from thermovolt.store.store import Store
 from thermovolt.survey.review import Reviewer
 
 HOT, SOUND = 1, 2
+STEEL, SKY = (20, 130), (25, 3)
 TRIANGLE = ((5, 5), (30, 5), (30, 30))
 DULL = SceneParameters(emissivity=0.6)
 OTHER_SETTINGS = OTSU.model_copy(update={"min_score": 0.9})
@@ -72,9 +76,9 @@ def test_a_regrade_keeps_what_the_software_said(store, reviewer):
 def test_everything_can_be_undone_and_redone(store, reviewer):
     finding = worst(store)
     corrections = [
-        MoveReference(finding=finding.id, to=(3, 3)),
+        MoveReference(finding=finding.id, to=STEEL),
         Decide(finding=finding.id, decision="dismissed"),
-        AddFinding(at=(40, 100), reference=(3, 3)),
+        AddFinding(at=(40, 100), reference=STEEL),
         RemoveEquipment(equipment=1),
         AddEquipment(kind="fuse", outline=TRIANGLE),
         AddMark(mark=Mark(shape="spot", points=((9, 9),))),
@@ -97,16 +101,71 @@ def test_everything_can_be_undone_and_redone(store, reviewer):
 
 
 def test_a_moved_reference_and_an_added_finding_read_the_image(card, store, reviewer):
-    celsius = read(card / "bay1" / "hot.jpg").celsius
-    reviewer.apply(MoveReference(finding=worst(store).id, to=(7, 130)), [HOT])
-    assert (worst(store).reference.basis, worst(store).reference_c) == (
-        "reviewer",
-        pytest.approx(celsius[130, 7], abs=0.01),
-    )
-    reviewer.apply(AddFinding(at=(8, 130), reference=(7, 130), note="heard corona"), [SOUND])
+    celsius, first = read(card / "bay1" / "hot.jpg").celsius, worst(store).reference
+    reviewer.apply(MoveReference(finding=worst(store).id, to=STEEL), [HOT])
+    assert (worst(store).reference.basis, worst(store).before_move.reference) == ("reviewer", first)
+    assert worst(store).reference_c == pytest.approx(celsius[129:132, 19:22].max(), abs=0.01)
+    reviewer.apply(AddFinding(at=(8, 130), reference=STEEL, note="heard corona"), [SOUND])
     added = worst(store, SOUND)
     assert (added.severity, added.review.decision, added.review.software_severity) == ("minor", "added", None)
     assert added.max_c == pytest.approx(scene().thermogram.celsius[130, 8], abs=0.05)
+
+
+def test_a_reference_as_warm_as_the_finding_leaves_it_listed_with_what_the_software_said(card, out, store, reviewer):
+    save(card / "twin.jpg", fault_k=45, second=300)
+    survey([card], out)
+    reviewer.apply(Decide(finding=worst(store, 3).id, decision="dismissed"), [3])
+    reviewer.apply(MoveReference(finding=worst(store).id, to=(105, 74), image=3), [HOT])
+    assert (worst(store).difference_k, worst(store).severity, software_said(worst(store))) == (0, "minor", "serious")
+    reviewer.apply(Decide(finding=worst(store).id, decision="accepted"), [HOT])
+    assert software_said(worst(store)) == "serious"
+
+
+def test_a_reference_in_another_image_follows_that_image(card, out, store, reviewer):
+    own = worst(store).reference
+    reviewer.apply(MoveReference(finding=worst(store).id, to=STEEL, image=SOUND), [HOT])
+    reviewer.apply(SetScene(scene=DULL), [SOUND])
+    reference, duller = worst(store).reference, read(card / "bay2" / "sound.jpg", emissivity=0.6).celsius
+    assert (reference.file, reference.celsius) == (
+        "bay2/sound.jpg",
+        pytest.approx(duller[reference.y, reference.x], abs=0.01),
+    )
+    survey([card], out, measuring=OTHER_SETTINGS)
+    assert worst(store).reference == reference
+    survey([card / "bay1"], out, replace=True)
+    assert worst(store).reference == own
+
+
+def test_a_note_outlasts_decisions_that_bring_none(store, reviewer):
+    reviewer.apply(WriteNote(finding=worst(store).id, note="buzzing"), [HOT])
+    assert (worst(store).note, store.counts().unreviewed) == ("buzzing", 1)
+    reviewer.apply(Decide(finding=worst(store).id, decision="accepted"), [HOT])
+    assert worst(store).review.note == "buzzing"
+
+
+def test_a_removed_region_leaves_no_trace(store, reviewer):
+    before = store.inspection(HOT)
+    reviewer.apply(SetScene(scene=DULL, region=((90, 60), (120, 60), (120, 90), (90, 90))), [HOT])
+    reviewer.apply(RemoveRegion(region=((90, 60), (120, 60), (120, 90), (90, 90))), [HOT])
+    assert store.inspection(HOT) == before
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (AddFinding(at=(8, 130), reference=STEEL), Decide(finding="current-8-130", decision="accepted")),
+        (AddEquipment(kind="fuse", outline=TRIANGLE), EditEquipment(equipment=2, kind="joint")),
+        (AssignContext(context={"bay": "North"}), AssignContext(context={"bay": "South"})),
+    ],
+)
+def test_a_step_that_a_later_one_rests_on_is_undone_only_after_it(store, reviewer, first, second):
+    before, step = store.inspection(SOUND), reviewer.apply(first, [SOUND])
+    reviewer.apply(second, [SOUND])
+    with pytest.raises(InputError, match="a later step"):
+        reviewer.undo(step.id)
+    reviewer.undo()
+    reviewer.undo(step.id)
+    assert store.inspection(SOUND) == before
 
 
 def test_emissivity_of_a_region_changes_only_that_region(card, store, reviewer):
@@ -169,6 +228,11 @@ def test_a_twin_in_another_image_of_the_bay_is_the_reference_while_it_is_there(c
         (Decide(finding="none", decision="accepted"), [HOT, SOUND], "for one image"),
         (RemoveEquipment(equipment=99), [HOT], "no equipment 99"),
         (AddFinding(at=(192, 0), reference=(0, 0)), [HOT], "outside the 192 x 144 image"),
+        (AddFinding(at=(105, 75), reference=STEEL), [HOT], "already a finding"),
+        (AddFinding(at=(8, 130), reference=SKY), [HOT], "sky or background"),
+        (MoveReference(finding="current-105-74", to=(106, 74)), [HOT], "itself a finding"),
+        (MoveReference(finding="current-105-74", to=(900, 9), image=SOUND), [HOT], "outside"),
+        (RemoveRegion(region=TRIANGLE), [HOT], "no such region"),
         (AddMark(mark=Mark(shape="box", points=((1, 1),))), [HOT], "has two"),
         (AssignContext(context=Context(asset="A")), [HOT, 99], "no image 99"),
     ],

@@ -1,9 +1,11 @@
 import shutil
 
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 from tests.formats import build
 from tests.survey.cards import save, survey
+from tests.web.pages import PATIENCE_MS, showing, shows
 from tests.web.servers import client_for
 
 
@@ -33,3 +35,31 @@ def folder(inspected, tmp_path):
 def client(folder):
     with client_for(folder) as client:
         yield client
+
+
+@pytest.fixture(scope="module")
+def shared_client(inspected):
+    """For tests that change nothing."""
+    return client_for(inspected / "out")
+
+
+@pytest.fixture(scope="module")
+def tab():
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if program is None:
+        pytest.skip("there is no chromium on PATH")
+    expect.set_options(timeout=PATIENCE_MS)
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=program, args=["--disable-gpu"]) as browser,
+    ):
+        context = browser.new_context(viewport={"width": 1280, "height": 720})
+        context.set_default_timeout(PATIENCE_MS)
+        yield context.new_page()
+
+
+@pytest.fixture
+def page(tab, folder):
+    with showing(tab, folder):
+        shows(tab, "b_hotter.jpg")
+        yield tab

@@ -25,9 +25,9 @@ def client_for(folder=None, **options):
 
 
 @contextmanager
-def running(app):
+def running(app, port=0):
     """Gives the server's address."""
-    with listen("127.0.0.1", 0) as listener:
+    with listen("127.0.0.1", port) as listener:
         server = server_for(app)
         thread = threading.Thread(target=server.run, args=[[listener]])
         thread.start()

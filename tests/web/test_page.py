@@ -1,109 +1,41 @@
 """The review page in a real browser. Each test is one stretch of a thermographer's work."""
 
-import base64
 import re
-import shutil
+from urllib.parse import urljoin
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.report.readers import pdf_text, squeezed
-from tests.web.servers import HOT, HOTTER, MARKUP, SOUND, app_for, running
+from tests.web.pages import (
+    ON_SCREEN,
+    STEEL,
+    click,
+    downloaded,
+    drag,
+    drop,
+    press,
+    showing,
+    shows,
+    stored,
+    submit,
+    told,
+    write_note,
+)
+from tests.web.servers import HOT, HOTTER, MARKUP, SOUND
 from thermovolt import read
-from thermovolt.store.store import Store
 
-PATIENCE_MS = 60_000
 MANY_IMAGES = 4000
-ON_SCREEN = """async (point) => {
-    const { projection } = await import("/static/review/viewer/camera.js");
-    const { left, top } = document.getElementById("canvas").getBoundingClientRect();
-    const [x, y] = projection().toScreen(point);
-    return [left + x, top + y];
-}"""
 COLOUR_AT = """async ([x, y]) => {
     await new Promise(requestAnimationFrame);
     const canvas = document.getElementById("canvas");
     const { left, top } = canvas.getBoundingClientRect();
     return [...canvas.getContext("2d").getImageData(x - left, y - top, 1, 1).data.slice(0, 3)];
 }"""
-DROP = """([name, base64]) => {
-    const dataTransfer = new DataTransfer();
-    dataTransfer.items.add(new File([Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0))], name));
-    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
-}"""
-
-
-@pytest.fixture(scope="module")
-def tab():
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if program is None:
-        pytest.skip("there is no chromium on PATH")
-    expect.set_options(timeout=PATIENCE_MS)
-    with (
-        sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=program, args=["--disable-gpu"]) as browser,
-    ):
-        tab = browser.new_page(viewport={"width": 1280, "height": 720})
-        tab.set_default_timeout(PATIENCE_MS)
-        yield tab
-
-
-@pytest.fixture
-def page(tab, folder):
-    """Fails the test on any script error, breach of the content policy or request to another server."""
-    problems = []
-    with running(app_for(folder)) as address:
-        listeners = {
-            "pageerror": lambda error: problems.append(error.stack),
-            "console": lambda message: "Failed to load resource" in message.text or problems.append(message.text),
-            "request": lambda request: request.url.startswith(address) or problems.append(request.url),
-        }
-        for event, listener in listeners.items():
-            tab.on(event, listener)
-        tab.goto(address)
-        expect(tab.locator("#image-name")).to_have_text("b_hotter.jpg")
-        yield tab
-        tab.goto("about:blank")
-        for event, listener in listeners.items():
-            tab.remove_listener(event, listener)
-    assert [problem for problem in problems if "willReadFrequently" not in problem] == []
-
-
-def stored(folder, image):
-    with Store(folder) as store:
-        return store.inspection(image)
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-
-
-def told(page, words):
-    expect(page.locator(".toast")).to_contain_text(words)
-
-
-def click(page, *points):
-    for point in points:
-        page.mouse.click(*page.evaluate(ON_SCREEN, point))
-
-
-def drag(page, start, end):
-    page.mouse.move(*page.evaluate(ON_SCREEN, start))
-    page.mouse.down()
-    page.mouse.move(*page.evaluate(ON_SCREEN, end))
-    page.mouse.up()
-
-
-def submit(page, words):
-    page.locator("dialog button.primary").click()
-    told(page, words)
-    expect(page.locator("dialog")).to_have_count(0)
 
 
 def test_from_findings_to_a_report_by_keyboard(page, folder, tmp_path):
-    press(page, "n")
-    page.keyboard.insert_text(MARKUP)
+    write_note(page, MARKUP)
     press(page, "Enter", "2")
     told(page, "Regraded a finding as serious")
     expect(page.locator("#image-name")).to_have_text("a_hot.jpg")
@@ -115,14 +47,16 @@ def test_from_findings_to_a_report_by_keyboard(page, folder, tmp_path):
     told(page, "Undone: Dismissed")
     press(page, "a")
     told(page, "Accepted")
-    page.get_by_role("tab", name="Log").click()
+    press(page, "Shift+L")
+    expect(page.locator("#panel .card").first).to_contain_text(re.compile(r"Accepted.*No\. \d .*hot spot · a_hot.jpg"))
+    expect(page.get_by_role("option", name="b_hotter.jpg")).to_contain_text("was critical")
+    expect(page.locator(".row .noted")).to_have_attribute("title", MARKUP)
+    expect(page.locator(".row .number")).to_have_text(["1", "2"])
     expect(page.locator("#panel")).to_contain_text(MARKUP)
 
     press(page, "m")
     page.get_by_label("Thermographer").fill("Ana Núñez")
-    with page.expect_download() as download:
-        page.get_by_role("button", name="PDF").click()
-    download.value.save_as(tmp_path / "report.pdf")
+    downloaded(page, "PDF", tmp_path / "report.pdf")
     text = squeezed(pdf_text(tmp_path))
     for words in ("Ana Núñez", "Software said Critical", "Regraded as serious", "<img src=x onerror=alert(1)>"):
         assert squeezed(words) in text
@@ -130,13 +64,15 @@ def test_from_findings_to_a_report_by_keyboard(page, folder, tmp_path):
 
 
 def test_looking_and_measuring(page, folder, card):
-    celsius, point = read(card / "b_hotter.jpg").celsius, [20, 130]
+    celsius, point = read(card / "b_hotter.jpg").celsius, STEEL
     page.mouse.move(*page.evaluate(ON_SCREEN, point))
     expect(page.locator("#cursor")).to_have_text(f"20, 130 · {celsius[130, 20]:.1f} °C".replace("-", "−"))
     page.get_by_label("Palette").select_option("white_hot")
     for end, value in (("Bottom", celsius[130, 20] - 50), ("Top", celsius[130, 20] + 150)):
         page.get_by_label(f"{end} of the scale").fill(f"{value:.1f}")
-        press(page, "Enter")
+        with page.expect_response("**/numbers"):
+            press(page, "Enter")
+    expect(page.locator("#range")).to_contain_text("span 200.0 K")
     assert page.evaluate(COLOUR_AT, page.evaluate(ON_SCREEN, point)) == pytest.approx([255 / 4] * 3, abs=3)
     press(page, "p", "p", "h")
     expect(page.locator("#notice")).to_contain_text(re.compile("The photo.*The heating map is blank"))
@@ -158,7 +94,7 @@ def test_looking_and_measuring(page, folder, card):
     click(page, point)
     told(page, "Moved a reference")
     before = stored(folder, HOTTER).findings[0]
-    assert before.reference_c == pytest.approx(celsius[130, 20], abs=0.01)
+    assert before.reference_c == pytest.approx(celsius[129:132, 19:22].max(), abs=0.01)
     press(page, "Shift+E")
     drag(page, [before.x - 8, before.y - 8], [before.x + 8, before.y + 8])
     page.get_by_text("Oxidised copper").click()
@@ -183,7 +119,7 @@ def test_correcting_images(page, folder):
     page.locator("dialog select").select_option("fuse")
     submit(page, "Outlined equipment as fuse")
     click(page, [32, 12])
-    page.get_by_label("Kind").select_option("bushing")
+    page.get_by_label("Kind", exact=True).select_option("bushing")
     told(page, "Named equipment as bushing")
     drag(page, [40, 30], [50, 40])
     told(page, "Redrew an outline")
@@ -198,16 +134,19 @@ def test_correcting_images(page, folder):
     page.locator("dialog").get_by_label("Note").fill("Cracked")
     submit(page, "Added a finding")
     (finding,) = stored(folder, SOUND).findings
-    assert (finding.review.decision, finding.review.note, finding.reference.x) == ("added", "Cracked", 20)
+    assert (finding.review.decision, finding.review.note, finding.reference.x) == (
+        "added",
+        "Cracked",
+        pytest.approx(20, abs=1),
+    )
 
 
 def test_dropping_files_into_a_new_folder(tab, card, tmp_path):
-    with running(app_for(tmp_path / "new")) as address:
-        tab.goto(address)
+    with showing(tab, tmp_path / "new"):
         expect(tab.get_by_text("Drop camera files")).to_be_visible()
-        tab.evaluate(DROP, ["<b>IR.jpg", base64.b64encode((card / "a_hot.jpg").read_bytes()).decode()])
+        drop(tab, {"<b>IR.jpg": (card / "a_hot.jpg").read_bytes()})
         expect(tab.locator("#panel .badge").first).to_have_text("Serious")
-        expect(tab.locator("#image-name")).to_have_text("drop-1/_b_IR.jpg")
+        shows(tab, "_b_IR.jpg")
 
 
 def test_a_long_list_holds_only_the_rows_in_sight(page):
@@ -225,7 +164,7 @@ def test_a_long_list_holds_only_the_rows_in_sight(page):
 
 
 def test_the_api_docs_work_offline(page, card):
-    page.goto(f"{page.url}docs")
+    page.goto(urljoin(page.url, "docs"))
     section = page.locator(".opblock", has_text="Inspect a camera file")
     section.get_by_text("Inspect a camera file").click()
     section.get_by_role("button", name="Try it out").click()

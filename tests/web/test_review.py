@@ -1,16 +1,22 @@
+import ast
 import io
 import json
+import re
+from pathlib import Path
 
 import numpy as np
 import openpyxl
 import pytest
 from PIL import Image
 
+import thermovolt
 from tests.formats import build
 from tests.survey.cards import save, survey
 from tests.web.servers import HOT, HOTTER, MARKUP, SOUND, client_for
 from thermovolt import read
 from thermovolt.context.book import ContextBook, ContextRow
+from thermovolt.report.wording import sentences
+from thermovolt.web.access import Access
 
 RECOMPUTED = {"type": "set_scene", "scene": {"emissivity": 0.6}}
 
@@ -35,9 +41,9 @@ def test_findings_are_listed_worst_first(client):
 
 def test_pixels_follow_a_change_of_emissivity_and_its_undoing(client, card):
     assert np.array_equal(pixels(client, HOT), read(card / "a_hot.jpg").celsius)
-    assert correct(client, [HOT, SOUND], **RECOMPUTED).json()["words"] == "Set emissivity 0.6 for the image"
+    assert correct(client, [HOT, SOUND], **RECOMPUTED).json()["step"]["words"] == "Set emissivity 0.6 for the image"
     assert np.array_equal(pixels(client, SOUND), read(card / "c_sound.jpg", emissivity=0.6).celsius)
-    assert client.post("/review/undo", json={}).json()["undone"]
+    assert client.post("/review/undo", json={}).json()["step"]["undone"]
     assert np.array_equal(pixels(client, SOUND), read(card / "c_sound.jpg").celsius)
 
 
@@ -58,8 +64,9 @@ def test_a_wrong_correction_changes_nothing(client, images, correction, cause):
 
 
 def test_documents_carry_the_details_the_unit_and_the_decision(client):
-    choices = {"details": {"site": MARKUP, "thermographer": "Ana"}, "fahrenheit": True, "paper": "letter"}
-    client.put("/review/presentation", json=choices).raise_for_status()
+    for name, was, value in (("site", "", MARKUP), ("unit", "C", "F"), ("paper", "a4", "letter")):
+        client.put(f"/review/presentation/{name}", json={"value": value, "was": was}).raise_for_status()
+    assert client.put("/review/presentation/colour", json={"value": "red", "was": ""}).status_code == 422
     binary = {"Content-Type": "application/octet-stream"}
     assert "not a whole PNG" in client.put("/review/logo", content=b"logo", headers=binary).json()["detail"]
     client.put("/review/logo", content=build.photo(), headers=binary).raise_for_status()
@@ -112,9 +119,55 @@ def test_history_is_marked_once_an_asset_is_assigned(card, tmp_path):
 
 def test_a_context_sheet_can_be_imported(client):
     sheet = "File;Asset;Ambient\na_hot.jpg;Q1;12,5\n;Q2;\n"
-    assert "2 assets" in client.put("/review/context", params={"name": "bays.csv"}, content=sheet).json()
+    assert "2 assets" in client.put("/review/context", params={"name": "bays.csv"}, content=sheet).json()["words"]
     refused = client.put("/review/context", params={"name": "bays.csv"}, content="no headings")
-    assert refused.json()["detail"].startswith("bays.csv: found no row of headings")
+    assert refused.json()["words"].startswith("bays.csv: found no row of headings")
     assert client.get(f"/review/images/{HOT}").json()["inspection"]["ambient"]["celsius"] == 12.5
     (missed,) = client.get("/review/overview").json()
     assert (missed["title"], missed["rows"][0][0]["text"]) == ("Not inspected", "Q2")
+
+
+def test_a_cleared_name_overrules_the_sheet_and_a_cleared_figure_goes_back_to_it(client):
+    client.put("/review/context", params={"name": "bays.csv"}, content="File,Asset,Phase,Load\na_hot.jpg,Q1,B,400\n")
+    correct(client, [HOT], type="assign_context", context={"load_a": 900})
+    correct(client, [HOT], type="assign_context", cleared=["phase", "load_a"])
+    context = client.get(f"/review/images/{HOT}").json()["inspection"]["context"]
+    assert (context["asset"], context["phase"], context["load_a"]) == ("Q1", None, 400)
+
+
+@pytest.mark.parametrize(
+    ("field", "text", "unit", "read_as"),
+    [
+        ("load_a", "1,200.5", "", {"load_a": 1200.5}),
+        ("load_a", "1,2 kA", "", {"load_a": 1200}),
+        ("load_a", "60 %", "", {"load_pct": 60}),
+        ("reflected_c", "50", "F", {"reflected_c": 10}),
+        ("ambient_c", "−5,5 °C", "F", {"ambient_c": -5.5}),
+        ("emissivity", "0,950", "", {"emissivity": 0.95}),
+        ("emissivity", "95 %", "", {"detail": "It: “95 %” is not a plain number"}),
+    ],
+)
+def test_numbers_are_read_as_in_a_sheet(shared_client, field, text, unit, read_as):
+    typed = {"field": field, "title": "It", "text": text, "unit": unit}
+    assert shared_client.post("/review/numbers", json=[typed]).json() == read_as
+
+
+def test_another_computer_can_name_only_a_folder_beside_the_survey(folder, inspected):
+    client = client_for(folder, access=Access(is_local=False))
+    assert "only a folder beside" in client.put("/review/settings", json={"previous": str(inspected / "out")}).text
+    assert "holds no other survey" in client.put("/review/settings", json={"previous": "survey"}).text
+
+
+def test_a_removed_file_stays_out_of_a_rerun(client, card, folder):
+    client.post(f"/review/files/{HOTTER}/removal").raise_for_status()
+    assert survey([card], folder).counts.images == 2
+    assert "Removed by the reviewer" in document(client, "report.html").decode()
+
+
+def test_no_remedy_in_the_readers_reaches_a_page_with_its_option():
+    package = Path(thermovolt.__file__).parent
+    sources = [path.read_text("utf-8") for part in ("formats", "colourbar") for path in (package / part).rglob("*.py")]
+    texts = [node.value for source in sources for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Constant)]
+    remedies = [text for text in texts if isinstance(text, str) and re.search(r" --[a-z]", text)]
+    assert remedies
+    assert [text for text in map(sentences, remedies) if "--" in text] == []

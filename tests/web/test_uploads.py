@@ -25,7 +25,9 @@ def drop(client, files):
     number = client.post("/review/drops").json()
     for name, content in files.items():
         send(client, number, name, content).raise_for_status()
-    return client.post(f"/review/drops/{number}/inspection").json(), settled(client)
+    receipt = client.post(f"/review/drops/{number}/sorting").json()
+    client.post("/review/inspection").raise_for_status()
+    return len(receipt["known"]), settled(client)
 
 
 def test_a_name_used_twice_loses_nothing_and_a_file_sent_twice_counts_once(new, card):
@@ -34,9 +36,9 @@ def test_a_name_used_twice_loses_nothing_and_a_file_sent_twice_counts_once(new, 
     known, survey = drop(new, {"bay/IR_1.jpg": sound, "again.jpg": hot})
     assert known == 1
     assert [(image["file"], image["severity"], bool(image["error"])) for image in survey["images"]] == [
-        ("drop-1/bay/IR_1.jpg", "serious", False),
-        ("drop-1/cut.jpg", None, True),
-        ("drop-2/bay/IR_1.jpg", None, False),
+        ("bay/IR_1 (2).jpg", None, False),
+        ("bay/IR_1.jpg", "serious", False),
+        ("cut.jpg", None, True),
     ]
 
 
@@ -46,7 +48,7 @@ def test_a_photo_sent_later_joins_its_thermogram(new, card):
     assert new.get("/review/images/1/photo").json() == {"detail": "this image has no photo"}
     assert [drop(new, pair)[0], drop(new, pair)[0]] == [1, 2]
     assert new.get("/review/images/1/photo").headers["content-type"] == "image/jpeg"
-    assert new.get("/review/overview").json() == []
+    assert {file["state"] for file in new.get("/review/files").json()} <= {"inspected", "photo"}
 
 
 def test_a_photo_sent_alone_joins_the_latest_thermogram_of_its_name(new, card):
@@ -54,12 +56,12 @@ def test_a_photo_sent_alone_joins_the_latest_thermogram_of_its_name(new, card):
         drop(new, {"IR_1.jpg": (card / name).read_bytes()})
     drop(new, {"IR_1.visible.jpg": build.photo()})
     assert [new.get(f"/review/images/{image}/photo").is_success for image in (1, 2)] == [False, True]
-    assert new.get("/review/overview").json() == []
+    assert {file["state"] for file in new.get("/review/files").json()} <= {"inspected", "photo"}
 
 
 def test_files_added_to_a_survey_leave_its_own_in_place(client):
     _, survey = drop(client, {'con."x"?.npy': build.npy(build.SCENE_C)})
-    assert [image["file"] for image in survey["images"]][2:] == ["c_sound.jpg", "drop-1/_con._x__.npy"]
+    assert [image["file"] for image in survey["images"]][:2] == ["_con._x__.npy", "a_hot.jpg"]
 
 
 def test_an_interrupted_drop_is_inspected_at_the_next_start(new, card, tmp_path):

@@ -65,9 +65,15 @@ def squeezed(text: str) -> str:
 _FIELDS = {squeezed(name): field for field, names in _HEADINGS.items() for name in names.split(",")}
 
 
-def read_heading(text: str) -> Heading | None:
-    """A unit may follow in brackets or without them, as in "Load (%)" or "wind_m_s"."""
+def read_heading(text: str, meaning: str | None = None) -> Heading | None:
+    """A unit may follow in brackets or without them, as in "Load (%)" or "wind_m_s".
+
+    `meaning` is a known heading that this one stands for. Its unit gives way to one in the text's own brackets.
+    """
     bracketed = _BRACKETED.search(folded(text.replace("º", "")))
+    if meaning and (meant := read_heading(meaning)):
+        unit = squeezed(bracketed[1]) if bracketed else ""
+        return Heading(text, meant.field, unit if unit in UNITS.get(field_for(meant.field, unit), ()) else meant.unit)
     words = _words(_BRACKETED.sub(" ", folded(text.replace("º", ""))))
     if field := _FIELDS.get("".join(words)):
         return Heading(text, field, squeezed(bracketed[1]) if bracketed else "")

@@ -1,6 +1,6 @@
 """From the cells of a context sheet to rows of context."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from functools import cached_property
@@ -30,15 +30,18 @@ _END_OF_DAY = time(23, 59, 59)
 Moment = datetime | date | time
 
 
-def read_context_sheet(path: Path) -> ContextBook:
-    """Read a CSV file, or every sheet of a workbook. Raises InputError, naming the row and value at fault."""
+def read_context_sheet(path: Path, meanings: Mapping[str, str] | None = None) -> ContextBook:
+    """Read a CSV file, or every sheet of a workbook. Raises InputError, naming the row and value at fault.
+
+    `meanings` gives, for a heading of the sheet's own, the known one that it stands for.
+    """
     try:
-        tables = [table for title, grid in read_grids(path) if (table := _Table.within(title, grid))]
+        tables = [table for title, grid in read_grids(path) if (table := _Table.within(title, grid, meanings or {}))]
         if len(tables) == 1:
             tables = [replace(tables[0], title=None)]
         if not tables:
             raise InputError(
-                "found no row of headings such as file, asset, load; `thermovolt context FILE` writes a template."
+                "found no row of headings such as file, asset, load; start from the template."
                 " Headings that are not in English need XLSX or CSV UTF-8"
             )
         rows = [row for table in tables for row in table.rows()]
@@ -53,6 +56,14 @@ def read_context_sheet(path: Path) -> ContextBook:
     return ContextBook(rows=tuple(rows), assets=tuple(listed.values()), ignored_headings=tuple(ignored))
 
 
+def unknown_headings(path: Path) -> list[str]:
+    """Of a sheet that may not be readable as it stands: the words of its likeliest header that mean nothing."""
+    rows = (row for _, grid in read_grids(path) for row in grid[:_HEADER_WITHIN_ROWS])
+    words = ([cell for cell in row if isinstance(cell, str) and cell[:1].isalpha()] for row in rows)
+    header = max(words, key=lambda row: (sum(map(bool, map(read_heading, row))), len(row)), default=[])
+    return [heading for heading in dict.fromkeys(header) if not read_heading(heading)]
+
+
 @dataclass(frozen=True)
 class _Table:
     title: str | None
@@ -61,9 +72,11 @@ class _Table:
     headings: dict[int, Heading]
 
     @classmethod
-    def within(cls, title: str | None, grid: Grid) -> "_Table | None":
+    def within(cls, title: str | None, grid: Grid, meanings: Mapping[str, str]) -> "_Table | None":
         """The header is the row that names the most known columns."""
-        candidates = [cls(title, grid, at, _headings(row)) for at, row in enumerate(grid[:_HEADER_WITHIN_ROWS])]
+        candidates = [
+            cls(title, grid, at, _headings(row, meanings)) for at, row in enumerate(grid[:_HEADER_WITHIN_ROWS])
+        ]
         table = max(candidates, key=lambda table: len(table.headings), default=None)
         headings = list(table.headings.values()) if table else []
         fields = [field_for(heading.field, heading.unit) for heading in headings]
@@ -145,8 +158,9 @@ def _checked(values: dict[str, T]) -> dict[str, T]:
     return values
 
 
-def _headings(row: list[Cell]) -> dict[int, Heading]:
-    return {at: heading for at, cell in enumerate(row) if isinstance(cell, str) and (heading := read_heading(cell))}
+def _headings(row: list[Cell], meanings: Mapping[str, str]) -> dict[int, Heading]:
+    texts = ((at, cell) for at, cell in enumerate(row) if isinstance(cell, str))
+    return {at: heading for at, text in texts if (heading := read_heading(text, meanings.get(text)))}
 
 
 def _is_filled(cell: Cell) -> bool:

@@ -7,18 +7,19 @@ from functools import cache
 
 from thermovolt.grading.finding import Grader, finding_id
 from thermovolt.grading.limits import Limits
+from thermovolt.grading.reviewing import Reviewing
 from thermovolt.grading.rules import Rulebook, default_rulebook, in_words, passes
 from thermovolt.heating.doubts import NO_EQUIPMENT, NO_TEMPERATURES
 from thermovolt.heating.like_parts import Shot
 from thermovolt.heating.suspects import find_suspects
+from thermovolt.records.base import Point
 from thermovolt.records.context import Context
-from thermovolt.records.corrections import AddFinding, Correction, Decide
-from thermovolt.records.inspection import Finding, Inspection, Review, Severity, Verdict
+from thermovolt.records.corrections import AddFinding, Correction, FindingCorrection
+from thermovolt.records.inspection import Finding, Inspection, Verdict
 from thermovolt.records.measurement import Doubt, Measurement, Suspect
 
 _SAME_PLACE_SHARE = 0.015
 """Of the image's diagonal: how far a point may shift on measuring again and still be the same finding."""
-_NOT_FOUND_AGAIN = "The software no longer finds this; the figures are those that the reviewer saw."
 
 
 def grade_image(
@@ -34,7 +35,7 @@ def grade_image(
 def grade_shot(
     shot: Shot, beside: Sequence[Shot] = (), rulebook: Rulebook | None = None, corrections: Sequence[Correction] = ()
 ) -> Inspection:
-    """Grade an image beside others of its bay. Of the corrections, only decisions and added findings matter here."""
+    """Grade an image beside others of its bay. Of the corrections, only those to findings matter here."""
     measurement, context, rulebook = shot.measurement, shot.context, rulebook or default_rulebook()
     ambient = shot.ambient
     grader = Grader({item.id: item for item in shot.equipment}, ambient, measurement.daylight, context, rulebook)
@@ -42,22 +43,15 @@ def grade_shot(
     suspects = {
         finding_id(found): found for found in sorted(suspects_of(shot, beside, rulebook), key=lambda found: found.score)
     }
-    added = {f"{new.heating}-{new.at[0]}-{new.at[1]}": new for new in corrections if isinstance(new, AddFinding)}
-    decisions, lost = _placed(corrections, suspects, measurement)
+    reviews = _reviews(corrections, suspects, measurement)
+    lost = {name: done.lost for name, done in reviews.items() if done.lost and done.is_upheld}
 
     findings, within_limits = [], []
     for name, suspect in (suspects | lost).items():
-        decision = decisions.get(name)
-        finding = None if name in added else grader.grade(suspect)
-        software_severity = finding.severity if finding and name not in lost else None
-        if finding is None and (name in added or (decision and decision.decision != "dismissed")):
-            finding = grader.grade(suspect, confirmed=True)
-        if finding is None:
+        if finding := reviews.get(name, Reviewing()).finding(suspect, grader):
+            findings.append(finding)
+        else:
             within_limits.append(suspect)
-            continue
-        if name in lost:
-            finding = finding.model_copy(update={"notes": (*finding.notes, _NOT_FOUND_AGAIN)})
-        findings.append(_reviewed(finding, software_severity, decision, added.get(name), grader))
 
     findings.sort(key=lambda finding: finding.urgency, reverse=True)
     standing = tuple(found for found in findings if not _is_dismissed(found))
@@ -107,44 +101,39 @@ def same_suspect(anchor: Suspect, suspects: Iterable[Suspect], measurement: Meas
     def distance(suspect: Suspect) -> float:
         return math.dist((suspect.x, suspect.y), (anchor.x, anchor.y))
 
-    reach = _SAME_PLACE_SHARE * math.hypot(measurement.width, measurement.height)
-    near = [suspect for suspect in suspects if suspect.heating == anchor.heating and distance(suspect) <= reach]
+    near = [
+        suspect
+        for suspect in suspects
+        if suspect.heating == anchor.heating and distance(suspect) <= _reach(measurement)
+    ]
     return min(near, key=distance, default=None)
 
 
-def _placed(
+def is_same_place(one: Point, other: Point, measurement: Measurement) -> bool:
+    return math.dist(one, other) <= _reach(measurement)
+
+
+def _reach(measurement: Measurement) -> float:
+    return _SAME_PLACE_SHARE * math.hypot(measurement.width, measurement.height)
+
+
+def _reviews(
     corrections: Sequence[Correction], suspects: dict[str, Suspect], measurement: Measurement
-) -> tuple[dict[str, Decide], dict[str, Suspect]]:
-    """The latest decision on each suspect, and the suspects that a reviewer upheld but that are now missing."""
-    decisions: dict[str, Decide] = {}
-    missing: dict[str, Suspect] = {}
-    for decision in corrections:
-        if isinstance(decision, Decide) and decision.anchor:
-            suspect = same_suspect(decision.anchor, suspects.values(), measurement)
-            name = finding_id(suspect or decision.anchor)
-            decisions[name] = decision
+) -> dict[str, Reviewing]:
+    """What the reviewer has done to each suspect, by its id."""
+    reviews: dict[str, Reviewing] = {}
+    for correction in corrections:
+        if isinstance(correction, AddFinding):
+            reviews[correction.finding] = Reviewing(is_added=True, note=correction.note)
+        elif isinstance(correction, FindingCorrection) and (anchor := correction.anchor):
+            lost = (done.lost for done in reviews.values() if done.lost)
+            suspect = same_suspect(anchor, suspects.values(), measurement)
+            name = finding_id(suspect or same_suspect(anchor, lost, measurement) or anchor)
+            done = reviews.setdefault(name, Reviewing())
+            done.take(correction)
             if suspect is None:
-                missing[name] = decision.anchor.model_copy(update={"equipment": None, "holder": None, "twins": ()})
-    return decisions, {name: suspect for name, suspect in missing.items() if decisions[name].decision != "dismissed"}
-
-
-def _reviewed(
-    finding: Finding,
-    software_severity: Severity | None,
-    decision: Decide | None,
-    added: AddFinding | None,
-    grader: Grader,
-) -> Finding:
-    if decision is None:
-        review = added and Review(decision="added", software_severity=None, note=added.note)
-        return finding.model_copy(update={"review": review})
-    update: dict[str, object] = {
-        "review": Review(decision=decision.decision, software_severity=software_severity, note=decision.note)
-    }
-    if decision.severity:
-        action = grader.action_for(decision.severity, finding) or finding.retake or ""
-        update |= {"severity": decision.severity, "severity_range": None, "question": None, "action": action}
-    return finding.model_copy(update=update)
+                done.lost = done.lost or anchor.model_copy(update={"equipment": None, "holder": None, "twins": ()})
+    return reviews
 
 
 def _is_dismissed(finding: Finding) -> bool:

@@ -142,7 +142,7 @@ class Reader:
             value=value,
             log_odds=round(weights.total(signs) - self.threshold * (aspect != "hot_spot"), 2),
             beside=beside,
-            reads_true=not clipping and value >= scene.structure.cool - SKY_BELOW_K / 2,
+            reads_true=not clipping and not scene.is_sky_cold(pixel),
             uncertainty_k=scene.uncertainty_at(pixel),
             clipped=clipping == (-1 if aspect == "cold_sheds" else 1),
             **fields,

@@ -126,6 +126,9 @@ class Scene:
     def value_at(self, pixel: Pixel) -> float:
         return round(float(self.pixels[pixel[1], pixel[0]]), 2)
 
+    def is_sky_cold(self, pixel: Pixel) -> bool:
+        return self.value_at(pixel) < self.structure.cool - SKY_BELOW_K / 2
+
     def uncertainty_at(self, pixel: Pixel) -> float:
         uncertainty_k = self.thermogram.uncertainty_k
         here_k = float(uncertainty_k[pixel[1], pixel[0]] if isinstance(uncertainty_k, np.ndarray) else uncertainty_k)

@@ -40,7 +40,7 @@ def teach_site(site: PathName, survey: PathName, *, progress: Progress = lambda 
             lessons = dict(lessons_of(store, opened))
             views = teach(opened, list(lessons.values()))
             for image, view in zip(lessons, views, strict=True):
-                store.log.add(ChooseView(view=view.name), [image], "")
+                store.log.add([(image, ChooseView(view=view.name))], "")
         bring_up_to_date()
         with open_survey(folder) as reviewed:
             reviewed.write_reports()

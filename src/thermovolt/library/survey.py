@@ -146,13 +146,13 @@ class Survey:
         """The image's temperatures under its corrections. It needs the camera file."""
         return self._reviewer.thermogram(image)
 
-    def accept(self, row: FindingRow, note: str = "") -> Step:
+    def accept(self, row: FindingRow, note: str | None = None) -> Step:
         return self.correct(Decide(finding=row.finding.id, decision="accepted", note=note), row.image.id)
 
-    def dismiss(self, row: FindingRow, note: str = "") -> Step:
+    def dismiss(self, row: FindingRow, note: str | None = None) -> Step:
         return self.correct(Decide(finding=row.finding.id, decision="dismissed", note=note), row.image.id)
 
-    def regrade(self, row: FindingRow, severity: Severity, note: str = "") -> Step:
+    def regrade(self, row: FindingRow, severity: Severity, note: str | None = None) -> Step:
         decision = Decide(finding=row.finding.id, decision="regraded", severity=severity, note=note)
         return self.correct(decision, row.image.id)
 

@@ -13,5 +13,9 @@ class NotAThermogramError(ReadError):
     """The file is sound but holds something else, such as an ordinary photo."""
 
 
+class StaleError(InputError):
+    """A change was made in view of something that has changed since."""
+
+
 class ResultsAtRiskError(InputError):
     """A run would drop results that its survey holds, and was not told whether to add to them or replace them."""

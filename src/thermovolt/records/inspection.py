@@ -6,7 +6,7 @@ from typing import Literal
 from thermovolt.records.base import Record
 from thermovolt.records.context import Context
 from thermovolt.records.equipment import Equipment
-from thermovolt.records.measurement import Ambient, Check, Suspect
+from thermovolt.records.measurement import Ambient, Check, Reference, Suspect
 from thermovolt.records.thermogram import Capture, Mark, Source
 from thermovolt.records.views import Affine
 
@@ -63,6 +63,13 @@ class Review(Record):
     note: str = ""
 
 
+class Comparison(Record):
+    """A reference, and the grade that it gave; None if that was no fault."""
+
+    reference: Reference
+    severity: Severity | None
+
+
 class Finding(Suspect):
     """A suspect with its grade and the evidence for it."""
 
@@ -99,6 +106,14 @@ class Finding(Suspect):
     change_note: str | None = None
     """How it was compared, or why it could not be."""
     review: Review | None = None
+    undecided_note: str = ""
+    """The reviewer's note, until there is a `review` to hold it."""
+    before_move: Comparison | None = None
+    """The software's own comparison, where the reviewer has moved the reference."""
+
+    @property
+    def note(self) -> str:
+        return self.review.note if self.review else self.undecided_note
 
     @property
     def urgency(self) -> tuple[int, float]:
@@ -113,6 +128,8 @@ class MarkReading(Mark):
     max_c: float | None = None
     min_c: float | None = None
     mean_c: float | None = None
+    along_c: tuple[float | None, ...] = ()
+    """For a line: at even steps from its start to its end."""
 
 
 class Followed(Record):

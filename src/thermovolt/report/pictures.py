@@ -7,20 +7,22 @@ comment, so its scale can never belong to another rendering.
 import io
 import json
 import math
+from typing import Any
 
 import cv2
 import numpy as np
 from PIL import Image
 
+from thermovolt.equipment.registration import register
 from thermovolt.grading.image import suspects_of
 from thermovolt.heating.like_parts import Shot
 from thermovolt.palettes import colourise
 from thermovolt.records.base import ByteArray, FloatArray
+from thermovolt.records.display import Display
 from thermovolt.records.measurement import Measurement, Suspect
 from thermovolt.records.thermogram import Thermogram
 from thermovolt.store import store
 
-PALETTE = "iron"
 THUMBNAIL, THERMAL, PHOTO = "thumbnail", store.THERMAL, "photo"
 
 _THUMBNAIL_SIDE_PX, _THUMBNAIL_QUALITY = 144, 62
@@ -37,36 +39,63 @@ _DEPTH_PER_HEIGHT = (0.25, 1.2)
 """Bounds on the span below the equipment, over the span above it, which keep a cold sky from taking the palette."""
 
 
-def render_pictures(thermogram: Thermogram, measurement: Measurement) -> dict[str, bytes]:
-    """A thumbnail and a thermal picture; where there are suspects, the picture is large and comes with the photo.
+def render_pictures(
+    thermogram: Thermogram, measurement: Measurement, display: Display | None = None
+) -> dict[str, bytes]:
+    """A thumbnail and a thermal picture; with suspects or a `display`, the picture is large and comes with the photo.
 
-    An image without suspects still gets a small picture, since a twin or a reviewer may give it a finding later.
+    Any other image still gets a small picture, since a twin or a reviewer may give it a finding later.
     """
     values = thermogram.warmth if thermogram.celsius is None else thermogram.celsius
     suspects = suspects_of(Shot(measurement))
-    low, high = _choose_range(values, measurement, suspects, in_celsius=thermogram.celsius is not None)
-    comment = json.dumps({"range_c": None if thermogram.celsius is None else (low, high)})
-    side_px, quality = (_LARGE_SIDE_PX, _LARGE_QUALITY) if suspects else (_SMALL_SIDE_PX, _SMALL_QUALITY)
-    thermal = _shrink(colourise(values, low, high, PALETTE), side_px)
+    is_large, shown = bool(suspects or display), display or Display()
+    low, high = shown.span or _choose_range(values, measurement, suspects, in_celsius=thermogram.celsius is not None)
+    side_px, quality = (_LARGE_SIDE_PX, _LARGE_QUALITY) if is_large else (_SMALL_SIDE_PX, _SMALL_QUALITY)
+    thermal = _shrink(colourise(values, low, high, shown.palette), round(side_px * shown.zoom))
+    if shown.blend and thermogram.visible is not None and (registration := register(thermogram)):
+        photo = registration.aligned(thermogram.visible, (thermal.shape[1], thermal.shape[0]))
+        thermal = np.asarray(cv2.addWeighted(thermal, 1 - shown.blend, photo, shown.blend, 0), np.uint8)
+    else:
+        shown = shown.model_copy(update={"blend": 0})
+    range_c = None if thermogram.celsius is None else (low, high)
+    comment = json.dumps({"range_c": range_c, "display": shown.model_dump(exclude_defaults=True)})
     pictures = {
-        THUMBNAIL: _encode(_shrink(thermal, _THUMBNAIL_SIDE_PX), _THUMBNAIL_QUALITY),
+        THUMBNAIL: _encode(_shrink(_in_view(thermal, shown, measurement), _THUMBNAIL_SIDE_PX), _THUMBNAIL_QUALITY),
         THERMAL: _encode(thermal, quality, comment),
     }
-    if suspects and thermogram.visible is not None:
+    if is_large and thermogram.visible is not None:
         pictures[PHOTO] = _encode(_shrink(thermogram.visible, _LARGE_SIDE_PX), _PHOTO_QUALITY)
     return pictures
 
 
 def render_sketch(celsius: FloatArray, range_c: tuple[float, float]) -> bytes:
     """A thermal picture on a given scale."""
-    return _encode(colourise(celsius, *range_c, PALETTE), _LARGE_QUALITY, json.dumps({"range_c": range_c}))
+    return _encode(colourise(celsius, *range_c, Display().palette), _LARGE_QUALITY, json.dumps({"range_c": range_c}))
 
 
 def display_range_c(thermal_picture: bytes) -> tuple[float, float] | None:
     """The temperatures at the two ends of the palette; None if the image holds no temperatures."""
-    with Image.open(io.BytesIO(thermal_picture)) as picture:
-        range_c = json.loads(picture.info["comment"])["range_c"]
+    range_c = _comment(thermal_picture)["range_c"]
     return None if range_c is None else (range_c[0], range_c[1])
+
+
+def display_of(thermal_picture: bytes) -> Display:
+    return Display.model_validate(_comment(thermal_picture).get("display", {}))
+
+
+def _comment(thermal_picture: bytes) -> Any:
+    with Image.open(io.BytesIO(thermal_picture)) as picture:
+        return json.loads(picture.info["comment"])
+
+
+def _in_view(rgb: ByteArray, display: Display, measurement: Measurement) -> ByteArray:
+    def stretch(length: int, share: float) -> slice:
+        part = math.ceil(length / display.zoom)
+        start = min(max(round(share * length - part / 2), 0), length - part)
+        return slice(start, start + part)
+
+    x, y = display.centre or (0, 0)
+    return rgb[stretch(rgb.shape[0], y / measurement.height), stretch(rgb.shape[1], x / measurement.width)]
 
 
 def _choose_range(

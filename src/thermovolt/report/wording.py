@@ -30,6 +30,11 @@ _PARTS: dict[Part, str] = {
     "ct_connection": "current transformer connection",
     "unknown": "unidentified part",
 }
+_OPTIONS = (
+    (re.compile(r" with --scale LOW HIGH"), " by hand"),
+    (re.compile(r" (?:with|from) --[a-z-]+"), ""),
+    (re.compile(r"give --(?:input-)?([a-z]+)"), r"give its \1"),
+)
 # XML forbids most control codes, and a direction override could disguise a file name.
 _UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
@@ -49,8 +54,15 @@ def label(code: str) -> str:
 
 
 def sentences(*texts: str | None) -> str:
-    """Join remarks, each once, as sentences."""
-    return " ".join(dict.fromkeys(capitalised(text).removesuffix(".") + "." for text in texts if text))
+    """Join the software's remarks, each once, as sentences."""
+    return " ".join(dict.fromkeys(capitalised(without_options(text)).removesuffix(".") + "." for text in texts if text))
+
+
+def without_options(remark: str) -> str:
+    """A remedy names its command-line option, which means nothing to the reader of a page or a report."""
+    for option, words in _OPTIONS if "--" in remark else ():
+        remark = option.sub(words, remark)
+    return remark
 
 
 def listed(*texts: str | None) -> str:
@@ -141,7 +153,7 @@ def qualified(qualifier: str, figure: str) -> str:
 
 
 def software_said(finding: Finding) -> str:
-    severity = finding.review.software_severity if finding.review else finding.severity
+    severity = finding.review.software_severity if finding.review else (finding.before_move or finding).severity
     return severity or "not found"
 
 

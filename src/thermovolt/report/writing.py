@@ -52,7 +52,7 @@ def write_reports(store: Store, options: ReportOptions | None = None, *, mention
     if too_large:
         raise InputError(
             f"report.{too_large[0]} can hold {MOST_TYPESET_IMAGES:,} images and this survey has {images:,}: use the"
-            " report.html just written or --xlsx, or inspect the survey in parts"
+            " report.html just written or the workbook, or inspect the survey in parts"
         )
     notices += [
         f"report.{kind} is from an earlier run; add --{kind} to write it again."

@@ -5,15 +5,18 @@ A file keeps its row, and with it its corrections, when it is measured again, mo
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import datetime
 
 from thermovolt.names import sort_key
 from thermovolt.records.corrections import Measured
 from thermovolt.records.errors import InputError
+from thermovolt.records.read_options import ReadOptions
 from thermovolt.records.results import SkippedFile
 from thermovolt.store.database import Database
 
+REMOVED = "removed by the reviewer"
+"""A reason for skipping a file, which holds through reruns."""
 _PENDING = "not inspected yet, because the run has not finished"
 
 
@@ -35,6 +38,12 @@ class StoredFile:
     """It stays when a run does not name it."""
     pending: bool
     present: bool
+    reading: str | None = None
+    """What a reviewer said about reading this one file, as the JSON of `ReadOptions`."""
+
+    @property
+    def own_options(self) -> ReadOptions:
+        return ReadOptions.model_validate_json(self.reading or "{}")
 
 
 _COLUMNS = ", ".join(field.name for field in fields(StoredFile))
@@ -45,7 +54,9 @@ class Files:
         self._database = database
 
     def get(self, file_id: int) -> StoredFile:
-        return self._select("WHERE id = ?", file_id)[0]
+        if not (found := self._select("WHERE id = ?", file_id)):
+            raise InputError(f"the survey has no file {file_id}")
+        return found[0]
 
     def present(self) -> list[StoredFile]:
         return self._select("WHERE present ORDER BY sort_key")
@@ -72,6 +83,16 @@ class Files:
         if not found:
             raise InputError(f"the survey has no image {image}")
         return found[0]
+
+    def removed_paths(self) -> set[str]:
+        return {file.path for file in self._select("WHERE present AND skipped = ?", REMOVED)}
+
+    def pass_over(self, file: StoredFile, reason: str) -> StoredFile:
+        """Hide its images. It has no fingerprint, so it is measured as soon as the reason is gone."""
+        if file.skipped is None:
+            self.put(replace(file, present=False))
+            self.begin_measuring(file.id)
+        return replace(file, skipped=reason, measured_with=None)
 
     def has_images(self, file_id: int) -> bool:
         """False for one that was skipped or pruned."""
@@ -121,6 +142,7 @@ class Files:
         # An image's name and context go by its path.
         if (file.path, file.name, file.present) != (before.path, before.name, before.present):
             self._database.run("UPDATE images SET stale = 1 WHERE file_id = ?", file.id)
+            self._outdate_borrowers(file.id)
         # The others in its bay may have been compared with it.
         if before.present and not file.present:
             self._database.run(
@@ -156,7 +178,18 @@ class Files:
             self._database.run("INSERT INTO measurements VALUES (?, ?)", image, measured.model_dump_json())
         for name, jpeg in pictures.items():
             self._database.run("INSERT INTO pictures VALUES (?, ?, ?)", image, name, jpeg)
-        self._database.run("UPDATE images SET stale = 1 WHERE id = ?", image)
+        self._database.run("UPDATE images SET stale = 1, version = version + 1 WHERE id = ?", image)
+        self._outdate_borrowers(self.of_image(image).id)
+
+    def _outdate_borrowers(self, file_id: int) -> None:
+        """The images in which a reviewer took a reference from this file."""
+        self._database.run(
+            "UPDATE images SET stale = 1 WHERE id IN (SELECT borrower.image_id FROM images AS lender"
+            " JOIN step_images ON step_images.image_id = lender.id JOIN steps ON steps.id = step_images.step_id"
+            " JOIN step_changes AS borrower ON borrower.step_id = steps.id"
+            " WHERE lender.file_id = ? AND json_extract(steps.correction, '$.type') = 'move_reference')",
+            file_id,
+        )
 
     def _select(self, clauses: str, *values: object) -> list[StoredFile]:
         rows = self._database.run(f"SELECT {_COLUMNS} FROM files {clauses}", *values)

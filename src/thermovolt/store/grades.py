@@ -87,7 +87,13 @@ class Grades:
             *(inspection.verdict, worst and worst.severity, *(worst.urgency if worst else (0, 0))),
             *(context.asset, context.bay, context.phase, image),
         )
-        self._database.run("REPLACE INTO inspections VALUES (?, ?)", image, inspection.model_dump_json())
+        text = inspection.model_dump_json()
+        self._database.run(
+            "UPDATE images SET version = version + 1"
+            " WHERE id = ? AND NOT EXISTS (SELECT 1 FROM inspections WHERE image_id = id AND json = ?)",
+            *(image, text),
+        )
+        self._database.run("REPLACE INTO inspections VALUES (?, ?)", image, text)
         self._database.run("DELETE FROM findings WHERE image_id = ?", image)
         for found in (*inspection.findings, *inspection.dismissed):
             self._database.run(

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from pydantic import TypeAdapter
 
-from thermovolt.records.corrections import Correction, Step
+from thermovolt.records.corrections import Change, Correction, Step
 from thermovolt.store.database import ALL, Database
 
 _CORRECTION: TypeAdapter[Correction] = TypeAdapter(Correction)
@@ -15,11 +15,17 @@ class ReviewLog:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, correction: Correction, images: Sequence[int], author: str) -> Step:
-        self._database.run("INSERT INTO steps VALUES (NULL, ?, ?, ?)", _now(), author, correction.model_dump_json())
+    def add(self, changes: Sequence[Change], author: str) -> Step:
+        first, images = changes[0][1], dict.fromkeys(image for image, _ in changes)
+        self._database.run("INSERT INTO steps VALUES (NULL, ?, ?, ?)", _now(), author, first.model_dump_json())
         step = self._database.value("SELECT last_insert_rowid()")
         for image in images:
             self._database.run("INSERT INTO step_images VALUES (?, ?)", image, step)
+        if any(correction != first for _, correction in changes):
+            for image, correction in changes:
+                self._database.run(
+                    "INSERT INTO step_changes VALUES (?, ?, ?)", step, image, correction.model_dump_json()
+                )
         return self._outdating(step)
 
     def undo(self, step: int | None) -> Step | None:
@@ -44,11 +50,22 @@ class ReviewLog:
         )
         return list(map(self._step, ids))
 
+    def after(self, step: Step) -> list[Change]:
+        """What later steps that hold have done to the same images."""
+        ids = self._database.column(
+            "SELECT DISTINCT step_id FROM step_images JOIN log ON log.id = step_id WHERE step_id > ? AND NOT undone"
+            " AND image_id IN (SELECT image_id FROM step_images WHERE step_id = ?)",
+            *(step.id, step.id),
+        )
+        images = set(step.images)
+        return [change for later in map(self._step, ids) for change in later.each_change() if change[0] in images]
+
     def corrections(self, image: int) -> list[Correction]:
         """Those that hold, oldest first."""
         texts = self._database.column(
-            "SELECT correction FROM step_images JOIN log ON log.id = step_id"
-            " WHERE image_id = ? AND NOT undone ORDER BY step_id",
+            "SELECT coalesce(own.correction, log.correction)"
+            " FROM step_images LEFT JOIN step_changes AS own USING (step_id, image_id) JOIN log ON log.id = step_id"
+            " WHERE image_id = ? AND NOT undone ORDER BY step_id, own.rowid",
             image,
         )
         return [_CORRECTION.validate_json(text) for text in texts]
@@ -86,7 +103,9 @@ class ReviewLog:
         (row,) = self._database.run("SELECT * FROM log WHERE id = ?", step)
         images = self._database.column("SELECT image_id FROM step_images WHERE step_id = ? ORDER BY 1", step)
         correction = _CORRECTION.validate_json(row["correction"])
-        return Step.model_validate({**row, "correction": correction, "images": images})
+        own = self._database.run("SELECT image_id, correction FROM step_changes WHERE step_id = ? ORDER BY rowid", step)
+        changes = [(image, _CORRECTION.validate_json(text)) for image, text in own]
+        return Step.model_validate({**row, "correction": correction, "images": images, "changes": changes})
 
 
 def _now() -> str:

@@ -116,6 +116,15 @@ CREATE INDEX files_by_name ON files (name);
 CREATE TABLE outputs (name TEXT PRIMARY KEY, digest TEXT NOT NULL);
 INSERT INTO outputs SELECT replace(name, 'digest of ', ''), value FROM settings WHERE name LIKE 'digest of %';
 DELETE FROM settings WHERE name LIKE 'digest of %';
+ALTER TABLE images ADD COLUMN version INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE images ADD COLUMN seen INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE files ADD COLUMN reading TEXT;
+CREATE TABLE step_changes (
+    step_id INTEGER NOT NULL REFERENCES steps,
+    image_id INTEGER NOT NULL,
+    correction TEXT NOT NULL
+);
+CREATE INDEX changes_by_step ON step_changes (step_id, image_id);
 CREATE TABLE outbox (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     topic TEXT NOT NULL,

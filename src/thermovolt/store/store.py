@@ -1,7 +1,7 @@
 """An open `survey.db`, and the lists that reports and the review page are made from."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Literal, Self
@@ -46,6 +46,10 @@ class ImageRow(Record):
     asset: str | None
     bay: str | None
     phase: str | None
+    version: int = 0
+    """Rises whenever its result or its pictures change."""
+    seen: bool = False
+    """A reviewer has looked it over."""
 
 
 class FindingRow(Record):
@@ -210,6 +214,32 @@ class Store:
 
     def shows(self, image: int) -> bool:
         return bool(self.database.value("SELECT 1 FROM shown WHERE id = ?", image))
+
+    def displayed_by_hand(self) -> list[int]:
+        """The images that a reviewer marked or tuned, in the order of their names."""
+        return self.database.column(
+            "SELECT id FROM shown JOIN measurements ON image_id = id"
+            " WHERE id IN (SELECT image_id FROM step_images) AND json_extract(json, '$.display') NOT NULL"
+            f" ORDER BY {_BY_FILE}"
+        )
+
+    def version(self, image: int) -> int | None:
+        """None if the survey does not show the image."""
+        version: int | None = self.database.value("SELECT version FROM shown WHERE id = ?", image)
+        return version
+
+    def mark_seen(self, images: Iterable[int], *, seen: bool = True) -> None:
+        with self.transaction():
+            for image in images:
+                self.database.run("UPDATE images SET seen = ? WHERE id = ?", seen, image)
+
+    def revision(self) -> tuple[float, ...]:
+        """Cheap to ask for, and other than before when the lists or the log are."""
+        (row,) = self.database.run(
+            "SELECT count(*), total(id), total(version), total(seen * id), (SELECT count(*) FROM files),"
+            " (SELECT count(*) FROM steps), (SELECT count(*) FROM reversals) FROM shown"
+        )
+        return tuple(row)
 
     def named_images(self) -> list[ImageRow]:
         """Those whose asset is known, in the order of their names."""

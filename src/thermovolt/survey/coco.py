@@ -39,7 +39,7 @@ def export_labels(store: Store, target: Path, *, unreviewed: bool = False) -> tu
                 annotations.append({**identity, "iscrowd": int(is_crowd), "class_sure": item.kind_sure, **_shape(item)})
     outlines = sum(not annotation["iscrowd"] for annotation in annotations)
     if not outlines:
-        raise InputError("no named outlines have been corrected or confirmed; review some, or give --unreviewed")
+        raise InputError("no named outlines have been corrected or confirmed; review some first")
     kinds = [{"id": number, "name": kind, "supercategory": family_of(kind)} for kind, number in categories.items()]
     with replacing(target) as scratch:
         labels = {"info": {}, "images": images, "annotations": annotations, "categories": kinds}

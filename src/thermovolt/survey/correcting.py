@@ -10,9 +10,7 @@ import numpy as np
 from thermovolt.equipment.overlap import outline_overlap
 from thermovolt.equipment.regions import Region, measure_equipment
 from thermovolt.grading.finding import finding_id
-from thermovolt.grading.image import same_suspect, suspects_of
 from thermovolt.heating.examine import examine
-from thermovolt.heating.like_parts import Shot
 from thermovolt.pipeline import Instruments, read_camera_marks, read_mark
 from thermovolt.reading import read_frame
 from thermovolt.records.corrections import (
@@ -23,19 +21,25 @@ from thermovolt.records.corrections import (
     Correction,
     EditEquipment,
     EquipmentCorrection,
+    FindingCorrection,
+    LendReference,
     Measured,
+    MoveMark,
     MoveReference,
     Outline,
     Pixel,
     RemoveEquipment,
     RemoveMark,
+    RemoveRegion,
+    SetDisplay,
     SetScene,
 )
+from thermovolt.records.display import Display
 from thermovolt.records.equipment import FAMILY_OF_KIND, UNKNOWN_KIND, Equipment
 from thermovolt.records.errors import ReadError
 from thermovolt.records.measurement import Measurement, Reference, Suspect
 from thermovolt.records.read_options import ReadOptions
-from thermovolt.records.thermogram import Mark, Thermogram
+from thermovolt.records.thermogram import Mark, SceneParameters, Thermogram
 
 _SAME_OUTLINE_OVERLAP = 0.5
 _CERTAIN = 1.0
@@ -49,9 +53,24 @@ _SCENE_FIGURES = {
 }
 
 
+def standing(corrections: Sequence[Correction]) -> list[Correction]:
+    """Without the regions that were removed again."""
+    kept: list[Correction] = []
+    for correction in corrections:
+        if isinstance(correction, RemoveRegion):
+            kept = [each for each in kept if not (isinstance(each, SetScene) and each.region == correction.region)]
+        else:
+            kept.append(correction)
+    return kept
+
+
+def scenes_of(corrections: Sequence[Correction]) -> list[SetScene]:
+    return [correction for correction in standing(corrections) if isinstance(correction, SetScene)]
+
+
 def read_corrected(path: Path, frame: int, options: ReadOptions, corrections: Sequence[Correction]) -> Thermogram:
     """Read a frame with the reviewer's scene parameters. Those of a region lie over those of the whole image."""
-    scenes = [correction for correction in corrections if isinstance(correction, SetScene)]
+    scenes = scenes_of(corrections)
     for whole in (change for change in scenes if change.region is None):
         options = options.updated(**dict(whole.scene))
     thermogram = _read_frame(path, frame, options)
@@ -67,28 +86,41 @@ def apply_corrections(
 ) -> Measured:
     """`thermogram` is the one that `read_corrected` gives. The segmenter's outlines are not drawn again."""
     measurement = original
-    if any(isinstance(correction, EquipmentCorrection | SetScene) for correction in corrections):
+    if scenes_of(corrections) or any(isinstance(correction, EquipmentCorrection) for correction in corrections):
         outlined = instruments.with_insulation(thermogram, _corrected_equipment(original.equipment, corrections))
         measurement = examine(thermogram, [_measured(thermogram, item) for item in outlined], instruments.heating)
         measurement = measurement.model_copy(update={"recognition": original.recognition})
-    marks: list[Mark] = []
-    for correction in corrections:
-        if isinstance(correction, AddFinding):
-            measurement = _with_suspect(measurement, _added_suspect(thermogram, measurement, correction))
-        elif isinstance(correction, MoveReference) and correction.anchor:
-            suspect = same_suspect(correction.anchor, suspects_of(Shot(measurement)), measurement)
-            suspect = suspect or _placed_at(thermogram, measurement, correction.anchor)
-            moved = suspect.model_copy(update={"reference": _reference_at(thermogram, correction.to)})
-            measurement = _with_suspect(measurement, moved)
-        elif isinstance(correction, AddMark):
-            marks.append(correction.mark)
-        elif isinstance(correction, RemoveMark) and correction.mark in marks:
-            marks.remove(correction.mark)
+    for added in corrections:
+        if isinstance(added, AddFinding):
+            measurement = _with_suspect(measurement, _added_suspect(thermogram, measurement, added))
+    marks = _marks(corrections)
+    displays = [correction.display for correction in corrections if isinstance(correction, SetDisplay)]
+    chosen = [
+        correction.to
+        for correction in corrections
+        if isinstance(correction, LendReference) or (isinstance(correction, MoveReference) and correction.image is None)
+    ]
+    anchors = [correction.anchor for correction in corrections if isinstance(correction, FindingCorrection)]
     return Measured(
         original=original,
         corrected=None if measurement is original else measurement,
         marks=(*read_camera_marks(thermogram), *(read_mark(thermogram, mark, "reviewer") for mark in marks)),
+        references=tuple(_reference_at(thermogram, measurement, point) for point in chosen),
+        upheld=tuple(_read_again(thermogram, measurement, anchor) for anchor in anchors if anchor),
+        display=next(reversed(displays), None) or (Display() if marks else None),
     )
+
+
+def _marks(corrections: Sequence[Correction]) -> list[Mark]:
+    marks: list[Mark] = []
+    for correction in corrections:
+        if isinstance(correction, AddMark):
+            marks.append(correction.mark)
+        elif isinstance(correction, MoveMark) and correction.mark in marks:
+            marks[marks.index(correction.mark)] = correction.moved
+        elif isinstance(correction, RemoveMark) and correction.mark in marks:
+            marks.remove(correction.mark)
+    return marks
 
 
 def describe(correction: Correction) -> str | None:
@@ -104,12 +136,15 @@ def describe(correction: Correction) -> str | None:
             return "Removed an outline."
         case ChooseView(view=view):
             return f"Took the image for the view {view}." if view else "Took the image for none of the site’s views."
-        case MoveReference(to=(x, y)):
-            return f"Moved a reference to {x}, {y}."
+        case MoveReference(to=(x, y), image=image):
+            return f"Moved a reference to {x}, {y}{'' if image is None else ' of another image'}."
         case SetScene(scene=scene, region=region):
-            values = ", ".join(_SCENE_FIGURES[name].format(value) for name, value in scene if value is not None)
-            return f"Set {values} for {'a region' if region else 'the image'}."
+            return f"Set {scene_in_words(scene)} for {'a region' if region else 'the image'}."
     return None
+
+
+def scene_in_words(scene: SceneParameters) -> str:
+    return ", ".join(_SCENE_FIGURES[name].format(value) for name, value in scene if value is not None)
 
 
 def _read_frame(path: Path, frame: int, options: ReadOptions) -> Thermogram:
@@ -175,7 +210,7 @@ def _same_outline(
 
 
 def _added_suspect(thermogram: Thermogram, measurement: Measurement, added: AddFinding) -> Suspect:
-    reference = _reference_at(thermogram, added.reference)
+    reference = _reference_at(thermogram, measurement, added.reference)
     is_cold = _value_at(thermogram.warmth, added.at) < _value_at(thermogram.warmth, added.reference)
     is_current = added.heating == "current"
     suspect = Suspect(
@@ -195,8 +230,7 @@ def _added_suspect(thermogram: Thermogram, measurement: Measurement, added: AddF
 def _placed_at(thermogram: Thermogram, measurement: Measurement, suspect: Suspect) -> Suspect:
     """The suspect with what the image shows at its point."""
     point = suspect.x, suspect.y
-    hosts = [item for item in measurement.equipment if _covers(item, point, thermogram.warmth.shape)]
-    host = max(hosts, key=lambda item: item.score, default=None)
+    host = host_at(measurement, point)
     uncertainty_k = _value_at(np.broadcast_to(thermogram.uncertainty_k, thermogram.warmth.shape), point)
     return suspect.model_copy(
         update={
@@ -210,6 +244,19 @@ def _placed_at(thermogram: Thermogram, measurement: Measurement, suspect: Suspec
     )
 
 
+def _read_again(thermogram: Thermogram, measurement: Measurement, suspect: Suspect) -> Suspect:
+    reference = suspect.reference
+    if not reference.file:
+        celsius = _celsius_at(thermogram, (reference.x, reference.y))
+        reference = reference.model_copy(update={"celsius": celsius, "equipment": None})
+    return _placed_at(thermogram, measurement, suspect.model_copy(update={"reference": reference}))
+
+
+def host_at(measurement: Measurement, point: Pixel) -> Equipment | None:
+    hosts = (item for item in measurement.equipment if _covers(item, point, (measurement.height, measurement.width)))
+    return max(hosts, key=lambda item: item.score, default=None)
+
+
 def _covers(item: Equipment, point: Pixel, shape: tuple[int, ...]) -> bool:
     region = Region.inside(item.outline, shape)
     row, column = point[1] - region.window[0].start, point[0] - region.window[1].start
@@ -221,9 +268,16 @@ def _with_suspect(measurement: Measurement, suspect: Suspect) -> Measurement:
     return measurement.model_copy(update={"suspects": (*others, suspect)})
 
 
-def _reference_at(thermogram: Thermogram, point: Pixel) -> Reference:
-    celsius = _celsius_at(thermogram, point)
-    return Reference(celsius=celsius, x=point[0], y=point[1], basis="reviewer", why="chosen by the reviewer")
+def _reference_at(thermogram: Thermogram, measurement: Measurement, point: Pixel) -> Reference:
+    host = host_at(measurement, point)
+    return Reference(
+        celsius=_celsius_at(thermogram, point),
+        x=point[0],
+        y=point[1],
+        basis="reviewer",
+        why="chosen by the reviewer" + ("" if host else ", on no outlined equipment"),
+        equipment=host.id if host else None,
+    )
 
 
 def _celsius_at(thermogram: Thermogram, point: Pixel) -> float | None:

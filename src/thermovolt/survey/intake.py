@@ -13,7 +13,7 @@ from thermovolt.formats.pairing import find_thermograms, is_paired_photo
 from thermovolt.names import some_of
 from thermovolt.reading import read
 from thermovolt.records.errors import ReadError, ResultsAtRiskError
-from thermovolt.store.files import Files, StoredFile
+from thermovolt.store.files import REMOVED, Files, StoredFile
 from thermovolt.store.folder import UPLOADS_FOLDER
 from thermovolt.store.store import Store
 from thermovolt.survey.discovery import Found, Stamp, absolute, stamp_of
@@ -99,10 +99,12 @@ class Intake:
             unplaced.remove(row.id)
             is_added = others == "keep" and (row.added or not row.present)
             is_in_place = others == "keep" and row.present and row.path == file.found.path
-            name = self._free_name(row.name if is_in_place else file.found.name, unplaced, row.id)
+            name = self._free_name(row.name if is_in_place else self._name(file.found), unplaced, row.id)
             named = replace(row, name=name, added=is_added)
-            if file.found in repeats and not self.store.log.corrections_by_frame(row.id):
-                self._pass_over(named, file, repeats[file.found])
+            if row.skipped == REMOVED:
+                self._place(named, file, is_done=True)
+            elif file.found in repeats and not self.store.log.corrections_by_frame(row.id):
+                self._place(files.pass_over(named, repeats[file.found]), file, is_done=True)
             else:
                 jobs += self._place(named, file, is_done=self._is_done(row, file.found))
         due = [row for row in kept if row.pending or (remeasure_others and self._is_outdated(row))]
@@ -124,15 +126,14 @@ class Intake:
             if earlier.id != row.id and earlier.added:
                 files.put(replace(earlier, present=False))
         placed = replace(row, name=self._free_name(found.name, set(), row.id), added=True)
-        return self._place(placed, file, is_done=row.measured_with is not None)
+        return self._place(placed, file, is_done=row.measured_with is not None or row.skipped == REMOVED)
 
     def enter_late_photo(self, photo: Found) -> list[Job]:
         """The watched thermograms that were measured before their photo arrived."""
         path = Path(photo.path)
         rows = (row for found in find_thermograms(path, path.parent) for row in self.store.files.at(str(found)))
         due = [row for row in rows if row.present and not row.pending and self._has_new_photo(row)]
-        corrections = self.store.log.corrections_by_frame
-        return [Job(row.id, row.path, False, corrections(row.id)) for row in due]
+        return [self._job(row, named=False) for row in due]
 
     def keep(self, outcome: Outcome) -> list[int]:
         """Store an outcome, and return the ids of its images, which are yet to be graded."""
@@ -190,7 +191,7 @@ class Intake:
             return None
         if not is_reviewed:
             files.delete_images(row.id)
-        return replace(row, measured_with=None, digest=None)
+        return replace(row, measured_with=None, digest=None, skipped=None if row.skipped == REMOVED else row.skipped)
 
     def _is_same_shot(self, file: _OnDisk, row: StoredFile) -> bool:
         if (taken := self.store.files.first_taken(row.id)) is None:
@@ -204,7 +205,7 @@ class Intake:
         if is_overwritten:  # Even of a file that was added, this may mean another card.
             return others == "keep" and self.store.files.has_results(row.id)
         if others == "drop":
-            return row.added and Path(row.path).is_relative_to(absolute(self.store.folder) / UPLOADS_FOLDER)
+            return row.added and Path(row.path).is_relative_to(self._uploads)
         return others == "keep" or row.added
 
     def _refusal(self, dropped: list[str]) -> str:
@@ -213,6 +214,15 @@ class Intake:
             f" shots: {some_of(dropped)}. Nothing was changed. Give a new --out for a new survey, --add to keep those"
             " results beside the new ones, or --replace to drop them"
         )
+
+    def _name(self, found: Found) -> str:
+        """A dropped file goes by the name that it was dropped with."""
+        drop, _, name = found.name.partition("/")
+        return name if name and Path(found.path).is_relative_to(self._uploads / drop) else found.name
+
+    @cached_property
+    def _uploads(self) -> Path:
+        return absolute(self.store.folder) / UPLOADS_FOLDER
 
     def _free_name(self, wanted: str, unplaced: set[int], own: int) -> str:
         """Two cards may each have an IR_0001.jpg. Files that are yet to be placed will give up their names."""
@@ -234,13 +244,6 @@ class Intake:
         is_at_hand = stamp is not None and has_stamp(row, stamp) and self.store.files.has_results(row.id)
         return is_at_hand and row.photo != photo_stamp(Path(row.path))
 
-    def _pass_over(self, row: StoredFile, file: _OnDisk, reason: str) -> None:
-        """It has no fingerprint, so it is measured as soon as it repeats nothing."""
-        if row.skipped is None:
-            self.store.files.put(replace(row, present=False))
-            self.store.files.begin_measuring(row.id)
-        self._place(replace(row, skipped=reason, measured_with=None), file, is_done=True)
-
     def _is_outdated(self, row: StoredFile) -> bool:
         has_other_settings = row.measured_with != self.fingerprint and self.store.files.has_images(row.id)
         return has_other_settings or self._has_new_photo(row)
@@ -256,7 +259,12 @@ class Intake:
         found, (size, modified_ns) = file.found, file.stamp
         row = replace(row, path=found.path, size=size, modified=str(modified_ns))
         self.store.files.put(replace(row, pending=not is_done, present=True))
-        return [] if is_done else [Job(row.id, found.path, found.named, self.store.log.corrections_by_frame(row.id))]
+        return [] if is_done else [self._job(row, named=found.named)]
+
+    def _job(self, row: StoredFile, *, named: bool) -> Job:
+        return Job(
+            row.id, row.path, named, self.store.log.corrections_by_frame(row.id), options=row.own_options.given()
+        )
 
 
 def _untouched(file: _OnDisk, here: list[StoredFile]) -> StoredFile | None:

@@ -14,8 +14,10 @@ from thermovolt.names import printable
 from thermovolt.pipeline import Instruments, MeasureSettings, instruments_for
 from thermovolt.reading import read_frames
 from thermovolt.records.corrections import Correction, Measured, SetScene
+from thermovolt.records.display import Display
 from thermovolt.records.errors import InputError, NotAThermogramError, ReadError
 from thermovolt.records.measurement import Measurement
+from thermovolt.records.read_options import ReadOptions
 from thermovolt.records.thermogram import Thermogram
 from thermovolt.site.choosing import Clues
 from thermovolt.site.matching.sketch import Sketch
@@ -23,7 +25,7 @@ from thermovolt.store.store import SKETCH
 from thermovolt.survey.correcting import apply_corrections, read_corrected
 from thermovolt.survey.recognition import measure
 
-Renderer = Callable[[Thermogram, Measurement], dict[str, bytes]]
+Renderer = Callable[[Thermogram, Measurement, Display | None], dict[str, bytes]]
 """Makes the pictures that are stored with an image. Workers must be able to import it by name."""
 
 FEWEST_FRAMES_PER_JOB = 8
@@ -45,6 +47,11 @@ class Job:
     start: int = 0
     length: int | None = None
     """How many frames, for a piece of a sequence. None is whatever is left, which the worker may split."""
+    options: Mapping[str, object] = field(default_factory=dict)
+    """For reading this one file, over the survey's."""
+
+    def reading(self, settings: MeasureSettings) -> ReadOptions:
+        return settings.reading.updated(**self.options) if self.options else settings.reading
 
 
 @dataclass(frozen=True)
@@ -102,7 +109,7 @@ def run_job(job: Job, settings: MeasureSettings, render: Renderer, digests: bool
             return Outcome(job, skipped=PAIRED_PHOTO)
         if path.is_dir():
             os.scandir(path).close()  # Raises the reason why the folder could not be searched.
-        with closing(read_frames(path, settings.reading, every=settings.every, start=job.start)) as thermograms:
+        with closing(read_frames(path, job.reading(settings), every=settings.every, start=job.start)) as thermograms:
             for thermogram in islice(thermograms, job.length):
                 if job.length is None and len(frames) == FEWEST_FRAMES_PER_JOB:
                     rest = _pieces(replace(job, start=thermogram.frame), settings)
@@ -112,9 +119,9 @@ def run_job(job: Job, settings: MeasureSettings, render: Renderer, digests: bool
         photo = photo_stamp(path)
     except Exception as error:  # One file must never stop the rest.
         if isinstance(error, NotAThermogramError) and not job.named:
-            return Outcome(job, skipped=_cause(error))
+            return Outcome(job, skipped=_cause(error, job))
         frames.append(
-            FrameResult(frames[-1].frame + settings.every if frames else job.start, None, error=_cause(error))
+            FrameResult(frames[-1].frame + settings.every if frames else job.start, None, error=_cause(error, job))
         )
     needs_digest = not job.start and any(frame.measured for frame in frames)
     return Outcome(job, frames, digest=content_digest(path) if needs_digest else None, photo=photo, rest=rest)
@@ -125,7 +132,9 @@ def _pieces(rest: Job, settings: MeasureSettings) -> list[Job]:
 
     def is_past_end(step: int) -> bool:
         try:
-            with closing(read_frames(rest.path, settings.reading, start=rest.start + step * settings.every)) as frames:
+            with closing(
+                read_frames(rest.path, rest.reading(settings), start=rest.start + step * settings.every)
+            ) as frames:
                 return next(frames, None) is None
         except ReadError:
             return True
@@ -149,25 +158,27 @@ def _measure_frame(job: Job, thermogram: Thermogram, instruments: Instruments, r
         sketch = Sketch.of(thermogram)
         original = measure(thermogram, instruments, Clues(job.path), corrections, sketch)
         if any(isinstance(correction, SetScene) for correction in corrections):
-            thermogram = read_corrected(Path(job.path), thermogram.frame, instruments.settings.reading, corrections)
+            thermogram = read_corrected(
+                Path(job.path), thermogram.frame, job.reading(instruments.settings), corrections
+            )
             sketch = Sketch.of(thermogram)
         measured = apply_corrections(thermogram, original, corrections, instruments)
         return FrameResult(thermogram.frame, measured, pictures_of(thermogram, measured, render, sketch))
     except Exception as error:  # Nor must one frame.
-        return FrameResult(thermogram.frame, None, error=_cause(error))
+        return FrameResult(thermogram.frame, None, error=_cause(error, job))
 
 
 def pictures_of(thermogram: Thermogram, measured: Measured, render: Renderer, sketch: Sketch) -> dict[str, bytes]:
-    return render(thermogram, measured.current) | {SKETCH: sketch.jpeg()}
+    return render(thermogram, measured.current, measured.display) | {SKETCH: sketch.jpeg()}
 
 
 def _pixel_digest(thermogram: Thermogram) -> bytes:
     return hashlib.sha256(thermogram.warmth.tobytes()).digest()[:16]
 
 
-def _cause(error: Exception) -> str:
+def _cause(error: Exception, job: Job) -> str:
     if isinstance(error, MemoryError):
-        return "there is not enough memory for this file; close other programs, or use fewer --workers"
+        return "there is not enough memory for this file; close other programs, or use fewer workers"
     if isinstance(error, InputError | OSError):
-        return printable(str(error))
+        return printable(str(error).replace(job.path, Path(job.path).name))
     return printable(f"thermovolt failed on this file, which is worth reporting: {type(error).__name__}: {error}")

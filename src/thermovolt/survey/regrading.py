@@ -14,9 +14,12 @@ from thermovolt.site.grading import grade_as_view, view_of
 from thermovolt.store.grades import StoredImage
 from thermovolt.store.site import SiteStore
 from thermovolt.store.store import Store
-from thermovolt.survey.correcting import describe
+from thermovolt.survey.correcting import describe, standing
 from thermovolt.survey.recall import Recall
 from thermovolt.survey.recognition import chosen_view, open_site
+from thermovolt.survey.references import as_now_read
+
+_NAMES = ("asset", "bay", "phase", "kind")
 
 
 def given_context(
@@ -26,8 +29,11 @@ def given_context(
     assigned = known or Context()
     for correction in corrections:
         if isinstance(correction, AssignContext):
-            assigned = assigned.overridden_by(correction.context)
-    return book.context_for(row.path, row.taken, assigned)
+            # An empty name overrules the sheet's, where None would let it through.
+            cleared = {name: "" if name in _NAMES else None for name in correction.cleared}
+            assigned = assigned.model_copy(update=cleared).overridden_by(correction.context)
+    context = book.context_for(row.path, row.taken, assigned)
+    return context.model_copy(update={name: getattr(context, name) or None for name in _NAMES})
 
 
 class Regrader:
@@ -108,9 +114,10 @@ class Regrader:
             if only not in (None, row.id):
                 continue
             corrections, past_of = self._store.corrections(row.id), self.recall.past_of_parts(site, row)
-            inspection = grade_as_view(shot, view, past_of, beside, self._rulebook, corrections)
+            current = [as_now_read(correction, measured, self._store) for correction in corrections]
+            inspection = grade_as_view(shot, view, past_of, beside, self._rulebook, current)
             inspection = self.recall.with_changes(site, row, inspection, measured.current, view)
-            extras = {"marks": measured.marks, "corrections": tuple(filter(None, map(describe, corrections)))}
+            extras = {"marks": measured.marks, "corrections": tuple(filter(None, map(describe, standing(corrections))))}
             graded[row.id] = inspection.model_copy(update=extras)
         return graded
 

@@ -19,7 +19,7 @@ from thermovolt.web.api.inspector import Inspector
 from thermovolt.web.api.queue import DEFAULT_WAITING, WorkQueue
 from thermovolt.web.limits import MIB, BodyLimits
 from thermovolt.web.problems import answer_errors
-from thermovolt.web.review import corrections, documents, images, survey, uploads
+from thermovolt.web.review import context, corrections, documents, files, images, settings, survey, uploads
 from thermovolt.web.review.workspace import Workspace
 
 _STATIC = Path(__file__).parent / "static"
@@ -42,7 +42,7 @@ def create_app(
 
     The API measures and grades as the survey does.
     """
-    plan = plan or SurveyPlan.new()
+    plan, access = plan or SurveyPlan.new(), access or Access()
     workspace = None if folder is None else Workspace(folder, plan, workers)
     # A survey's weather and load are of its own day, and say nothing of an image that is posted later.
     plan, conditions = (workspace.plan(), Context()) if workspace else (plan, plan.context.defaults)
@@ -70,13 +70,13 @@ def create_app(
     )
     app.include_router(api.api_routes(inspector, queue))
     if workspace:
-        app.state.workspace = workspace
-        for part in (survey, images, corrections, documents, uploads):
+        app.state.workspace, app.state.is_local = workspace, access.is_local
+        for part in (survey, images, corrections, documents, uploads, files, context, settings):
             app.include_router(part.router, prefix="/review", include_in_schema=False)
     _add_pages(app, has_survey=bool(workspace))
     answer_errors(app)
     app.add_middleware(BodyLimits, bytes_by_path=_BODY_BYTES)
-    app.add_middleware(Guard, access=access or Access())
+    app.add_middleware(Guard, access=access)
     return app
 
 

@@ -10,10 +10,11 @@ from starlette.requests import ClientDisconnect
 
 from thermovolt.names import printable
 from thermovolt.records.base import Record
-from thermovolt.records.errors import InputError
+from thermovolt.records.errors import InputError, StaleError
 from thermovolt.records.problems import worded
 
 _STATUSES = {
+    StaleError: HTTPStatus.CONFLICT,
     InputError: HTTPStatus.UNPROCESSABLE_ENTITY,
     RequestValidationError: HTTPStatus.UNPROCESSABLE_ENTITY,
     ClientDisconnect: HTTPStatus.BAD_REQUEST,

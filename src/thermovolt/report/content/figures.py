@@ -11,8 +11,8 @@ from thermovolt.report.content.readings import Readings
 from thermovolt.report.content.survey import Entry, Survey
 from thermovolt.report.drawing import annotated, profiles
 from thermovolt.report.drawing.annotated import Annotations, Pin, Role
-from thermovolt.report.pictures import PHOTO, THERMAL
-from thermovolt.report.units import UNKNOWN
+from thermovolt.report.pictures import PHOTO, THERMAL, display_of
+from thermovolt.report.units import UNKNOWN, Units
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,8 @@ class _Shot:
         outlines = [(unit.outline, role) for number, role in outlined.items() if (unit := self.unit(number))]
         annotations = Annotations(self.grid, pins, outlines, self.image.marks)
         drawn = annotated.draw_thermogram(self.pictures[THERMAL], annotations, survey.units)
+        if display_of(self.pictures[THERMAL]).blend:
+            caption += " It is blended with the photo, so its colours differ from the scale’s."
         return Figure(drawn, annotated.SCALED_WIDTH, annotated.HEIGHT, caption)
 
 
@@ -87,6 +89,24 @@ def profile_rows(survey: Survey, entry: Entry) -> Iterator[Figures]:
     caption = f"Temperature along the column’s axis, in {survey.units.temperature_symbol}."
     caption += " Each value stands for the column’s whole width, so a small spot reads lower here than T1."
     yield Figures([Figure(drawn, profiles.WIDTH, profiles.HEIGHT, caption)])
+
+
+def whole_image_rows(survey: Survey, image_id: int, image: Inspection) -> Iterator[Figures]:
+    """An image without findings, beside its photo."""
+    shot = _Shot(image, survey.store.pictures(image_id))
+    if THERMAL in shot.pictures:
+        caption = f"{wording.listed(*wording.where(image), wording.label(image.verdict).lower())}."
+        photos = [_unscaled(annotated.draw_photo(shot.pictures[PHOTO]), "Photo.")] if PHOTO in shot.pictures else []
+        yield Figures([shot.thermogram(survey, [], {}, caption), *photos])
+
+
+def line_rows(image: Inspection, units: Units) -> Iterator[Figures]:
+    """The profile of each line that was drawn on the image."""
+    for index, mark in enumerate(image.marks, 1):
+        if any(value is not None for value in mark.along_c):
+            drawn = profiles.draw_line(f"M{index}", mark.along_c, units)
+            caption = f"Temperature along M{index}, in {wording.image_qualifier(image)}{units.temperature_symbol}."
+            yield Figures([Figure(drawn, profiles.WIDTH, profiles.HEIGHT, caption)])
 
 
 def _shots(survey: Survey, entry: Entry) -> tuple[_Shot, _Shot | None]:

@@ -17,7 +17,7 @@ from thermovolt.report.content.blocks import (
     Tile,
     Tiles,
 )
-from thermovolt.report.content.figures import picture_rows, profile_rows
+from thermovolt.report.content.figures import line_rows, picture_rows, profile_rows
 from thermovolt.report.content.history import change_badge, observation_table
 from thermovolt.report.content.readings import Readings
 from thermovolt.report.content.survey import Entry, Survey
@@ -52,8 +52,7 @@ def _blocks(survey: Survey, entry: Entry) -> Iterator[Block]:
         yield grades_of(finding, units)
     if finding.projections:
         yield projections_of(finding, units)
-    if image.marks:
-        yield _marks(image, units)
+    yield from marks_of(image, units)
     yield from past_of(survey.store, entry.image_id, image, finding, units)
     if (history := survey.history(image.context)) and len(history.observations) > 1:
         yield observation_table(history, units)
@@ -105,11 +104,20 @@ def evidence_of(finding: Finding, image: Inspection, units: Units) -> FactList:
             "Follow-up": wording.capitalised(diagnosis.follow_up) if diagnosis else None,
             "Uncertainty": uncertainty,
             "Software said": label(wording.software_said(finding)),
+            "Its reference": _first_reference(finding, image, units),
             "Reviewer": label(wording.reviewer_decided(finding)),
-            "Reviewer’s note": finding.review.note if finding.review else None,
+            "Reviewer’s note": finding.note,
             "Corrections": units.prose(sentences(*image.corrections)),
         },
     )
+
+
+def _first_reference(finding: Finding, image: Inspection, units: Units) -> str | None:
+    if finding.before_move is None:
+        return None
+    reference = finding.before_move.reference
+    reading = qualified(wording.image_qualifier(image), units.temperature(reference.celsius))
+    return listed(None if reference.celsius is None else reading, units.prose(reference.why))
 
 
 def conditions_of(image: Inspection, units: Units) -> FactList:
@@ -185,6 +193,12 @@ def projections_of(finding: Finding, units: Units) -> Table:
         for projection in finding.projections
     ]
     return Table("Projections: estimates, which do not set the grade", columns, rows)
+
+
+def marks_of(image: Inspection, units: Units) -> Iterator[Block]:
+    if image.marks:
+        yield _marks(image, units)
+    yield from line_rows(image, units)
 
 
 def _marks(image: Inspection, units: Units) -> Table:

@@ -9,8 +9,9 @@ from itertools import islice
 
 from thermovolt.records.inspection import Inspection
 from thermovolt.report import wording
-from thermovolt.report.content.blocks import Card, Cell, Column, Gallery, Report, Section, Table
-from thermovolt.report.content.finding import finding_page
+from thermovolt.report.content.blocks import Block, Card, Cell, Column, Gallery, Report, Section, Table
+from thermovolt.report.content.figures import whole_image_rows
+from thermovolt.report.content.finding import finding_page, marks_of
 from thermovolt.report.content.history import change_table
 from thermovolt.report.content.site import current_defects, defect_table
 from thermovolt.report.content.summary import MOST_FINDING_PAGES, summary_section
@@ -28,11 +29,8 @@ MOST_THUMBNAILS = 5000
 def build_report(survey: Survey) -> Report:
     presentation, details = survey.presentation, survey.presentation.details
     sections = [summary_section(survey), *_findings(survey)]
-    rest = [
-        section
-        for build in (_overruled, _changes, _defects, _not_inspected, _healthy, _not_judged, _unread, _retakes)
-        for section in build(survey)
-    ]
+    builders = (_overruled, _singled_out, _changes, _defects, _not_inspected, _healthy, _not_judged, _unread, _retakes)
+    rest = [section for build in builders for section in build(survey)]
     if rest:
         rest[0] = replace(rest[0], new_page=bool(survey.numbers))
     title = details.title or "Thermal inspection report"
@@ -64,12 +62,23 @@ def _overruled(survey: Survey) -> Iterator[Section]:
                 Cell(*wording.where(entry.image)),
                 Cell(wording.headline(entry.finding), survey.units.difference(entry.finding.difference_k)),
                 Cell(wording.label(wording.software_said(entry.finding))),
-                Cell(entry.finding.review.note if entry.finding.review else ""),
+                Cell(entry.finding.note),
             ]
             for entry in survey.dismissed()
         )
         introduction = "The software reported these and the reviewer dismissed them. They are not counted as findings."
         yield Section("dismissed", "Dismissed", introduction, [Table("", columns, rows)])
+
+
+def _singled_out(survey: Survey) -> Iterator[Section]:
+    def blocks(image_id: int) -> Iterator[Block]:
+        image = survey.store.inspection(image_id)
+        yield from whole_image_rows(survey, image_id, image)
+        yield from marks_of(image, survey.units)
+
+    if image_ids := survey.singled_out():
+        introduction = "Images without a finding that the reviewer marked, or set a view for."
+        yield Section("marked", "Marked images", introduction, (block for each in image_ids for block in blocks(each)))
 
 
 def _changes(survey: Survey) -> Iterator[Section]:
@@ -145,7 +154,7 @@ def _not_judged(survey: Survey) -> Iterator[Section]:
 
 def _unread(survey: Survey) -> Iterator[Section]:
     def table(files: Iterable[tuple[str, str | None]]) -> list[Table]:
-        rows = ([Cell(file), Cell(cause or "")] for file, cause in files)
+        rows = ([Cell(file), Cell(sentences(cause))] for file, cause in files)
         return [Table("", [Column("File", 2), Column("Cause", 3)], rows)]
 
     if count := survey.overview.counts.failed:

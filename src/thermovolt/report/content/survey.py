@@ -103,5 +103,10 @@ class Survey:
         overruled = ((image_id, image, finding) for image_id, image in images for finding in image.dismissed)
         return (Entry(number, *found) for number, found in enumerate(overruled, len(self.numbers) + 1))
 
+    def singled_out(self) -> list[int]:
+        """The images that a reviewer marked or tuned, and that no finding's page shows."""
+        with_page = {image_id for image_id, _ in self.numbers}
+        return [image_id for image_id in self.store.displayed_by_hand() if image_id not in with_page]
+
     def history(self, context: Context) -> AssetHistory | None:
         return self._histories.get(self._assets.key(context)) if context.asset else None

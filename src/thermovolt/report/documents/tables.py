@@ -57,7 +57,7 @@ def image_row(image: Inspection) -> Row:
         "emissivity": capture.scene.emissivity if capture else None,
         "limits": wording.sentences(*image.doubts),
         "retake": wording.retake(image)[1],
-        "error": image.error,
+        "error": image.error and wording.without_options(image.error),
         "checked": "; ".join(wording.checks(image, Units())),
     }
 
@@ -79,7 +79,7 @@ def finding_row(entry: Entry, units: Units) -> Row:
         "limits": wording.sentences(*finding.notes, *entry.image.doubts),
         "software_severity": wording.software_said(finding),
         "review": finding.review.decision if finding.review else None,
-        "review_note": finding.review.note if finding.review else None,
+        "review_note": finding.note if finding.review or finding.note else None,
     }
     return image_row(entry.image) | own | derived | _grading(finding, units)
 

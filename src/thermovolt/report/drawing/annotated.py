@@ -13,7 +13,7 @@ from thermovolt.palettes import palette
 from thermovolt.records.base import Point
 from thermovolt.records.thermogram import Mark
 from thermovolt.report.drawing import svg
-from thermovolt.report.pictures import PALETTE, display_range_c
+from thermovolt.report.pictures import display_of, display_range_c
 from thermovolt.report.theme import INK, MUTED, RULE
 from thermovolt.report.units import Units, number
 
@@ -72,6 +72,10 @@ class _View:
     def place(self, point: Point) -> Point:
         return self.left + (point[0] + 0.5) * self.scale, self.top + (point[1] + 0.5) * self.scale
 
+    def shows(self, point: Point) -> bool:
+        x, y = self.place(point)
+        return 0 <= x <= PICTURE_WIDTH and 0 <= y <= HEIGHT
+
     def framed(self, picture: bytes, size: tuple[int, int], *overlays: str) -> str:
         image = svg.jpeg(picture, self.left, self.top, size[0] * self.scale, size[1] * self.scale)
         backing = svg.element("rect", width=PICTURE_WIDTH, height=HEIGHT, fill=INK)
@@ -81,15 +85,24 @@ class _View:
 
 
 def draw_thermogram(picture: bytes, annotations: Annotations, units: Units) -> str:
-    view = _View.fitting(annotations.grid)
+    display = display_of(picture)
+    view = _View.fitting(annotations.grid, display.zoom, display.centre or (0, 0))
+    # No close-up may hide the evidence.
+    if not all(view.shows(pin.at) for pin in annotations.pins if pin.role != "other"):
+        view = _View.fitting(annotations.grid)
+    pins = [pin for pin in annotations.pins if view.shows(pin.at)]
     overlays = [
         _stroke(svg.path(map(view.place, points), closed=True), role)
         for points, role in annotations.outlines
         if view.scale * max(max(axis) - min(axis) for axis in zip(*points, strict=True)) > _LEAST_OUTLINED
     ]
-    overlays += [_mark(mark, f"M{index}", view) for index, mark in enumerate(annotations.marks, 1)]
-    framed = view.framed(picture, annotations.grid, *overlays, *_pins(annotations.pins, view))
-    return svg.drawing(SCALED_WIDTH, HEIGHT, framed, _scale(display_range_c(picture), units))
+    overlays += [
+        _mark(mark, f"M{index}", view)
+        for index, mark in enumerate(annotations.marks, 1)
+        if any(map(view.shows, mark.points)) or display.zoom == 1
+    ]
+    framed = view.framed(picture, annotations.grid, *overlays, *_pins(pins, view))
+    return svg.drawing(SCALED_WIDTH, HEIGHT, framed, _scale(display_range_c(picture), display.palette, units))
 
 
 def draw_close_up(picture: bytes, grid: tuple[int, int], at: Point, outline: Sequence[Point]) -> str:
@@ -178,21 +191,21 @@ def _overlap(box: Box, others: Sequence[Box]) -> float:
 
 
 @cache
-def _gradient() -> str:
-    colours = palette(PALETTE)
+def _gradient(name: str) -> str:
+    colours = palette(name)
     stops = (
         svg.element("stop", offset=f"{share:.3f}", stop_color=f"#{colours[round(255 * share)].tobytes().hex()}")
         for share in (step / _BAR_STOPS for step in range(_BAR_STOPS + 1))
     )
-    return svg.element("linearGradient", *stops, id="palette", x1=0, y1=1, x2=0, y2=0)
+    return svg.element("linearGradient", *stops, id=f"palette-{name}", x1=0, y1=1, x2=0, y2=0)
 
 
-def _scale(range_c: tuple[float, float] | None, units: Units) -> str:
+def _scale(range_c: tuple[float, float] | None, name: str, units: Units) -> str:
     length, right = HEIGHT - _BAR_TOP - 8, _BAR_LEFT + _BAR_WIDTH
     drawn = [
-        _gradient(),
+        _gradient(name),
         svg.element(
-            "rect", x=_BAR_LEFT, y=_BAR_TOP, width=_BAR_WIDTH, height=length, fill="url(#palette)", stroke=RULE
+            "rect", x=_BAR_LEFT, y=_BAR_TOP, width=_BAR_WIDTH, height=length, fill=f"url(#palette-{name})", stroke=RULE
         ),
     ]
     if range_c is None:

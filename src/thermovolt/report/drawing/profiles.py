@@ -1,4 +1,4 @@
-"""A column's temperature along its axis, over those of its twins, on one scale."""
+"""Temperatures along a line, or along a column's axis over those of its twins, on one scale."""
 
 import math
 from collections.abc import Sequence
@@ -16,11 +16,22 @@ _LEAST_SPAN_K = 1.5
 _MARGIN_SHARE = 0.1
 _TWIN_LINES = ((ACCENT, "none"), ("#1a9c8c", "7 4"), (MUTED, "2 4"))
 MOST_TWINS = len(_TWIN_LINES)
+Series = Sequence[float | None]
 
 
 def draw_profiles(own: Profile, at: Point, twins: Sequence[tuple[str, Profile]], units: Units) -> str:
     """`at` is the finding's point, and each twin comes with its name. `own` must hold some temperature."""
-    values_c = [value for profile in (own, *dict(twins).values()) for value in profile.celsius if value is not None]
+    lines = [("This unit", own.celsius), *((name, profile.celsius) for name, profile in twins)]
+    return _chart(lines, ("upper end", "lower end"), _share_along(own, at), units)
+
+
+def draw_line(name: str, celsius: Series, units: Units) -> str:
+    return _chart([(name, celsius)], ("start", "end"), None, units)
+
+
+def _chart(lines: Sequence[tuple[str, Series]], ends: tuple[str, str], marker: float | None, units: Units) -> str:
+    """The first line is the subject. `marker` is how far along it T1 lies."""
+    values_c = [value for _, celsius in lines for value in celsius if value is not None]
     middle_c = (min(values_c) + max(values_c)) / 2
     half_span_k = (0.5 + _MARGIN_SHARE) * max(max(values_c) - min(values_c), _LEAST_SPAN_K)
     low, high = units.from_celsius(middle_c - half_span_k), units.from_celsius(middle_c + half_span_k)
@@ -32,18 +43,19 @@ def draw_profiles(own: Profile, at: Point, twins: Sequence[tuple[str, Profile]],
     for value in svg.ticks(low, high, most_steps=6):
         drawn.append(svg.element("path", d=svg.path([(_LEFT, height(value)), (_RIGHT, height(value))]), stroke=RULE))
         drawn.append(svg.text(number(value), _LEFT - 8, height(value), 15, MUTED, text_anchor="end"))
-    drawn.append(svg.text("upper end", _LEFT, HEIGHT - 12, 15, MUTED))
-    drawn.append(svg.text("lower end", _RIGHT, HEIGHT - 12, 15, MUTED, text_anchor="end"))
-    x = _across(_share_along(own, at))
-    drawn.append(svg.element("path", d=svg.path([(x, _TOP), (x, _BOTTOM)]), stroke=MUTED, stroke_dasharray="3 3"))
-    drawn.append(svg.text("T1", x + 5, _TOP, 15, MUTED))
+    drawn.append(svg.text(ends[0], _LEFT, HEIGHT - 12, 15, MUTED))
+    drawn.append(svg.text(ends[1], _RIGHT, HEIGHT - 12, 15, MUTED, text_anchor="end"))
+    if marker is not None:
+        x = _across(marker)
+        drawn.append(svg.element("path", d=svg.path([(x, _TOP), (x, _BOTTOM)]), stroke=MUTED, stroke_dasharray="3 3"))
+        drawn.append(svg.text("T1", x + 5, _TOP, 15, MUTED))
 
-    lines = [(("This unit", own), (TONES["critical"], "none")), *zip(twins, cycle(_TWIN_LINES))]
-    for index, ((name, profile), (colour, dashes)) in reversed(list(enumerate(lines))):
-        steps = len(profile.celsius)
+    styled = [(lines[0], (TONES["critical"], "none")), *zip(lines[1:], cycle(_TWIN_LINES))]
+    for index, ((name, celsius), (colour, dashes)) in reversed(list(enumerate(styled))):
+        steps = len(celsius)
         points = [
             None if value is None else (_across((step + 0.5) / steps), height(units.from_celsius(value)))
-            for step, value in enumerate(profile.celsius)
+            for step, value in enumerate(celsius)
         ]
         runs = "".join(svg.path(filter(None, run)) for known, run in groupby(points, key=bool) if known)
         key_y = _TOP + 12 + 26 * index

@@ -1,23 +1,22 @@
-"""Making, undoing and listing corrections."""
+"""Making and undoing corrections."""
 
-from datetime import datetime
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from fastapi import APIRouter
+from pydantic import Field
 
+from thermovolt.names import some_of
 from thermovolt.records.base import Record
-from thermovolt.records.corrections import (
-    AddFinding,
-    AddMark,
-    AssignContext,
-    ConfirmOutlines,
-    Correction,
-    Decide,
-    RemoveMark,
-    Step,
-)
-from thermovolt.report import wording
+from thermovolt.records.corrections import Correction, Decide, Kind, MoveReference, SetScene, Step
+from thermovolt.records.errors import StaleError
+from thermovolt.records.inspection import Finding
 from thermovolt.report.units import Units
-from thermovolt.survey.correcting import describe
+from thermovolt.report.wording import plain
+from thermovolt.store.store import Store
+from thermovolt.survey.alike import naming_alike
+from thermovolt.survey.correcting import scenes_of
+from thermovolt.web.review.log import LogEntry, log_entry
 from thermovolt.web.review.requests import Id, Posted
 from thermovolt.web.review.workspace import OpenStore, reviewer_of, units_of
 
@@ -26,8 +25,24 @@ router = APIRouter()
 _LOG_LENGTH = 200
 
 
-class Order(Posted):
+class InViewOf(Posted):
+    versions: dict[Id, int] = Field(default_factory=dict)
+    """Of the images, as the reviewer saw them."""
+
+
+class Order(InViewOf):
     correction: Correction
+    images: list[Id]
+
+
+class Decisions(InViewOf):
+    decisions: list[tuple[Id, Decide]]
+
+
+class Naming(InViewOf):
+    image: Id
+    equipment: int
+    kind: Kind
     images: list[Id]
 
 
@@ -36,61 +51,94 @@ class Reversal(Posted):
     """By default, the latest."""
 
 
-class LogEntry(Record):
-    id: int
-    made: datetime
-    words: str
-    images: tuple[int, ...]
-    finding: str | None
-    undone: bool
+class Done(Record):
+    step: LogEntry
+    remarks: list[str]
+    """What came of it, where that is not plain from the step."""
+    versions: dict[int, int | None]
 
 
 @router.post("/steps")
-def correct(order: Order, store: OpenStore) -> LogEntry:
-    return _entry(reviewer_of(store).apply(order.correction, order.images), units_of(store))
+def correct(order: Order, store: OpenStore) -> Done:
+    with _unchanged(store, order):
+        before = _moved_finding(store, order)
+        step = reviewer_of(store).apply(order.correction, order.images)
+        if before and (after := _moved_finding(store, order)):
+            return _done(store, step, _comparison(before, after, units_of(store)))
+        return _done(store, step, *_left_as_they_were(store, order, step))
+
+
+@router.post("/decisions")
+def decide(order: Decisions, store: OpenStore) -> Done:
+    with _unchanged(store, order):
+        return _done(store, reviewer_of(store).apply_together(order.decisions))
+
+
+@router.post("/kinds")
+def name_alike(order: Naming, store: OpenStore) -> Done:
+    with _unchanged(store, order):
+        changes = list(naming_alike(store, order.image, order.equipment, order.kind, order.images))
+        return _done(store, reviewer_of(store).apply_together(changes))
 
 
 @router.post("/undo")
-def undo(reversal: Reversal, store: OpenStore) -> LogEntry:
-    return _entry(reviewer_of(store).undo(reversal.step), units_of(store))
+def undo(reversal: Reversal, store: OpenStore) -> Done:
+    return _done(store, reviewer_of(store).undo(reversal.step))
 
 
 @router.post("/redo")
-def redo(reversal: Reversal, store: OpenStore) -> LogEntry:
-    return _entry(reviewer_of(store).redo(reversal.step), units_of(store))
+def redo(reversal: Reversal, store: OpenStore) -> Done:
+    return _done(store, reviewer_of(store).redo(reversal.step))
 
 
 @router.get("/steps")
 def log(store: OpenStore) -> list[LogEntry]:
     """The latest steps, newest first."""
     units = units_of(store)
-    return [_entry(step, units) for step in store.log.steps(limit=_LOG_LENGTH)]
+    return [log_entry(step, units) for step in store.log.steps(limit=_LOG_LENGTH)]
 
 
-def _entry(step: Step, units: Units) -> LogEntry:
-    return LogEntry(
-        id=step.id,
-        made=step.made,
-        words=wording.plain(_in_words(step.correction, units)),
-        images=step.images,
-        finding=getattr(step.correction, "finding", None),
-        undone=step.undone,
+@contextmanager
+def _unchanged(store: Store, order: InViewOf) -> Iterator[None]:
+    """Nothing else can write between the check and the block's end."""
+    with store.transaction():
+        if changed := [image for image, version in order.versions.items() if store.version(image) != version]:
+            raise StaleError(f"this was not saved, because {_names(store, changed)} was changed elsewhere; look again")
+        yield
+
+
+def _done(store: Store, step: Step, *remarks: str) -> Done:
+    versions = {image: store.version(image) for image in step.images}
+    return Done(step=log_entry(step, units_of(store)), remarks=list(remarks), versions=versions)
+
+
+def _names(store: Store, images: list[int]) -> str:
+    return plain(some_of([store.files.of_image(image).name for image in images]))
+
+
+def _moved_finding(store: Store, order: Order) -> Finding | None:
+    if not (isinstance(order.correction, MoveReference) and order.images):
+        return None
+    image = store.inspection(order.images[0])
+    return next((found for found in (*image.findings, *image.dismissed) if found.id == order.correction.finding), None)
+
+
+def _comparison(before: Finding, after: Finding, units: Units) -> str:
+    was, now = (f"{units.difference(found.difference_k)} ({found.severity})" for found in (before, after))
+    is_cleared = bool(after.grades) and after.grades[0].level == "none"
+    return (
+        f"The difference was {was} and is now {now}."
+        + " The standard sees no fault: dismiss it if you agree." * is_cleared
     )
 
 
-def _in_words(correction: Correction, units: Units) -> str:
-    match correction:
-        case Decide(decision=decision, severity=severity, note=note):
-            return wording.listed(f"{wording.label(decision)} a finding{f' as {severity}' if severity else ''}", note)
-        case AssignContext(context=context):
-            figures = context.model_dump(exclude_none=True, exclude={"asset", "bay", "phase"})
-            return f"Assigned {wording.listed(wording.place(context), 'conditions' if figures else None)}"
-        case ConfirmOutlines():
-            return "Confirmed the outlines"
-        case AddFinding(note=note):
-            return wording.listed("Added a finding", note)
-        case AddMark(mark=mark):
-            return f"Added a mark ({mark.shape})"
-        case RemoveMark(mark=mark):
-            return f"Removed a mark ({mark.shape})"
-    return units.prose(describe(correction) or "").removesuffix(".")
+def _left_as_they_were(store: Store, order: Order, step: Step) -> Iterator[str]:
+    if skipped := [image for image in order.images if image not in step.images]:
+        names = ", ".join(_names(store, [image]) for image in skipped)
+        yield f"These cannot be recomputed, and stayed the same: {names}."
+    if isinstance(order.correction, SetScene) and not order.correction.region:
+        with_regions = [
+            image for image in step.images if any(each.region for each in scenes_of(store.corrections(image)))
+        ]
+        if with_regions:
+            yield f"The regions in {_names(store, with_regions)} keep their own values until they are removed."

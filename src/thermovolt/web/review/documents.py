@@ -8,7 +8,10 @@ from fastapi import APIRouter, Body, HTTPException, Response
 from fastapi.responses import FileResponse
 
 from thermovolt.library.survey import Survey
-from thermovolt.report.options import Paper, ReportOptions, SurveyDetails, remember, remembered
+from thermovolt.records.base import Record
+from thermovolt.records.errors import StaleError
+from thermovolt.records.problems import plainly
+from thermovolt.report.options import ReportOptions, remember, remembered
 from thermovolt.report.writing import write_reports
 from thermovolt.web.review.requests import Posted
 from thermovolt.web.review.workspace import OpenStore, TheWorkspace
@@ -21,28 +24,36 @@ Document = Literal[
 """The only files that are ever served from the survey's folder."""
 
 
-class Choices(Posted):
-    details: SurveyDetails
-    fahrenheit: bool
-    paper: Paper
-
-
-class KeptChoices(Choices):
+class KeptChoices(Record):
+    choices: dict[str, str]
+    """The details, the unit and the paper."""
     has_logo: bool
+
+
+class Choice(Posted):
+    value: str
+    was: str
+    """As the reviewer saw it."""
 
 
 @router.get("/presentation")
 def presentation(store: OpenStore) -> KeptChoices:
     kept = remembered(store)
-    return KeptChoices(
-        details=kept.details, fahrenheit=kept.fahrenheit, paper=kept.paper, has_logo=bool(kept.logo_base64)
-    )
+    details = {name: text or "" for name, text in kept.details}
+    choices = details | {"unit": "F" if kept.fahrenheit else "C", "paper": kept.paper}
+    return KeptChoices(choices=choices, has_logo=bool(kept.logo_base64))
 
 
-@router.put("/presentation")
-def choose(choices: Choices, store: OpenStore) -> None:
+@router.put("/presentation/{name}")
+def choose(name: str, choice: Choice, store: OpenStore) -> None:
+    """One at a time, so that a page overwrites nothing that it has not shown."""
+    others = {"unit": {"fahrenheit": choice.value == "F"}, "paper": {"paper": choice.value}}
+    with plainly():
+        options = ReportOptions.model_validate(others.get(name) or {"details": {name: choice.value}})
     with store.transaction():
-        remember(store, ReportOptions(**dict(choices)))
+        if (now := presentation(store).choices[name]) not in (choice.was, choice.value):
+            raise StaleError(f"the {name} was changed elsewhere to “{now}”, so yours was not saved")
+        remember(store, options)
 
 
 @router.get("/logo")

@@ -1,10 +1,13 @@
 """An image and its findings as the page shows them, in the report's own blocks and words."""
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
 from thermovolt.records.base import Record
+from thermovolt.records.corrections import Outline, SetDisplay
+from thermovolt.records.display import Display
 from thermovolt.records.inspection import Finding, Inspection
 from thermovolt.report import wording
 from thermovolt.report.content import finding as page
@@ -14,6 +17,7 @@ from thermovolt.report.content.readings import Readings
 from thermovolt.report.pictures import THERMAL, display_range_c
 from thermovolt.report.units import Units
 from thermovolt.store.store import Store
+from thermovolt.survey.correcting import scene_in_words, scenes_of
 from thermovolt.survey.history import asset_history
 
 PanelBlock = Tiles | Callout | FactList | Table
@@ -29,8 +33,20 @@ class FindingView(Record):
     blocks: list[BlockJson]
 
 
+class RegionView(Record):
+    outline: Outline
+    words: str
+
+
 class ImageView(Record):
     id: int
+    version: int | None
+    file_id: int
+    pixels: str
+    """Changes when its temperatures do."""
+    regions: list[RegionView]
+    display: Display | None
+    """The view that a reviewer kept."""
     name: str
     place: str
     inspection: Inspection
@@ -43,6 +59,7 @@ class ImageView(Record):
 
 
 def image_view(store: Store, image_id: int, units: Units) -> ImageView:
+    version = store.version(image_id)  # Read first, so that it never vouches for more than is shown.
     image, picture = store.inspection(image_id), store.pictures(image_id).get(THERMAL)
     history = _history(store, image, units)
     findings = {
@@ -57,8 +74,19 @@ def image_view(store: Store, image_id: int, units: Units) -> ImageView:
         )
         for finding in (*image.findings, *image.dismissed)
     }
+    file, scenes = store.files.of_image(image_id), scenes_of(corrections := store.corrections(image_id))
+    displays = [correction.display for correction in corrections if isinstance(correction, SetDisplay)]
     return ImageView(
         id=image_id,
+        version=version,
+        file_id=file.id,
+        pixels=hashlib.sha256(repr((file.digest, file.measured_with, file.reading, scenes)).encode()).hexdigest(),
+        regions=[
+            RegionView(outline=each.region, words=units.prose(scene_in_words(each.scene)))
+            for each in scenes
+            if each.region
+        ],
+        display=displays[-1] if displays else None,
         name=wording.plain(wording.image_name(image.file, image.frame)),
         place=wording.plain(wording.place(image.context)),
         inspection=image,

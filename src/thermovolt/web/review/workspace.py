@@ -1,12 +1,12 @@
 """The survey that a server shows, and inspecting what is dropped into it."""
 
 import threading
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Depends, Request
 
@@ -19,10 +19,11 @@ from thermovolt.report.pictures import render_pictures
 from thermovolt.report.units import Units
 from thermovolt.store.folder import STORE_FILE, UPLOADS_FOLDER, locked, locked_against_watch
 from thermovolt.store.store import Store
-from thermovolt.survey.plan import SurveyPlan
+from thermovolt.survey.plan import PlanChange, SurveyPlan
 from thermovolt.survey.regrading import Regrader
 from thermovolt.survey.review import Reviewer
-from thermovolt.survey.runner import run_survey
+from thermovolt.survey.runner import RunSummary, run_survey
+from thermovolt.survey.settings import Settings
 
 
 class UploadProgress(Record):
@@ -57,8 +58,7 @@ class Workspace:
 
     def locked(self) -> AbstractContextManager[None]:
         """Keep runs out of the folder, or say why that cannot be done now."""
-        if self.intake.running:
-            raise InputError("files are still being inspected; wait until they are done")
+        self._refuse_while_running()
         return locked(self.folder)
 
     def use_context(self, book: ContextBook, name: str) -> None:
@@ -72,34 +72,50 @@ class Workspace:
     def inspect_uploads(self) -> None:
         """Inspect, in the background, whatever uploaded files the survey does not yet hold."""
         if any(path.is_file() for path in self.uploads.rglob("[!.]*")):
-            with self._runs_lock:
-                self._runs += 1
-                self.intake = self.intake.model_copy(update={"running": True, "error": None})
-            self._background.submit(self._run)
+            self._start(lambda: self._run([self.uploads], self.plan(), add=True, beside_watch=True), is_awaited=False)
+
+    def catch_up(self) -> None:
+        """Measure the files that wait for it, and return when that is done."""
+        self._start(lambda: self._run([], self.plan(), beside_watch=True), is_awaited=True).result()
+
+    def change(self, settings: Settings) -> RunSummary:
+        """Bring the survey up to other settings, and return when that is done."""
+        self._refuse_while_running()
+        settings = settings.model_copy(update={"device": self._device})
+        return self._start(
+            lambda: self._run([], settings, previous=settings.earlier_surveys()), is_awaited=True
+        ).result()
 
     def close(self) -> None:
         """What a run has done so far is kept, and the next start goes on from there."""
         self._stopping.set()
         self._background.shutdown(cancel_futures=True)
 
-    def _run(self) -> None:
-        error = None
-        try:
-            run_survey(
-                [self.uploads],
-                self.folder,
-                self.plan(),
-                render=render_pictures,
-                workers=self._workers,
-                add=True,
-                beside_watch=True,
-                progress=self._note_progress,
-            )
-        except Exception as cause:  # No one waits on this thread, so the page must be told.
-            error = printable(str(cause) if isinstance(cause, InputError | OSError) else repr(cause))
+    def _refuse_while_running(self) -> None:
+        if self.intake.running:
+            raise InputError("files are still being inspected; wait until they are done")
+
+    def _start(self, run: Callable[[], RunSummary], *, is_awaited: bool) -> Future[RunSummary]:
+        def tracked() -> RunSummary:
+            error = None
+            try:
+                return run()
+            except Exception as cause:  # If no one waits on this thread, the page must be told.
+                error = printable(str(cause) if isinstance(cause, InputError | OSError) else repr(cause))
+                raise
+            finally:
+                with self._runs_lock:
+                    self._runs -= 1
+                    self.intake = UploadProgress(running=self._runs > 0, error=None if is_awaited else error)
+
         with self._runs_lock:
-            self._runs -= 1
-            self.intake = UploadProgress(running=self._runs > 0, error=error)
+            self._runs += 1
+            self.intake = self.intake.model_copy(update={"running": True, "error": None})
+        return self._background.submit(tracked)
+
+    def _run(self, paths: list[Path], plan: PlanChange, **options: Any) -> RunSummary:
+        options |= {"render": render_pictures, "workers": self._workers, "progress": self._note_progress}
+        return run_survey(paths, self.folder, plan, **options)
 
     def _note_progress(self, done: int, total: int) -> None:
         if self._stopping.is_set():

@@ -41,6 +41,9 @@ export const button = (text, onclick, attributes = {}) =>
 
 export const badge = (text, tone) => el("span.badge", { "data-tone": tone }, text);
 
+/** A name that loses its start, and not its end, where there is no room for it. */
+export const tail = (name) => el("span.clip.tail", { title: name }, el("bdi", {}, name));
+
 export const options = (pairs, chosen) =>
   pairs.map(([value, text]) => el("option", { value, selected: value === chosen }, text));
 

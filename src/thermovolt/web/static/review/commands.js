@@ -1,20 +1,24 @@
 // Everything that a key or a button can do. The buttons, the keys and the help all come from this table.
 
 import { byId, el, icon } from "../lib/dom.js";
-import { correct, reverse } from "./corrections.js";
+import { correct, isSending, reverse } from "./corrections.js";
+import { decide, findingsToDecide } from "./decisions.js";
 import { askContext } from "./dialogs/context.js";
 import { askEmissivity } from "./dialogs/emissivity.js";
+import { showFiles } from "./dialogs/files.js";
 import { showHelp } from "./dialogs/help.js";
 import { showOverview } from "./dialogs/overview.js";
 import { showReport } from "./dialogs/report.js";
+import { closeGrid, gridImages, markPageSeen, openGrid, turnPage } from "./grid.js";
 import { isSettled, selectAll, setList, step } from "./navigation.js";
-import { decideWithNote } from "./panels/decision.js";
 import { equipmentById, findingInHand, state, update, watch } from "./state.js";
 import { hush } from "./toasts.js";
 import { addChosen } from "./uploads.js";
 import { fit, zoomBy, zoomToFinding } from "./viewer/camera.js";
+import { keepDisplay, reportedRange } from "./viewer/display.js";
 import { narrowToEquipment, scaleSpan, shiftLevel } from "./viewer/range.js";
-import { label } from "./wording.js";
+import { beginMoving, closeOutline, takeBackPoint } from "./viewer/tools.js";
+import { keyName, label } from "./wording.js";
 
 const PAGE_ROWS = 10;
 const ZOOM_STEP = 1.4;
@@ -26,8 +30,10 @@ const isIdle = () => !state.busy;
 const hasImage = () => isSettled() && isIdle();
 const hasPixels = () => Boolean(state.frame?.values);
 const canDraw = () => hasImage() && hasPixels();
-const hasFinding = () =>
-  hasImage() && Boolean(findingInHand()) && (state.current.finding ?? state.findingId) === state.findingId;
+const hasFinding = () => hasImage() && Boolean(findingInHand());
+const canDecide = () => isIdle() && findingsToDecide().length > 0;
+const lastStep = () => state.log.find(({ undone }) => !undone);
+const mode = () => (state.gridPage !== null ? "grid" : state.tool === "select" ? null : "drawing");
 const after = (items, item) => items[(items.indexOf(item) + 1) % items.length];
 
 const tool = (name, key, title, when = canDraw) => ({
@@ -51,11 +57,15 @@ const regrade = (severity, key) => ({
   title: `Regrade as ${severity}`,
   text: label(severity),
   tone: severity,
-  when: hasFinding,
-  run: () => decideWithNote("regraded", severity),
+  when: canDecide,
+  movesOn: true,
+  run: () => decide("regraded", severity),
 });
 
-/** A command with `repeats` goes on while its key is held. */
+/**
+ * A command with `repeats` goes on while its key is held. One that `movesOn` ignores the second half of a double click.
+ * One with a `mode` takes its keys over while that mode lasts.
+ */
 const GROUPS = {
   Move: {
     next: { keys: ["J", "ArrowDown"], title: "Next", repeats: true, run: () => step(1) },
@@ -80,11 +90,27 @@ const GROUPS = {
       title: "Findings or images",
       run: () => setList({ list: after(["findings", "images"], state.list), filter: "all" }),
     },
+    grid: {
+      keys: ["Shift+I"],
+      title: "Grid of the other images",
+      text: "Grid",
+      quiet: true,
+      when: () => gridImages().length > 0,
+      run: openGrid,
+    },
+    log: { keys: ["Shift+L"], title: "The log", run: () => update({ tab: state.tab === "log" ? "finding" : "log" }) },
     search: { keys: ["/"], title: "Search", run: () => byId("search").focus() },
   },
   Decide: {
-    accept: { keys: ["A"], title: "Accept", primary: true, when: hasFinding, run: () => decideWithNote("accepted") },
-    dismiss: { keys: ["D"], title: "Dismiss", when: hasFinding, run: () => decideWithNote("dismissed") },
+    accept: {
+      keys: ["A"],
+      title: "Accept",
+      primary: true,
+      movesOn: true,
+      when: canDecide,
+      run: () => decide("accepted"),
+    },
+    dismiss: { keys: ["D"], title: "Dismiss", movesOn: true, when: canDecide, run: () => decide("dismissed") },
     minor: regrade("minor", "1"),
     serious: regrade("serious", "2"),
     critical: regrade("critical", "3"),
@@ -94,8 +120,8 @@ const GROUPS = {
       keys: ["Z", "Ctrl+Z"],
       title: "Undo",
       icon: "undo",
-      when: () => isIdle() && state.log.length > 0,
-      run: () => reverse("undo"),
+      when: () => isIdle() && Boolean(lastStep()),
+      run: undo,
     },
     redo: {
       keys: ["Y", "Ctrl+Y", "Ctrl+Shift+Z"],
@@ -111,7 +137,7 @@ const GROUPS = {
     box: tool("box", "B", "Add a box"),
     line: tool("line", "L", "Add a line"),
     finding: tool("finding", "F", "Add a missed finding"),
-    reference: tool("reference", "R", "Move the reference", () => canDraw() && hasFinding()),
+    reference: { ...tool("reference", "R", "Move the reference", () => canDraw() && hasFinding()), run: takeReference },
     outline: tool("outline", "G", "Outline equipment"),
     region: tool("region", "Shift+E", "Emissivity of a region"),
     emissivity: {
@@ -128,6 +154,29 @@ const GROUPS = {
       when: () => canDraw() && Boolean(removal()),
       run: remove,
     },
+  },
+  "While drawing": {
+    takeBack: {
+      keys: ["Backspace", "Ctrl+Z", "Delete", "Z"],
+      title: "Take back a point",
+      mode: "drawing",
+      run: takeBackPoint,
+    },
+    close: { keys: ["Enter"], title: "Close the outline", mode: "drawing", when: isIdle, run: closeOutline },
+  },
+  "In the grid": {
+    seen: {
+      keys: ["A"],
+      title: "All seen; go on",
+      primary: true,
+      movesOn: true,
+      mode: "grid",
+      when: isIdle,
+      run: markPageSeen,
+    },
+    nextPage: { keys: ["J", "ArrowDown", "PageDown"], title: "Next", mode: "grid", run: () => turnPage(1) },
+    previousPage: { keys: ["K", "ArrowUp", "PageUp"], title: "Back", mode: "grid", run: () => turnPage(-1) },
+    closeGrid: { keys: ["Escape", "Shift+I"], title: "Close", mode: "grid", run: closeGrid },
   },
   Look: {
     outlines: toggle("showOutlines", "O", "Outlines"),
@@ -148,6 +197,7 @@ const GROUPS = {
     zoomIn: { keys: ["+", "="], title: "Zoom in", repeats: true, run: () => zoomBy(ZOOM_STEP) },
     zoomOut: { keys: ["-"], title: "Zoom out", repeats: true, run: () => zoomBy(1 / ZOOM_STEP) },
     closeUp: { keys: ["Q"], title: "Close-up of the finding", when: hasFinding, run: zoomToFinding },
+    keepView: { keys: ["Shift+S"], title: "Keep this view for reports", icon: "keep", when: canDraw, run: keepDisplay },
     fit: { keys: ["0"], title: "Fit", icon: "fit", run: fit },
   },
   "Level and span": {
@@ -156,7 +206,12 @@ const GROUPS = {
     lower: { keys: [","], title: "Lower", repeats: true, when: hasPixels, run: () => shiftLevel(-LEVEL_STEP) },
     higher: { keys: ["."], title: "Higher", repeats: true, when: hasPixels, run: () => shiftLevel(LEVEL_STEP) },
     narrow: { keys: ["W"], title: "On the equipment in hand", when: hasPixels, run: narrowToEquipment },
-    auto: { keys: ["X"], title: "As in the report", when: hasPixels, run: () => update({ range: state.frame.range }) },
+    auto: {
+      keys: ["X"],
+      title: "As in the report",
+      when: hasPixels,
+      run: () => update({ range: reportedRange(state.view, state.frame) }),
+    },
     full: {
       keys: ["Shift+X"],
       title: "Coldest to hottest",
@@ -166,7 +221,8 @@ const GROUPS = {
   },
   Survey: {
     add: { keys: ["U"], title: "Add files", quiet: true, run: () => addChosen() },
-    survey: { keys: ["V"], title: "Assets and history", text: "Survey", quiet: true, run: showOverview },
+    files: { keys: ["Shift+U"], title: "The survey’s files", text: "Files", quiet: true, run: showFiles },
+    survey: { keys: ["V"], title: "Settings, assets, history", text: "Survey", quiet: true, run: showOverview },
     report: { keys: ["M"], title: "Make the report", text: "Report", primary: true, run: showReport },
     help: { keys: ["?"], title: "Keys", quiet: true, run: () => showHelp(GROUPS) },
   },
@@ -177,6 +233,16 @@ const isPossible = ({ when }) => when?.() ?? true;
 function cancel() {
   hush();
   update(state.tool === "select" ? { equipmentId: null, markIndex: null } : { tool: "select" });
+}
+
+/** A note that is on its way to the server is a later step than any that the page lists. */
+function undo() {
+  return reverse("undo", isSending() ? null : lastStep().id);
+}
+
+function takeReference() {
+  beginMoving();
+  update({ tool: "reference" });
 }
 
 function focusNote() {
@@ -200,10 +266,16 @@ export function commandButton(name, { showKey = false } = {}) {
   const { title, text = title, keys, tone } = command;
   const style = command.primary ? ".primary" : command.icon || command.quiet ? ".quiet" : "";
   const attributes = { type: "button", title: `${title} (${keys[0]})`, "data-command": name, "data-tone": tone };
-  const content = command.icon ? icon(command.icon) : [text, showKey && el("kbd", { "aria-hidden": true }, keys[0])];
+  const content = command.icon
+    ? icon(command.icon)
+    : [text, showKey && el("kbd", { "aria-hidden": true }, keyName(keys[0]))];
   const made = el(
     `button${style}`,
-    { ...attributes, "aria-label": command.icon && title, onclick: () => command.run() },
+    {
+      ...attributes,
+      "aria-label": command.icon && title,
+      onclick: ({ detail }) => (command.movesOn && detail > 1) || command.run(),
+    },
     content,
   );
   reflect(made);
@@ -229,14 +301,19 @@ function chordOf({ key, shiftKey, ctrlKey, metaKey, altKey }) {
 
 function press(event) {
   if (!state.survey || event.isComposing || document.querySelector("dialog[open]")) return;
-  if (event.target.matches("input:not([type=range]), textarea, select")) {
+  if (event.target.matches("input:not([type=range], [type=checkbox]), textarea, select")) {
     if (event.key === "Escape" || (event.key === "Enter" && !event.shiftKey)) {
       event.preventDefault();
       event.target.blur();
     }
     return;
   }
-  const command = Object.values(COMMANDS).find(({ keys }) => keys.includes(chordOf(event)));
+  const general = mode() === "grid" ? GROUPS.Survey : COMMANDS;
+  const offered = [
+    ...Object.values(COMMANDS).filter((each) => each.mode === mode()),
+    ...Object.values(general).filter((each) => !each.mode),
+  ];
+  const command = offered.find(({ keys }) => keys.includes(chordOf(event)));
   if (!command) return;
   event.preventDefault();
   if (isPossible(command) && (command.repeats || !event.repeat)) command.run();

@@ -1,53 +1,68 @@
 // Sending corrections. Each is saved before the page shows it.
 
-import { nextUnreviewed, open, pickFinding, refreshSurvey, showCurrent, visit } from "./navigation.js";
+import { refreshSurvey, showCurrent, visit } from "./navigation.js";
 import { post } from "./server.js";
-import { findingsInView, state, update } from "./state.js";
+import { imageById, state, update } from "./state.js";
 import { say } from "./toasts.js";
-import { forgetFrames } from "./viewer/frames.js";
 import { counted, listed } from "./wording.js";
 
+let [lastInLine, waiting] = [Promise.resolve(0), 0];
+/** What this page's own changes made of each version of an image, so that they never count as someone else's. */
+const successors = new Map();
+
+/** The version of each image, as the page shows it now. */
+export const versionsOf = (images) =>
+  Object.fromEntries(images.map((id) => [id, (id === state.view?.id ? state.view : imageById(id)).version]));
+
+const latest = (image, version) =>
+  successors.has(`${image} ${version}`) ? latest(image, successors.get(`${image} ${version}`)) : version;
+
+export const isSending = () => waiting > 0;
+
+/** Changes reach the server in the order of their making. It refuses one whose `versions` are out of date. */
+export function send(path, { versions = {}, ...order }) {
+  waiting++;
+  const sending = lastInLine.then(async () => {
+    const seen = Object.entries(versions).map(([image, version]) => [image, latest(image, version)]);
+    const done = await post(path, seen.length ? { ...order, versions: Object.fromEntries(seen) } : order);
+    for (const [image, version] of seen) {
+      if (done.versions[image] > version) successors.set(`${image} ${version}`, done.versions[image]);
+    }
+    return done;
+  });
+  lastInLine = Promise.allSettled([sending]).then(() => waiting--);
+  return sending;
+}
+
 /** Run one change at a time, so that a second key press cannot land on a finding that was never seen. */
-async function exclusively(change) {
+async function exclusively(path, order, showNext, verb = "") {
   if (state.busy) throw new Error("The last change is still being saved.");
   update({ busy: true });
   try {
-    return await change();
+    const { step, remarks } = await send(path, order);
+    await refreshSurvey();
+    await showNext(step);
+    const summary = listed(step.words, step.images.length > 1 && counted(step.images.length, "image"));
+    say([verb + summary, ...remarks].join("\n"));
   } finally {
     update({ busy: false });
   }
 }
 
-const summary = ({ words, images }) => listed(words, images.length > 1 && counted(images.length, "image"));
+/** Post an order about some images, and then show what it did. */
+export const change = (path, order, images, showNext = () => showCurrent()) =>
+  exclusively(path, { versions: versionsOf(images), ...order }, showNext);
 
-export function correct(correction, images = [state.view.id], showNext = showCurrent) {
-  return exclusively(async () => {
-    const made = await post("steps", { correction, images });
-    if (correction.type === "set_scene") forgetFrames();
-    await refreshSurvey();
-    await showNext();
-    const left = images.length - made.images.length;
-    say(listed(summary(made), left && `${counted(left, "file")} cannot be recomputed and stayed the same`));
-  });
+export const correct = (correction, images = [state.view.id]) => change("steps", { correction, images }, images);
+
+/** Go to what a step of the log changed, unless that is in view. */
+export function visitStep({ images, findings }) {
+  const isInView = findings.length
+    ? findings.some(([image, finding]) => image === state.view?.id && finding === state.findingId)
+    : images.includes(state.view?.id);
+  return isInView ? showCurrent() : visit(images[0], findings[0]?.[1]);
 }
 
-/** Decide on the finding in hand; then, unless told to `stay`, go on to the next that awaits a decision. */
-export async function decide(decision, { severity = null, note, stay = false }) {
-  const next = stay ? undefined : nextUnreviewed();
-  const correction = { type: "decide", finding: state.findingId, decision, severity, note };
-  const sibling = !stay && findingsInView().find(({ id, review }) => !review && id !== state.findingId);
-  await correct(correction, [state.view.id], () => (next ? open(next) : showCurrent()));
-  if (!next && sibling) pickFinding(sibling.id);
-}
-
-/** `verb` is "undo" or "redo". The page goes to what was changed. */
-export function reverse(verb, step = null) {
-  return exclusively(async () => {
-    const made = await post(verb, { step });
-    forgetFrames();
-    await refreshSurvey();
-    const isElsewhere = !made.images.includes(state.view?.id) || (made.finding && made.finding !== state.findingId);
-    await (isElsewhere ? visit(made.images[0], made.finding) : showCurrent());
-    say(`${verb === "undo" ? "Undone" : "Redone"}: ${summary(made)}`);
-  });
-}
+/** `verb` is "undo" or "redo". */
+export const reverse = (verb, step = null) =>
+  exclusively(verb, { step }, visitStep, verb === "undo" ? "Undone: " : "Redone: ");

@@ -17,7 +17,13 @@ function drawTotals() {
     [counts.failed, "failed", "failed"],
   ];
   const total = ([number, word, tone]) =>
-    number > 0 && el("span", { "data-tone": tone }, el("b", {}, count(number)), ` ${word}`);
+    number > 0 &&
+    el(
+      "span",
+      { "data-tone": tone, title: `${count(number)} ${word}` },
+      el("b", {}, count(number)),
+      el("span", {}, ` ${word}`),
+    );
   fill(byId("totals"), totals.map(total));
 }
 
@@ -41,13 +47,17 @@ function drawProgress() {
 export function mountHeader() {
   fill(
     byId("top-commands"),
-    ["undo", "redo", "add", "survey", "help", "report"].map((name) => commandButton(name)),
+    ["undo", "redo", "grid", "add", "files", "survey", "help", "report"].map((name) => commandButton(name)),
   );
   fill(
     byId("welcome"),
     icon("upload"),
     el("h2", { id: "welcome-title" }),
-    el("p", {}, "Thermograms and their photos are copied into this survey’s folder and inspected there."),
+    el(
+      "p",
+      {},
+      "Thermograms and their photos, with any context sheet, are copied into this survey’s folder and inspected there.",
+    ),
     el(
       "div.group.wrap",
       {},
@@ -57,5 +67,6 @@ export function mountHeader() {
   );
   watch(["survey"], drawTotals);
   watch(["survey", "upload"], drawProgress);
+  watch(["offline"], () => Object.assign(byId("offline"), { hidden: !state.offline, textContent: state.offline }));
   watch(["busy"], () => document.body.setAttribute("aria-busy", String(state.busy)));
 }

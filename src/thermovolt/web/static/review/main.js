@@ -1,12 +1,15 @@
 // Starts the review page.
 
 import { mountCommands } from "./commands.js";
+import { mountGrid } from "./grid.js";
 import { mountHeader } from "./header.js";
 import { refreshSurvey } from "./navigation.js";
 import { mountSide } from "./panels/side.js";
+import { mountPlace } from "./place.js";
 import { mountQueue } from "./queue.js";
 import { get } from "./server.js";
 import { update } from "./state.js";
+import { keepCurrent } from "./sync.js";
 import { complain } from "./toasts.js";
 import { mountDropping } from "./uploads.js";
 import { mountStage } from "./viewer/stage.js";
@@ -19,10 +22,11 @@ addEventListener("unhandledrejection", (event) => {
 
 async function start() {
   update({ catalogue: await get("catalogue") });
-  for (const mount of [mountHeader, mountQueue, mountStage, mountSide, mountDropping, mountCommands]) mount();
-  // Another window, or `thermovolt watch`, may have changed the survey in the meantime.
-  addEventListener("focus", refreshSurvey);
+  for (const mount of [mountHeader, mountQueue, mountStage, mountSide, mountDropping, mountCommands, mountGrid])
+    mount();
+  mountPlace();
   await refreshSurvey();
+  keepCurrent();
 }
 
 start();

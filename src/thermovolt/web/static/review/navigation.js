@@ -1,14 +1,14 @@
 // Moving through the survey, and keeping what is shown true to the server.
 
 import { clamp } from "../lib/canvas.js";
+import { keptPlace } from "./place.js";
 import { keyOf, rowsOf } from "./rows.js";
 import { get } from "./server.js";
-import { state, update } from "./state.js";
+import { imageById, state, update } from "./state.js";
 import { complain } from "./toasts.js";
+import { displayOn } from "./viewer/display.js";
 import { loadFrame } from "./viewer/frames.js";
 
-const POLL_MS = 1500;
-let pollTimer;
 const refreshes = { asked: 0, shown: 0 };
 /** If nothing is touched from the first image of a run to its end, the page then goes to the worst finding. */
 let isUntouched = false;
@@ -29,17 +29,26 @@ export async function refreshSurvey() {
   refreshes.shown = mine;
   if (survey.intake.error && survey.intake.error !== state.survey?.intake.error) complain(survey.intake.error);
   const hasEnded = state.survey?.intake.running && !survey.intake.running;
+  const formerIndex = indexOf(state.current);
   relist({ survey, log });
-  clearTimeout(pollTimer);
-  if (survey.intake.running) pollTimer = setTimeout(refreshSurvey, POLL_MS);
-  if (!state.current || (hasEnded && isUntouched)) await openFirst();
-  else if (hasEnded) await showCurrent();
+  if (!state.current) await (returnTo(keptPlace()) ?? openFirst());
+  else if (hasEnded && isUntouched) await openFirst();
+  else if (!(imageById(state.current.image) || survey.intake.running)) {
+    await (state.rows.length ? open(state.rows[clamp(formerIndex, 0, state.rows.length - 1)]) : openFirst());
+  }
 }
 
 /** After a change to the whole survey, which may have no image yet. */
 export async function refreshAll() {
   await refreshSurvey();
   if (state.current) await showCurrent();
+}
+
+function returnTo(place) {
+  if (!place || !imageById(place.image)) return null;
+  const { image, finding, ...listing } = place;
+  relist(listing);
+  return visit(image, finding);
 }
 
 async function openFirst() {
@@ -51,6 +60,9 @@ async function openFirst() {
 /** Change the list, its filter or its search, staying on the same image if it is still listed. */
 export async function setList(changes) {
   relist({ ...changes, selected: new Set() });
+  // What is sought may lie in the other list.
+  const other = { list: state.list === "findings" ? "images" : "findings", filter: "all" };
+  if (changes.search && !state.rows.length && rowsOf({ ...state, ...other }).length) relist(other);
   const { rows } = state;
   const { image } = state.current ?? {};
   const sameFinding = rows.find(({ key }) => key === keyOf(image, state.findingId));
@@ -67,6 +79,7 @@ export async function open(row, selected = new Set([row?.key])) {
 export async function visit(image, finding) {
   const find = () =>
     state.rows.find((row) => row.image === image && (!row.finding || !finding || row.finding === finding));
+  if (!imageById(image)) throw new Error("That image is no longer in the survey.");
   if (!find()) relist({ list: "images", filter: "all", search: "" });
   await open(find());
   if (finding && state.view.findings[finding]) update({ findingId: finding });
@@ -75,17 +88,18 @@ export async function visit(image, finding) {
 export async function showCurrent() {
   const mine = ++turn;
   const { image, finding } = state.current;
-  const view = await get(`images/${image}`);
+  const fetched = await get(`images/${image}`);
+  // What has not changed is not redrawn, so an open list or a drag is left alone.
+  const view = JSON.stringify(fetched) === JSON.stringify(state.view) ? state.view : fetched;
   const frame = mine === turn && (await loadFrame(view));
   if (mine !== turn) return;
   const isSameImage = state.view?.id === image;
   const findingId = [finding, isSameImage && state.findingId, view.inspection.findings[0]?.id].find(
     (id) => view.findings[id],
   );
-  const range = isSameImage && frame === state.frame ? state.range : frame.range;
   const tab = finding && state.tab === "equipment" ? "finding" : state.tab;
-  const afresh = { equipmentId: null, markIndex: null, tab, tool: state.tool === "reference" ? "select" : state.tool };
-  update({ view, frame, range, findingId: findingId ?? null, ...(isSameImage ? {} : afresh) });
+  const afresh = { equipmentId: null, markIndex: null, tab };
+  update({ view, frame, ...displayOn(view, frame), findingId: findingId ?? null, ...(isSameImage ? {} : afresh) });
   if (finding && findingId && finding !== findingId) pickFinding(findingId);
 }
 
@@ -104,17 +118,12 @@ export async function step(by, { extend = false } = {}) {
 
 export const selectAll = () => update({ selected: new Set(state.rows.map(({ key }) => key)) });
 
+export const selectedRows = () => state.rows.filter(({ key }) => state.selected.has(key));
+
 /** The images of the selected rows, or else the one in view. */
 export function selectedImages() {
-  const images = state.rows.filter(({ key }) => state.selected.has(key)).map(({ image }) => image);
-  return images.length ? [...new Set(images)] : [state.view.id];
-}
-
-/** The next finding that awaits a decision, going round to the top if need be. */
-export function nextUnreviewed() {
-  const at = indexOf(state.current);
-  const inOrder = [...state.rows.slice(at + 1), ...state.rows.slice(0, Math.max(at, 0))];
-  return inOrder.find(({ finding, item }) => finding && !item.decision);
+  const images = selectedRows().map(({ image }) => image);
+  return images.length > 1 ? [...new Set(images)] : [state.view.id];
 }
 
 /** Make another of the image's findings the one in hand. */

@@ -22,11 +22,12 @@ export const FILTERS = {
     healthy: hasVerdict("healthy"),
     not_judged: hasVerdict("not_judged"),
     failed: (row) => row.item.error,
+    not_seen: ({ item }) => !(item.seen || item.error || item.verdict === "findings"),
     no_asset: (row) => !row.item.asset,
   },
 };
 
-const namesOf = (image) => ({
+export const namesOf = (image) => ({
   name: image.frame ? `${image.file}, frame ${image.frame}` : image.file,
   place: listed(image.bay, image.asset, image.phase && `phase ${image.phase}`),
 });
@@ -37,10 +38,17 @@ export function rowsOf({ survey, list, filter, search }) {
   const images = new Map(survey.images.map((image) => [image.id, image]));
   const words = search.toLowerCase().split(/\s+/).filter(Boolean);
   const matches = ({ name, place, item }) =>
-    words.every((word) => `${name} ${place} ${item.headline ?? ""}`.toLowerCase().includes(word));
+    words.every((word) => `${name} ${place} ${item.headline ?? ""} ${item.note ?? ""}`.toLowerCase().includes(word));
   const toRow = (item) => {
     const image = item.image ?? item.id;
-    return { key: keyOf(image, item.finding), image, finding: item.finding, item, ...namesOf(images.get(image)) };
+    return {
+      key: keyOf(image, item.finding),
+      image,
+      finding: item.finding,
+      item,
+      shot: images.get(image),
+      ...namesOf(images.get(image)),
+    };
   };
   return survey[list]
     .filter((item) => images.has(item.image ?? item.id))

@@ -4,8 +4,10 @@
 export async function request(path, { method = "GET", json = undefined, file = undefined } = {}) {
   const body = file ?? (json === undefined ? undefined : JSON.stringify(json));
   const headers = body === undefined ? {} : { "Content-Type": file ? "application/octet-stream" : "application/json" };
-  const response = await fetch(`/review/${path}`, { method, headers, body }).catch(() => {
-    throw new Error("The server does not answer. Is “thermovolt serve” still running?");
+  // What is typed is saved as the page closes, so that request must outlive it.
+  const keepalive = document.visibilityState === "hidden" && json !== undefined;
+  const response = await fetch(`/review/${path}`, { method, headers, body, keepalive }).catch(() => {
+    throw new Error("The server does not answer, so nothing can be saved. Is thermovolt still running?");
   });
   if (response.ok) return response;
   const { detail } = await response.json().catch(() => ({ detail: `the server failed (${response.status})` }));
@@ -18,4 +20,9 @@ export const post = async (path, json = {}) => (await request(path, { method: "P
 
 export const put = async (path, content) => (await request(path, { method: "PUT", ...content })).json();
 
-export const pictureAddress = (image, name) => `/review/images/${image}/pictures/${name}`;
+/** `image` is a row of the survey's list. Its version makes the browser ask again when the picture may have changed. */
+export const pictureAddress = ({ id, version }, name) => `/review/images/${id}/pictures/${name}?version=${version}`;
+
+/** Run `save` when the page is left, closed or reloaded. */
+export const beforeLeaving = (save, options = {}) =>
+  document.addEventListener("visibilitychange", () => document.hidden && save(), options);

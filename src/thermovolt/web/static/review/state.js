@@ -32,11 +32,21 @@ export const state = {
   blend: 0,
   heating: null,
   photo: null,
+  /** The finding whose reference is being moved, which may be left for another image: {image, finding, version}. */
+  moving: null,
+  /** Whether a corrected kind also goes to the outlines that look like it. */
+  withAlike: true,
+  /** Which screenful of the grid is shown; null while it is closed. */
+  gridPage: null,
   busy: false,
+  /** Why the server cannot be reached. */
+  offline: null,
   upload: null,
+  /** What became of the files that were last added, where the survey does not list it: [{name, state, why}]. */
+  receipt: [],
 };
 
-const watchers = [];
+const watchers = new Set();
 
 export function update(changes) {
   const changed = Object.keys(changes).filter((name) => state[name] !== changes[name]);
@@ -44,8 +54,11 @@ export function update(changes) {
   for (const { names, react } of watchers) if (names.some((name) => changed.includes(name))) react();
 }
 
+/** Returns a function that ends the watch. */
 export function watch(names, react) {
-  watchers.push({ names, react });
+  const watcher = { names, react };
+  watchers.add(watcher);
+  return () => watchers.delete(watcher);
 }
 
 /** The image's findings, the dismissed ones last. */
@@ -53,5 +66,7 @@ export const findingsInView = () =>
   state.view ? [...state.view.inspection.findings, ...state.view.inspection.dismissed] : [];
 
 export const findingInHand = () => findingsInView().find(({ id }) => id === state.findingId);
+
+export const imageById = (id) => state.survey.images.find((image) => image.id === id);
 
 export const equipmentById = (id) => state.view?.inspection.equipment.find((item) => item.id === id);

@@ -2,12 +2,12 @@
 
 import { byId, el, fill } from "../lib/dom.js";
 
-const SHOWN_MS = 3500;
+const [LEAST_MS, MS_PER_LETTER] = [3500, 70];
 
 export function say(text) {
   const toast = el("p.toast", {}, text);
   fill(byId("toasts"), toast);
-  setTimeout(() => toast.remove(), SHOWN_MS);
+  setTimeout(() => toast.remove(), Math.max(LEAST_MS, MS_PER_LETTER * text.length));
 }
 
 export const hush = () => fill(byId("toasts"));

@@ -1,13 +1,15 @@
 // Adding camera files, by dropping or choosing them.
 
 import { byId, el } from "../lib/dom.js";
+import { showFiles } from "./dialogs/files.js";
+import { importSheet } from "./dialogs/sheet.js";
 import { refreshSurvey } from "./navigation.js";
-import { post, put } from "./server.js";
-import { state, update } from "./state.js";
+import { get, post, put } from "./server.js";
+import { state, update, watch } from "./state.js";
 import { complain, say } from "./toasts.js";
 import { counted, listed } from "./wording.js";
 
-const MOST_FAILURES_NAMED = 5;
+const MOST_NAMED = 5;
 
 /** Resolves to the files that the user picks. */
 export function chooseFiles(attributes) {
@@ -50,39 +52,73 @@ async function addDropped(transfer) {
 const isHidden = ({ name }) => /(^|\/)(\.|__MACOSX\/)/.test(name);
 const isSupported = ({ name }) => state.catalogue.suffixes.some((suffix) => name.toLowerCase().endsWith(suffix));
 
-async function upload(given) {
-  if (state.upload) throw new Error("Files are still being copied; add these when that is done.");
-  const shown = given.filter((each) => !isHidden(each));
-  const files = shown.filter(isSupported);
-  if (!files.length) throw new Error(`None of these files ends in ${state.catalogue.suffixes.toSorted().join(" ")}`);
-  const drop = await post("drops");
-  const failures = [];
-  let known;
+/** Resolves to the files that reached the server, by their names there. `note` is told of the others. */
+async function copy(files, drop, note) {
+  const copied = new Map();
   for (const [done, { file, name }] of files.entries()) {
     update({ upload: { done, total: files.length } });
     try {
-      await put(`uploads?${new URLSearchParams({ drop, name })}`, { file });
+      if (!isSupported({ name })) throw new Error("This kind of file holds no thermogram that can be read.");
+      copied.set(await put(`uploads?${new URLSearchParams({ drop, name })}`, { file }), file);
     } catch (error) {
-      failures.push(`${name}: ${error.message}`);
+      note(name, "not_added", error.message);
     }
   }
+  return copied;
+}
+
+/** `given` are {file, name}. `beforeInspecting` runs only if one of them is new to the survey. */
+export async function upload(given, beforeInspecting = async () => {}) {
+  if (state.upload) throw new Error("Files are still being copied; add these when that is done.");
+  const receipt = [];
+  const note = (name, outcome, why) => receipt.push({ name, state: outcome, why });
+  const files = given.filter((each) => !isHidden(each));
   try {
-    known = await post(`drops/${drop}/inspection`);
+    const drop = await post("drops");
+    const copied = await copy(files, drop, note);
+    const { known, photos, sheets } = await post(`drops/${drop}/sorting`);
+    for (const [name, held] of Object.entries(known)) note(name, "known", `The survey already holds it, as ${held}.`);
+    for (const name of photos) note(name, "photo", "It is shown with its thermogram.");
+    for (const name of sheets) {
+      try {
+        if (receipt.some(({ state }) => state === "imported")) throw new Error("A survey has one context sheet.");
+        note(name, "imported", await importSheet(copied.get(name)));
+      } catch (error) {
+        note(name, "not_added", error.message);
+      }
+    }
+    if (files.length > receipt.length) await beforeInspecting().finally(() => post("inspection"));
+    else if (photos.length || Object.keys(known).length) await post("inspection");
     await refreshSurvey();
   } finally {
-    update({ upload: null });
+    update({ upload: null, receipt });
   }
-  const [added, unsupported] = [files.length - known - failures.length, shown.length - files.length];
-  const summary = listed(
-    `Added ${counted(added, "file")}`,
-    known && `${known} already in the survey`,
-    unsupported && `${unsupported} of other kinds left out`,
-    failures.length && `${failures.length} not copied`,
-  );
-  (failures.length ? complain : say)([summary, ...failures.slice(0, MOST_FAILURES_NAMED)].join("\n"));
+  const imported = receipt.find(({ state }) => state === "imported");
+  const added = files.length - receipt.length;
+  say(listed((added || !imported) && `Added ${counted(added, "file")}`, imported?.why));
+  if (receipt.some(({ state }) => ["known", "not_added"].includes(state))) await showFiles();
+}
+
+/** Once the added files are inspected, name those that gave no image. */
+function watchForUnread() {
+  let told = null;
+  const unread = async () => (await get("files")).filter(({ why }) => why).map(({ name }) => name);
+  watch(["upload"], () => {
+    if (state.upload && !told) told = unread();
+  });
+  watch(["survey", "upload"], async () => {
+    if (!told || state.upload || state.survey.intake.running) return;
+    const earlier = told;
+    told = null;
+    const [before, now] = await Promise.all([earlier, unread()]);
+    const names = now.filter((name) => !before.includes(name));
+    const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : "";
+    if (names.length) complain(`Not inspected: ${names.slice(0, MOST_NAMED).join(", ")}${more}. Files says why.`);
+  });
 }
 
 export function mountDropping() {
+  watchForUnread();
   const cover = byId("drop-cover");
   addEventListener("dragover", (event) => {
     if (!event.dataTransfer.types.includes("Files")) return;

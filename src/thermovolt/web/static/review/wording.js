@@ -6,9 +6,9 @@ const FAHRENHEIT_PER_KELVIN = 1.8;
 const FREEZING_F = 32;
 const inFahrenheit = () => state.survey.fahrenheit;
 
-export const degreeSymbol = () => (inFahrenheit() ? "°F" : "°C");
+export const degreeUnit = () => (inFahrenheit() ? "F" : "C");
+export const degreeSymbol = () => `°${degreeUnit()}`;
 export const fromCelsius = (celsius) => (inFahrenheit() ? celsius * FAHRENHEIT_PER_KELVIN + FREEZING_F : celsius);
-export const toCelsius = (shown) => (inFahrenheit() ? (shown - FREEZING_F) / FAHRENHEIT_PER_KELVIN : shown);
 
 export const signed = (text) => String(text).replace("-", "−");
 
@@ -24,9 +24,6 @@ export const temperature = (celsius) =>
 
 export const difference = (kelvin) =>
   inFahrenheit() ? `${(kelvin * FAHRENHEIT_PER_KELVIN).toFixed(1)} °F` : `${kelvin.toFixed(1)} K`;
-
-/** A typed number, with a point or a comma; NaN if it is none. */
-export const parseNumber = (text) => (text.trim() ? Number(text.replace(",", ".").replace("−", "-")) : NaN);
 
 export const label = (code) => code[0].toUpperCase() + code.slice(1).replaceAll("_", " ");
 /** Equipment whose kind is unsure goes by its family. */
@@ -46,3 +43,5 @@ export function standing({ error, verdict, severity }) {
   if (severity) return { text: label(severity), tone: severity };
   return { text: label(verdict), tone: verdict === "healthy" ? "good" : "neutral" };
 }
+
+export const keyName = (key) => key.replace("ArrowDown", "↓").replace("ArrowUp", "↑").replace("Escape", "Esc");

@@ -9,11 +9,10 @@ import { labelled, temperature } from "../wording.js";
 import { choiceField, field, filledIn, showDialog } from "./dialog.js";
 
 export function askFinding(at, reference) {
-  const [suspect, healthy] = [at, reference].map((pixel) => temperature(valueAt(state.frame, pixel)));
+  const suspect = temperature(valueAt(state.frame, at));
   const parts = Object.entries(state.catalogue.parts);
   const content = [
-    state.frame.isCelsius &&
-      el("p.muted", {}, `T1 is ${suspect} and T2 ${healthy}. The rules will grade it, as minor at least.`),
+    state.frame.isCelsius && el("p.muted", {}, `T1 is ${suspect}. The rules will grade it, as minor at least.`),
     el(
       "div.fields",
       {},
@@ -22,7 +21,7 @@ export function askFinding(at, reference) {
     ),
   ];
   async function submit(form) {
-    const { part, note } = filledIn(form);
+    const { part, note } = await filledIn(form);
     await correct({
       type: "add_finding",
       at,
@@ -39,6 +38,6 @@ export function askFinding(at, reference) {
 
 export function askKind(outline) {
   const content = el("div.fields", {}, choiceField("Kind", "kind", labelled(state.catalogue.kinds)));
-  const submit = (form) => correct({ type: "add_equipment", outline, ...filledIn(form) });
+  const submit = async (form) => correct({ type: "add_equipment", outline, ...(await filledIn(form)) });
   return showDialog({ title: "Add equipment", content, verb: "Add", submit });
 }

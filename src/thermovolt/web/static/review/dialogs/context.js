@@ -3,11 +3,12 @@
 import { el, options } from "../../lib/dom.js";
 import { correct } from "../corrections.js";
 import { selectedImages } from "../navigation.js";
-import { state } from "../state.js";
-import { counted, degreeSymbol, label, toCelsius, typed } from "../wording.js";
-import { filledIn, numberField, showDialog, textField } from "./dialog.js";
+import { imageById, state } from "../state.js";
+import { counted, label, typed } from "../wording.js";
+import { changesIn, filesOf, numberField, showDialog, temperatureField, textField } from "./dialog.js";
 
 const NAMES = ["asset", "bay", "phase"];
+const SEVERAL = "(several)";
 const FIGURES = {
   load_a: "Load, A",
   rating_a: "Rating, A",
@@ -22,22 +23,37 @@ function suggestions(name) {
   return el("datalist", { id: `known-${name}` }, options([...used].map((value) => [value, value])));
 }
 
+/** What all the images have, for one of `NAMES`. */
+function shared(images, name) {
+  const values = new Set(images.map((image) => imageById(image)[name]));
+  return values.size > 1 ? SEVERAL : [...values][0];
+}
+
 export function askContext() {
   const images = selectedImages();
-  const now = images.length === 1 && images[0] === state.view.id ? state.view.inspection.context : {};
+  const now = images.length === 1 ? state.view.inspection.context : {};
   const fields = [
     NAMES.map((name) =>
-      textField(label(name), name, { list: `known-${name}`, placeholder: now[name], maxlength: 300 }),
+      textField(label(name), name, { list: `known-${name}`, value: shared(images, name), maxlength: 300 }),
     ),
-    Object.entries(FIGURES).map(([name, title]) => numberField(title, name, { placeholder: now[name] })),
-    numberField(`Ambient, ${degreeSymbol()}`, "ambient_c", { placeholder: typed(now.ambient_c) }),
+    Object.entries(FIGURES).map(([name, title]) => numberField(title, name, { value: now[name] })),
+    temperatureField("Ambient", "ambient_c", { value: typed(now.ambient_c) }),
   ];
-  function submit(form) {
-    const context = filledIn(form);
-    if ("ambient_c" in context) context.ambient_c = toCelsius(context.ambient_c);
-    return correct({ type: "assign_context", context }, images);
+  async function submit(form) {
+    const { given, cleared } = await changesIn(form);
+    if (Object.keys(given).length || cleared.length)
+      await correct({ type: "assign_context", context: given, cleared }, images);
   }
-  const remark = el("p.muted", {}, "Empty fields stay as they are. Images of one bay are compared with each other.");
-  const content = [remark, el("div.fields", {}, fields), NAMES.map(suggestions)];
+  const remark = el(
+    "p.muted",
+    {},
+    "Empty a name to clear it, or a figure to go back to the sheet’s. Images of one bay are compared with each other.",
+  );
+  const content = [
+    filesOf(images),
+    el("div.fields", { onfocusin: ({ target }) => target.select() }, fields),
+    remark,
+    NAMES.map(suggestions),
+  ];
   return showDialog({ title: `Assign ${counted(images.length, "image")}`, content, verb: "Assign", submit });
 }

@@ -1,7 +1,10 @@
 // Modal forms.
 
 import { button, el, fill, options } from "../../lib/dom.js";
-import { parseNumber } from "../wording.js";
+import { namesOf } from "../rows.js";
+import { post } from "../server.js";
+import { imageById } from "../state.js";
+import { count, degreeSymbol, degreeUnit } from "../wording.js";
 
 export const field = (title, control, isWhole = false) =>
   el(isWhole ? "label.whole" : "label", {}, el("small", {}, title), control);
@@ -12,24 +15,51 @@ export const textField = (title, name, attributes = {}) =>
 export const numberField = (title, name, attributes = {}) =>
   textField(title, name, { inputmode: "decimal", "data-title": title, ...attributes });
 
+/** It is typed in the survey's unit, and read as Celsius. */
+export const temperatureField = (title, name, attributes = {}) =>
+  numberField(`${title}, ${degreeSymbol()}`, name, { "data-unit": degreeUnit(), ...attributes });
+
 export const choiceField = (title, name, pairs, chosen) => field(title, el("select", { name }, options(pairs, chosen)));
 
-/** The filled-in fields of a form by name, those made by `numberField` as numbers. */
-export function filledIn(form) {
-  const entered = ({ value, dataset }) => {
-    if (!dataset.title) return value.trim();
-    if (!Number.isFinite(parseNumber(value))) throw new Error(`${dataset.title}: “${value}” is not a number`);
-    return parseNumber(value);
+const isChanged = (control) =>
+  control.options ? !control.selectedOptions[0].defaultSelected : control.value.trim() !== control.defaultValue;
+
+/** The values of some controls by name. The server reads the numbers, as it reads those of a context sheet. */
+async function valuesOf(controls) {
+  const given = controls.filter(({ name, value }) => name && value.trim());
+  const typed = given
+    .filter(({ dataset }) => dataset.title)
+    .map(({ name, value, dataset: { title, unit } }) => ({ field: name, title, text: value.trim(), unit }));
+  const texts = given.filter(({ dataset }) => !dataset.title).map(({ name, value }) => [name, value.trim()]);
+  return { ...Object.fromEntries(texts), ...(typed.length ? await post("numbers", typed) : {}) };
+}
+
+export const filledIn = (form) => valuesOf([...form.elements]);
+
+/** Of a form that was shown filled in: the values that are new, and the names of the fields that were emptied. */
+export async function changesIn(form) {
+  const changed = [...form.elements].filter((control) => control.name && isChanged(control));
+  return {
+    given: await valuesOf(changed),
+    cleared: changed.filter(({ value }) => !value.trim()).map(({ name }) => name),
   };
-  const controls = [...form.elements].filter(({ name, value }) => name && value.trim());
-  return Object.fromEntries(controls.map((control) => [control.name, entered(control)]));
+}
+
+const MOST_NAMED = 12;
+
+/** The files of the images that a form is about. */
+export function filesOf(images) {
+  const more = images.length - MOST_NAMED;
+  const names = images.slice(0, MOST_NAMED).map((image) => namesOf(imageById(image)).name);
+  return el("p.names", {}, names.join(", "), more > 0 && ` and ${count(more)} more`);
 }
 
 /**
  * Resolves when the dialog closes. `submit(form)` closes it unless it throws.
  * `content` may be a function of `attempt`, which runs some work on the form and shows its error or its result.
+ * `mayClose(form)` is awaited when the dialog is left in any other way, and keeps it open by throwing.
  */
-export function showDialog({ title, content, verb = null, submit = null, isWide = false }) {
+export function showDialog({ title, content, verb = null, submit = null, mayClose = null, isWide = false }) {
   const message = el("p");
   async function attempt(work) {
     message.removeAttribute("role");
@@ -48,14 +78,21 @@ export function showDialog({ title, content, verb = null, submit = null, isWide 
   function onsubmit(event) {
     event.preventDefault();
     attempt(async () => {
-      await submit(form);
+      await submit?.(form);
+      if (submit) dialog.close();
+    });
+  }
+  function leave(event) {
+    event.preventDefault();
+    return attempt(async () => {
+      await mayClose?.(form);
       dialog.close();
     });
   }
-  const buttons = [button(submit ? "Cancel" : "Close", () => dialog.close()), submit && el("button.primary", {}, verb)];
+  const buttons = [button(submit ? "Cancel" : "Close", leave), submit && el("button.primary", {}, verb)];
   const body = typeof content === "function" ? content(attempt) : content;
   const form = el("form", { onsubmit }, el("h2", {}, title), body, el("footer", {}, message, buttons));
-  const dialog = el(isWide ? "dialog.wide" : "dialog", { "aria-label": title }, form);
+  const dialog = el(isWide ? "dialog.wide" : "dialog", { "aria-label": title, oncancel: leave }, form);
   document.body.append(dialog);
   dialog.showModal();
   return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.remove())));

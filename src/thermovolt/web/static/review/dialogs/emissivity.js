@@ -5,8 +5,8 @@ import { correct } from "../corrections.js";
 import { selectedImages } from "../navigation.js";
 import { table, tableRow } from "../panels/blocks.js";
 import { state } from "../state.js";
-import { counted, degreeSymbol, toCelsius, typed } from "../wording.js";
-import { filledIn, numberField, showDialog } from "./dialog.js";
+import { counted, typed } from "../wording.js";
+import { filesOf, filledIn, numberField, showDialog, temperatureField } from "./dialog.js";
 
 const COLUMNS = [{ title: "Surface" }, { title: "Published values" }, { title: "Emissivity", numeric: true }];
 
@@ -24,21 +24,18 @@ export function askEmissivity(region = null) {
   const images = region ? [state.view.id] : selectedImages();
   const now = (images.length === 1 && images[0] === state.view.id && state.view.inspection.capture?.scene) || {};
   const content = [
+    filesOf(images),
     el(
       "div.fields",
       {},
       numberField("Emissivity", "emissivity", { placeholder: now.emissivity?.toFixed(2) }),
-      numberField(`Reflected, ${degreeSymbol()}`, "reflected_c", { placeholder: typed(now.reflected_c) }),
+      temperatureField("Reflected", "reflected_c", { placeholder: typed(now.reflected_c) }),
       numberField("Distance, m", "distance_m", { placeholder: now.distance_m?.toFixed(1) }),
     ),
     table(COLUMNS, state.catalogue.materials.map(materialRow)),
     el("small", {}, "Bright aluminium and copper, at about 0.04, cannot be measured."),
   ];
-  function submit(form) {
-    const scene = filledIn(form);
-    if ("reflected_c" in scene) scene.reflected_c = toCelsius(scene.reflected_c);
-    return correct({ type: "set_scene", scene, region }, images);
-  }
+  const submit = async (form) => correct({ type: "set_scene", scene: await filledIn(form), region }, images);
   const title = `Emissivity of ${region ? "a region" : counted(images.length, "image")}`;
   return showDialog({ title, content, verb: "Recompute", submit });
 }

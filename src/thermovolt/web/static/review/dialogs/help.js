@@ -2,9 +2,8 @@
 
 import { el } from "../../lib/dom.js";
 import { section } from "../panels/blocks.js";
+import { keyName } from "../wording.js";
 import { showDialog } from "./dialog.js";
-
-const shortened = (key) => key.replace("ArrowDown", "↓").replace("ArrowUp", "↑").replace("Escape", "Esc");
 
 export function showHelp(groups) {
   const line = ({ title, keys }) =>
@@ -12,7 +11,7 @@ export function showHelp(groups) {
       "p",
       {},
       el("span", {}, title),
-      keys.slice(0, 2).map((key) => el("kbd", {}, shortened(key))),
+      keys.slice(0, 2).map((key) => el("kbd", {}, keyName(key))),
     );
   const sections = Object.entries(groups).map(([name, commands]) => section(name, Object.values(commands).map(line)));
   return showDialog({ title: "Keys", content: el("div.keys", {}, sections), isWide: true });

@@ -1,40 +1,73 @@
-// The survey's assets: what changed, what was not inspected, and importing the context sheet.
+// The survey's settings and context sheet, and what it lacks.
 
-import { button, el, fill } from "../../lib/dom.js";
+import { button, el, fill, options } from "../../lib/dom.js";
 import { refreshAll } from "../navigation.js";
-import { drawBlocks } from "../panels/blocks.js";
+import { drawBlocks, section } from "../panels/blocks.js";
 import { get, put } from "../server.js";
+import { say } from "../toasts.js";
 import { chooseFiles } from "../uploads.js";
-import { showDialog } from "./dialog.js";
+import { typed } from "../wording.js";
+import { changesIn, choiceField, numberField, showDialog, temperatureField, textField } from "./dialog.js";
+import { importSheet } from "./sheet.js";
+
+/** A folder by its name, if it lies beside the survey's, or else by its path. */
+const folderField = (title, name, value, known) => [
+  textField(title, name, { value, list: `known-${name}`, placeholder: "Its folder" }),
+  el("datalist", { id: `known-${name}` }, options(known.map((folder) => [folder, folder]))),
+];
+
+function settingsFields({ in_force, standards, conditions, surveys, sites }) {
+  const shipped = Object.entries(standards);
+  const [chosen] = shipped.find(([, title]) => title === in_force.standard) ?? [""];
+  return el(
+    "div.fields",
+    {},
+    temperatureField("Ambient", "ambient_c", { value: typed(conditions.ambient_c) }),
+    numberField("Load, % of rating", "load_pct", { value: conditions.load_pct }),
+    numberField("Wind, m/s", "wind_m_s", { value: conditions.wind_m_s }),
+    choiceField("Standard", "standard", chosen ? shipped : [["", in_force.standard], ...shipped], chosen),
+    folderField("Earlier survey", "previous", in_force.previous, surveys),
+    folderField("Site (a new name starts one)", "site", in_force.site, sites),
+  );
+}
+
+async function apply(form) {
+  const { given, cleared } = await changesIn(form);
+  if (!Object.keys(given).length && !cleared.length) return;
+  const outcome = await put("settings", { json: { ...given, cleared } });
+  await refreshAll();
+  say(outcome);
+}
 
 export async function showOverview() {
-  const tables = el("div.tables");
+  const [sheet, tables] = [el("small"), el("div.tables")];
   async function load() {
-    const blocks = await get("overview");
-    const nothing = el(
-      "p.muted",
-      {},
-      "No listed asset was missed, no file was skipped, and no earlier survey is linked.",
+    const [settings, blocks] = await Promise.all([get("settings"), get("overview")]);
+    const { context } = settings.in_force;
+    fill(
+      sheet,
+      context
+        ? `${context} is in use. Another replaces it; your own assignments stay.`
+        : "Assets, loads and weather, as CSV or XLSX.",
     );
-    fill(tables, blocks.length ? drawBlocks(blocks, { isNarrow: false }) : nothing);
+    fill(tables, drawBlocks(blocks, { isNarrow: false }));
+    return settings;
   }
-  async function importSheet(file) {
-    const summary = await put(`context?${new URLSearchParams({ name: file.name })}`, { file });
-    await Promise.all([load(), refreshAll()]);
-    return summary;
-  }
+  const settings = await load();
   function content(attempt) {
     async function choose() {
       const [file] = await chooseFiles({ accept: ".csv, .tsv, .txt, .xlsx" });
-      await attempt(() => importSheet(file));
+      await attempt(() => importSheet(file).finally(load));
     }
-    const remark = el(
-      "small",
-      {},
-      "Assets, loads and weather, as CSV or XLSX. It replaces the sheet in use; your own assignments stay.",
-    );
-    return [el("div.group.wrap", {}, button("Import a context sheet", choose), remark), tables];
+    const template = () => el("a", { href: "/review/context-template.xlsx", download: "context.xlsx" }).click();
+    return [
+      section("For every image that has no figure of its own", settingsFields(settings)),
+      section(
+        "Context sheet",
+        el("div.group.wrap", {}, button("Download a template", template), button("Import a sheet", choose), sheet),
+      ),
+      tables,
+    ];
   }
-  await load();
-  await showDialog({ title: "Survey", content, isWide: true });
+  await showDialog({ title: "Survey", content, verb: "Apply", submit: apply, isWide: true });
 }

@@ -3,7 +3,7 @@
 import { button, el } from "../../lib/dom.js";
 import { refreshAll } from "../navigation.js";
 import { section } from "../panels/blocks.js";
-import { get, post, put } from "../server.js";
+import { beforeLeaving, get, post, put } from "../server.js";
 import { state } from "../state.js";
 import { chooseFiles } from "../uploads.js";
 import { counted } from "../wording.js";
@@ -31,14 +31,35 @@ const DOCUMENTS = {
   "labels.json": "Training labels",
 };
 
-async function save(form) {
-  const { unit, paper, ...details } = Object.fromEntries(new FormData(form));
-  await put("presentation", { json: { details, paper, fahrenheit: unit === "F" } });
-  await refreshAll();
+/** Returns a function that saves whatever in a form differs from what is `kept`. */
+function saverOf(kept) {
+  async function saveOne(name, value) {
+    const was = kept[name];
+    kept[name] = value;
+    try {
+      await put(`presentation/${name}`, { json: { value, was } });
+    } catch (error) {
+      kept[name] = await get("presentation").then(
+        ({ choices }) => choices[name],
+        () => was,
+      );
+      throw new Error(`${error.message}. Go on to keep yours.`);
+    }
+  }
+  let saving = Promise.resolve([]);
+  const saveChanged = (form) =>
+    Promise.all(
+      [...new FormData(form)]
+        .filter(([name, value]) => value !== kept[name])
+        .map(([name, value]) => saveOne(name, value)),
+    );
+  return (form) => {
+    saving = Promise.allSettled([saving]).then(() => saveChanged(form));
+    return saving;
+  };
 }
 
-async function download(form, name) {
-  await save(form);
+async function download(name) {
   const notices = await post(`documents/${name}`);
   el("a", { href: `/review/documents/${name}`, download: name }).click();
   return [`Wrote ${name}; a copy is in the survey’s folder.`, ...notices].join("\n");
@@ -64,19 +85,21 @@ function logoRow(hasLogo, attempt) {
 }
 
 export async function showReport() {
-  const { details, fahrenheit, paper, has_logo } = await get("presentation");
+  const { choices, has_logo } = await get("presentation");
+  const save = saverOf({ ...choices });
+  const closing = new AbortController();
   const { unreviewed } = state.survey.counts;
   const documentButton =
     (attempt) =>
     ([name, text]) =>
-      button(text, () => attempt((form) => download(form, name)));
+      button(text, () => attempt((form) => save(form).then(() => download(name))));
   const content = (attempt) => [
     unreviewed > 0 &&
       el("p.callout", { "data-tone": "minor" }, `${counted(unreviewed, "finding")} will be marked as not reviewed.`),
     el(
       "div.fields",
-      {},
-      Object.entries(DETAILS).map(([name, title]) => textField(title, name, { value: details[name], maxlength: 300 })),
+      { onchange: ({ target }) => save(target.form).catch((error) => attempt(() => Promise.reject(error))) },
+      Object.entries(DETAILS).map(([name, title]) => textField(title, name, { value: choices[name], maxlength: 300 })),
       choiceField(
         "Unit",
         "unit",
@@ -84,7 +107,7 @@ export async function showReport() {
           ["C", "Celsius"],
           ["F", "Fahrenheit"],
         ],
-        fahrenheit ? "F" : "C",
+        choices.unit,
       ),
       choiceField(
         "Paper",
@@ -93,11 +116,11 @@ export async function showReport() {
           ["a4", "A4"],
           ["letter", "Letter"],
         ],
-        paper,
+        choices.paper,
       ),
       field(
         "Remarks for the summary",
-        el("textarea", { name: "remarks", rows: 3, maxlength: 10_000 }, details.remarks),
+        el("textarea", { name: "remarks", rows: 3, maxlength: 10_000 }, choices.remarks),
         true,
       ),
     ),
@@ -107,5 +130,9 @@ export async function showReport() {
       el("div.group.documents", {}, Object.entries(DOCUMENTS).map(documentButton(attempt))),
     ),
   ];
-  await showDialog({ title: "Report", content, verb: "Save details", submit: save, isWide: true });
+  const shown = showDialog({ title: "Report", content, mayClose: save, isWide: true });
+  beforeLeaving(() => save(document.querySelector("dialog form")), { signal: closing.signal });
+  await shown;
+  closing.abort();
+  await refreshAll();
 }

@@ -2,11 +2,12 @@
 
 import { button, el, options } from "../../lib/dom.js";
 import { commandButton } from "../commands.js";
-import { correct } from "../corrections.js";
+import { change, correct } from "../corrections.js";
 import { askEmissivity } from "../dialogs/emissivity.js";
+import { selectedImages } from "../navigation.js";
 import { equipmentById, state, update } from "../state.js";
 import { withinFrame } from "../viewer/frames.js";
-import { difference, kindLabel, label, labelled } from "../wording.js";
+import { counted, difference, kindLabel, label, labelled } from "../wording.js";
 import { readingsTable } from "./image.js";
 
 /** The kinds that an unsure outline may be of, each a click away. */
@@ -16,10 +17,28 @@ function candidateButtons(candidates, rename) {
   return el("div.group.wrap", { role: "group", "aria-label": "Likely kinds" }, ...candidates.map(choice));
 }
 
+function nameAs(equipment, kind) {
+  if (!state.withAlike) return correct({ type: "edit_equipment", equipment, kind });
+  const images = selectedImages();
+  return change("kinds", { image: state.view.id, equipment, kind, images }, images);
+}
+
+function alikeChoice() {
+  const others = selectedImages().length - 1;
+  const onchange = () => update({ withAlike: !state.withAlike });
+  const where = others ? `, and like outlines in ${counted(others, "other selected image")}` : "";
+  return el(
+    "label.group.choice",
+    {},
+    el("input", { type: "checkbox", checked: state.withAlike, onchange }),
+    `Also name its twins${where}`,
+  );
+}
+
 function editor({ id, kind, kind_sure, candidates, insulation, outline, score, smallest_visible_fault_k }) {
   const kinds = labelled([...new Set([...state.catalogue.kinds, kind])]);
   if (!kind_sure) kinds.unshift(["", `${kindLabel({ kind, kind_sure })}, kind unsure`]);
-  const rename = (chosen) => correct({ type: "edit_equipment", equipment: id, kind: chosen });
+  const rename = (chosen) => chosen && nameAs(id, chosen);
   const sheds = insulation?.length ? " The green line marks its insulation." : "";
   const limit = smallest_visible_fault_k
     ? ` A fault under ${difference(smallest_visible_fault_k)} could not be seen here.`
@@ -33,6 +52,7 @@ function editor({ id, kind, kind_sure, candidates, insulation, outline, score, s
       options(kinds, kind_sure ? kind : ""),
     ),
     !kind_sure && candidateButtons(candidates, rename),
+    alikeChoice(),
     el(
       "div.group.wrap",
       {},

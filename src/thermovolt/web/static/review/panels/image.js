@@ -1,8 +1,11 @@
 // The image as a whole: its verdict, marks, conditions and history.
 
-import { badge, el } from "../../lib/dom.js";
+import { badge, button, el } from "../../lib/dom.js";
 import { commandButton } from "../commands.js";
+import { correct } from "../corrections.js";
+import { askReading, removeFile, replaceFile } from "../dialogs/files.js";
 import { state, update } from "../state.js";
+import { forgetDisplay } from "../viewer/display.js";
 import { degreeSymbol, degrees, listed, standing } from "../wording.js";
 import { drawBlocks, section, table, tableRow } from "./blocks.js";
 
@@ -34,6 +37,32 @@ function marks() {
   return things.length > 0 && section("Marks", readingsTable("Mark", things), removal);
 }
 
+function regions() {
+  const line = ({ outline, words }, index) =>
+    el(
+      "div.line",
+      {},
+      el("span", {}, `R${index + 1} ${words}`),
+      button("Remove", () => correct({ type: "remove_region", region: outline })),
+    );
+  return state.view.regions.length > 0 && section("Regions", state.view.regions.map(line));
+}
+
+const keptView = () =>
+  state.view.display &&
+  el("div.line", {}, el("span.muted", {}, "Reports use the view that you kept."), button("Forget it", forgetDisplay));
+
+function fileButtons() {
+  const file = { id: state.view.file_id, name: state.view.inspection.file };
+  return el(
+    "div.group.wrap",
+    {},
+    state.view.inspection.source !== "radiometric" && button("Scale or unit", () => askReading(file)),
+    button("Replace file", () => replaceFile(file)),
+    button("Remove file", () => removeFile(file)),
+  );
+}
+
 export function imagePanel() {
   const { name, place, blocks, inspection } = state.view;
   const { text, tone } = standing({ ...inspection, severity: inspection.findings[0]?.severity });
@@ -50,7 +79,10 @@ export function imagePanel() {
       {},
       ["assign", "emissivity"].map((command) => commandButton(command, { showKey: true })),
     ),
+    fileButtons(),
     marks(),
+    regions(),
+    keptView(),
     drawBlocks(blocks),
   ];
 }

@@ -2,9 +2,9 @@
 
 import { byId, fill, fillTabs } from "../../lib/dom.js";
 import { commandButton } from "../commands.js";
+import { mountNote } from "../notes.js";
 import { findingInHand, state, update, watch } from "../state.js";
 import { labelled } from "../wording.js";
-import { mountNote } from "./decision.js";
 import { equipmentPanel } from "./equipment.js";
 import { findingPanel } from "./finding.js";
 import { imagePanel } from "./image.js";
@@ -30,5 +30,7 @@ export function mountSide() {
   fill(byId("verdicts"), ["accept", "dismiss"].map(withKey));
   fill(byId("grades"), ["minor", "serious", "critical", "undetermined"].map(withKey));
   watch(["view", "tab", "findingId", "equipmentId", "markIndex"], draw);
+  watch(["selected"], () => state.tab === "equipment" && draw());
+  watch(["log"], () => state.tab === "log" && draw());
   mountNote();
 }

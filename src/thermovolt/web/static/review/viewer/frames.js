@@ -9,27 +9,26 @@ export const LEAST_SPAN = 0.2;
 const SAMPLED_VALUES = 20_000;
 const frames = new Map();
 
-export const forgetFrames = () => frames.clear();
-
 export const bitmapOf = async (response) => createImageBitmap(await response.blob());
 
 export async function loadFrame(view) {
-  const frame = frames.get(view.id) ?? (await fetchFrame(view));
-  frames.delete(view.id);
-  if (frame.values) frames.set(view.id, frame);
+  const key = `${view.id} ${view.pixels}`;
+  const frame = frames.get(key) ?? (await fetchFrame(view));
+  frames.delete(key);
+  if (frame.values) frames.set(key, frame);
   if (frames.size > KEPT_FRAMES) frames.delete(frames.keys().next().value);
   return frame;
 }
 
-async function fetchFrame({ id, inspection: { width, height, error, source }, range_c }) {
+async function fetchFrame({ id, inspection: { width, height, error, source } }) {
   if (error) return { width: 1, height: 1, range: [0, 1], problem: "This file could not be read." };
   const frame = { width, height, isCelsius: source !== "relative" };
   try {
     const values = new Float32Array(await (await request(`images/${id}/pixels`)).arrayBuffer());
-    return { ...frame, values, extremes: extremesOf(values), range: range_c ?? rangeOf(values) };
+    return { ...frame, values, extremes: extremesOf(values), range: rangeOf(values) };
   } catch (failure) {
     const picture = await bitmapOf(await request(`images/${id}/pictures/thermal`));
-    return { ...frame, picture, range: range_c ?? [0, 1], problem: `Showing the stored picture. ${failure.message}` };
+    return { ...frame, picture, range: [0, 1], problem: `Showing the stored picture. ${failure.message}` };
   }
 }
 

@@ -9,6 +9,7 @@ import { drawTags } from "./tags.js";
 const WHITE = "#fff";
 const FAINT = "#ffffff8c";
 const REFERENCE = "#5fe0ff";
+const REGION = "#ffe9a8";
 const INSULATION = "#7dffa8";
 const INSULATION_END_PX = 4;
 const PIN_RADIUS_PX = 8;
@@ -20,6 +21,7 @@ export function drawOverlay(pen, size, toScreen) {
   const tags = [];
   const tag = (text, at, ink) => tags.push({ text, at, ink });
   if (state.showOutlines) drawOutlines(pen, toScreen, finding);
+  drawRegions(pen, toScreen, tag);
   if (finding) drawFinding(pen, toScreen, finding, tag);
   for (const other of findingsInView().filter((each) => each !== finding)) {
     const isDismissed = other.review?.decision === "dismissed";
@@ -62,12 +64,25 @@ function stroke(pen, ink, width = 1.5, edge = "#00000080") {
 
 function drawOutlines(pen, toScreen, finding) {
   for (const { id, outline, insulation } of state.view.inspection.equipment) {
-    for (const stretch of insulation ?? []) drawStretch(pen, stretch.map(toScreen));
+    // On every column at once, these would hide the image.
+    const isInHand = id === state.equipmentId || id === finding?.equipment;
+    for (const stretch of (isInHand && insulation) || []) drawStretch(pen, stretch.map(toScreen));
     trace(pen, outline.map(toScreen), true);
     if (id === finding?.equipment) stroke(pen, WHITE);
     else if (id === finding?.reference.equipment && !finding.reference.file) stroke(pen, REFERENCE, 1.2);
     else stroke(pen, FAINT, 1, "#00000040");
   }
+}
+
+function drawRegions(pen, toScreen, tag) {
+  pen.setLineDash([6, 4]);
+  state.view.regions.forEach(({ outline, words }, index) => {
+    const points = outline.map(toScreen);
+    trace(pen, points, true);
+    stroke(pen, REGION);
+    tag(`R${index + 1}  ${words}`, topRight(points), REGION);
+  });
+  pen.setLineDash([]);
 }
 
 /** A stretch of insulation: a line along the axis, with a bar across each end. */

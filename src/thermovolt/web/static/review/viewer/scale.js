@@ -2,8 +2,9 @@
 
 import { begin, colour, redrawer, ticks } from "../../lib/canvas.js";
 import { byId, controlById } from "../../lib/dom.js";
+import { post } from "../server.js";
 import { state, update, watch } from "../state.js";
-import { degrees, fromCelsius, parseNumber, signed, toCelsius } from "../wording.js";
+import { degrees, degreeUnit, fromCelsius, signed } from "../wording.js";
 import { sampleOf } from "./frames.js";
 import { colourise } from "./layers.js";
 import { scaleSpan, shiftLevel } from "./range.js";
@@ -35,7 +36,13 @@ function drawBar() {
   const { values, picture, isCelsius } = state.frame ?? {};
   if (!height || !(values || picture)) return;
   const ramp = { width: 1, height: 256, values: Float32Array.from({ length: 256 }, (_, row) => 255 - row) };
-  pen.drawImage(colourise(ramp, [0, 255], values ? state.palette : STORED_PALETTE), BAR.left, 0, BAR.width, height);
+  pen.drawImage(
+    colourise(ramp, [0, 255], values ? state.palette : (state.view.display?.palette ?? STORED_PALETTE)),
+    BAR.left,
+    0,
+    BAR.width,
+    height,
+  );
   if (values) drawHistogram(pen, height);
   if (!isCelsius) return;
   const [low, high] = state.range.map(fromCelsius);
@@ -51,6 +58,7 @@ function showEnds() {
   const { values, isCelsius } = state.frame;
   ENDS.forEach((end, index) => {
     const word = values ? ["colder", "warmer"][index] : "";
+    if (byId(end) === document.activeElement) return;
     Object.assign(byId(end), {
       value: isCelsius ? degrees(state.range[index]) : word,
       disabled: !(values && isCelsius),
@@ -63,10 +71,15 @@ export function mountScale() {
   watch(["frame", "range", "palette", "survey"], redrawer(bar, drawBar));
   watch(["view", "range"], showEnds);
   ENDS.forEach((end, index) => {
-    byId(end).addEventListener("change", () => {
-      const range = state.range.with(index, toCelsius(parseNumber(controlById(end).value)));
-      if (range.every(Number.isFinite) && range[0] < range[1]) update({ range });
-      else showEnds();
+    byId(end).addEventListener("change", async () => {
+      const typed = { field: "end_c", title: "The end of the scale", text: controlById(end).value, unit: degreeUnit() };
+      try {
+        const { end_c } = await post("numbers", [typed]);
+        const range = state.range.with(index, end_c);
+        if (range[0] < range[1]) update({ range });
+      } finally {
+        showEnds();
+      }
     });
   });
   bar.addEventListener("pointerdown", (event) => state.frame?.values && bar.setPointerCapture(event.pointerId));

@@ -1,11 +1,11 @@
 // The middle of the page: the toolbar, the canvas and the status line.
 
 import { begin, redrawer } from "../../lib/canvas.js";
-import { byId, controlById, fill, options } from "../../lib/dom.js";
+import { byId, controlById, fill, options, tail } from "../../lib/dom.js";
 import { commandButton } from "../commands.js";
 import { state, update, watch } from "../state.js";
 import { degreeSymbol, degrees, difference, labelled, listed, temperature } from "../wording.js";
-import { fit, projection } from "./camera.js";
+import { projection } from "./camera.js";
 import { mountChart } from "./chart.js";
 import { valueAt } from "./frames.js";
 import { pixelOf } from "./geometry.js";
@@ -68,7 +68,7 @@ function showCursor(point = pointerAt) {
 
 function showStatus() {
   const [low, high] = state.range;
-  fill(byId("image-name"), state.view.name);
+  fill(byId("image-name"), tail(state.view.name));
   fill(
     byId("range"),
     state.frame.isCelsius && `Level ${degrees((low + high) / 2)} ${degreeSymbol()} · span ${difference(high - low)}`,
@@ -97,7 +97,7 @@ function mountToolbar() {
   );
   fill(
     byId("layers"),
-    ["outlines", "heating", "photo"].map((name) => commandButton(name)),
+    ["outlines", "heating", "photo", "keepView"].map((name) => commandButton(name)),
   );
   fill(palette, options(labelled(Object.keys(state.catalogue.palettes)), state.palette));
   blend.valueAsNumber = state.blend;
@@ -113,14 +113,13 @@ export function mountStage() {
     if (state.view.id === shownImage) return;
     shownImage = state.view.id;
     update({ sketch: null });
-    fit();
   });
   watch(["frame", "range", "palette"], () => (thermogram = null));
   watch(DRAWN_FROM, redrawer(byId("canvas"), draw));
   watch(["view", "range"], showStatus);
   watch(["frame", "blend", "photo", "showHeating", "heating"], showNotice);
   watch(["tool"], () => update({ sketch: null }));
-  watch(["tool", "sketch"], () => showText("hint", TOOLS[state.tool].hint?.()));
+  watch(["tool", "sketch", "view"], () => showText("hint", TOOLS[state.tool].hint?.()));
   mountPointer(byId("canvas"), showCursor);
   for (const mount of [mountToolbar, mountLayers, mountScale, mountChart]) mount();
 }

@@ -1,10 +1,10 @@
 // What the pointer does with each tool.
 // A tool may have `click(point)`, and `drag(start)`, which returns {move, end} unless the view should pan.
 
-import { correct } from "../corrections.js";
+import { change, correct, versionsOf } from "../corrections.js";
 import { askFinding, askKind } from "../dialogs/additions.js";
 import { askEmissivity } from "../dialogs/emissivity.js";
-import { pickFinding } from "../navigation.js";
+import { pickFinding, setList, visit } from "../navigation.js";
 import { equipmentById, findingInHand, findingsInView, state, update } from "../state.js";
 import { projection } from "./camera.js";
 import { valueAt, withinFrame } from "./frames.js";
@@ -49,8 +49,22 @@ async function addMark(shape, points) {
   update({ markIndex: state.view.inspection.marks.length - 1, equipmentId: null });
 }
 
-const moveReference = (point) =>
-  finish(() => correct({ type: "move_reference", finding: state.findingId, to: pixel(point) }));
+export const beginMoving = () =>
+  update({ moving: { image: state.view.id, finding: state.findingId, versions: versionsOf([state.view.id]) } });
+
+async function moveReference(point) {
+  const { image, finding, versions } = state.moving;
+  const correction = { type: "move_reference", finding, to: pixel(point), image: state.view.id };
+  const showFinding = async () => {
+    update({ tool: "select" });
+    if (image !== state.view.id) await setList({ list: "findings", filter: "all", search: "" });
+    await visit(image, finding);
+  };
+  // After a refusal the tool stays in hand, for another try.
+  await change("steps", { correction, images: [image], versions }, [], showFinding).finally(() =>
+    update({ sketch: null }),
+  );
+}
 
 const redraw = (outline) =>
   finish(() => correct({ type: "edit_equipment", equipment: state.equipmentId, outline: outline.map(inFrame) }));
@@ -69,7 +83,22 @@ function dragCorner(start) {
 function dragReference(start) {
   const reference = findingInHand()?.reference;
   if (!reference || reference.file || distance([reference.x, reference.y], start) > reach()) return null;
+  beginMoving();
   return { move: (point) => sketch("spot", [pixel(point)]), end: moveReference };
+}
+
+/** An end or corner is moved alone, and any other part of a mark takes all of it along. */
+function dragMark(start) {
+  const own = state.view.inspection.marks.filter(({ origin }) => origin === "reviewer");
+  const { shape, points, label } = own[nearest(own, (mark) => distanceToMark(mark, start), reach())] ?? {};
+  if (!shape) return null;
+  const held = nearest(points, (point) => distance(point, start), reach());
+  const shifted = (end, point) => pixel(end.map((value, axis) => value + point[axis] - start[axis]));
+  const moved = (point) => (held < 0 ? points.map((end) => shifted(end, point)) : points.with(held, pixel(point)));
+  return {
+    move: (point) => sketch(shape, moved(point)),
+    end: (point) => finish(() => correct({ type: "move_mark", mark: { shape, points, label }, to: moved(point) })),
+  };
 }
 
 function distanceToMark({ shape, points }, point) {
@@ -112,23 +141,36 @@ function placeFinding(point) {
 function placeCorner(point) {
   const corners = state.sketch?.points ?? [];
   const isClosing = [corners[0], corners.at(-1)].some((end) => end && distance(end, point) <= reach());
-  if (!isClosing) return sketch("polygon", [...corners, inFrame(point)]);
-  if (corners.length < LEAST_CORNERS) return null;
+  return isClosing ? closeOutline() : sketch("polygon", [...corners, inFrame(point)]);
+}
+
+export function takeBackPoint() {
+  const { shape, points = [] } = state.sketch ?? {};
+  update({ sketch: points.length > 1 ? { shape, points: points.slice(0, -1) } : null });
+}
+
+export function closeOutline() {
+  const corners = state.sketch?.points ?? [];
+  if (state.tool !== "outline" || corners.length < LEAST_CORNERS) return null;
   return state.equipmentId === null ? finish(() => askKind(corners)) : redraw(corners);
 }
 
 export const TOOLS = {
-  select: { click: pick, drag: (start) => state.frame.values && (dragCorner(start) ?? dragReference(start)) },
+  select: {
+    click: pick,
+    drag: (start) => state.frame.values && (dragCorner(start) ?? dragReference(start) ?? dragMark(start)),
+  },
   spot: { hint: () => "Click a point", click: (point) => finish(() => addMark("spot", [pixel(point)])) },
   box: { hint: () => "Drag a box", drag: stretching("box", (points) => addMark("box", points)) },
   line: { hint: () => "Drag a line", drag: stretching("line", (points) => addMark("line", points)) },
-  reference: { hint: () => "Click the same point on a healthy unit", click: moveReference },
+  reference: { hint: () => "Click the same point on a healthy unit, here or in another image", click: moveReference },
   finding: {
     hint: () => (state.sketch ? "Now click its reference: the same point on a healthy unit" : "Click the fault"),
     click: placeFinding,
   },
   outline: {
-    hint: () => `${state.equipmentId === null ? "New outline" : "Redraw it"}: click each corner, then the first again`,
+    hint: () =>
+      `${state.equipmentId === null ? "New outline" : "Redraw it"}: click each corner, then press Enter. Backspace takes one back`,
     click: placeCorner,
   },
   region: {

@@ -1,0 +1,82 @@
+"""The survey's files: what became of each, how one is read, and taking one out."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal
+
+from fastapi import APIRouter
+
+from thermovolt.palettes import palette
+from thermovolt.records.base import Record
+from thermovolt.records.errors import InputError
+from thermovolt.records.read_options import ReadOptions
+from thermovolt.report import wording
+from thermovolt.store.files import REMOVED, StoredFile
+from thermovolt.store.store import Store
+from thermovolt.survey.measuring import PAIRED_PHOTO
+from thermovolt.survey.regrading import Regrader
+from thermovolt.web.review.requests import Id
+from thermovolt.web.review.workspace import OpenStore, TheWorkspace, Workspace
+
+router = APIRouter(prefix="/files")
+
+State = Literal["failed", "passed_over", "removed", "waiting", "inspected", "photo"]
+
+
+class FileView(Record):
+    id: int
+    name: str
+    state: State
+    why: str
+    reading: dict[str, Any]
+    """What was said about reading it."""
+
+
+@router.get("")
+def files(store: OpenStore) -> list[FileView]:
+    errors = {image.file: image.error for image in store.images("failed")}
+    return [_view(file, errors.get(file.name)) for file in store.files.present()]
+
+
+@router.put("/{file_id}/reading")
+def read_again(file_id: Id, fields: dict[str, Any], store: OpenStore, workspace: TheWorkspace) -> None:
+    """Measure a file again with these options in place of any given before."""
+    options = ReadOptions().updated(**fields)
+    if options.picture.palette:
+        palette(options.picture.palette)
+    reading = options.model_dump_json(exclude_defaults=True) if options.given() else None
+    _measure(replace(store.files.get(file_id), reading=reading), store, workspace)
+
+
+@router.post("/{file_id}/removal")
+def remove(file_id: Id, store: OpenStore, workspace: TheWorkspace) -> None:
+    """Leave a file out of the results. It stays on disk, and keeps its corrections."""
+    with workspace.locked(), store.transaction():
+        store.files.put(store.files.pass_over(store.files.get(file_id), REMOVED))
+        Regrader(store).catch_up()
+
+
+@router.post("/{file_id}/return")
+def bring_back(file_id: Id, store: OpenStore, workspace: TheWorkspace) -> None:
+    _measure(store.files.get(file_id), store, workspace)
+
+
+def _measure(file: StoredFile, store: Store, workspace: Workspace) -> None:
+    if not (file.present and Path(file.path).is_file()):
+        raise InputError(f"the file {file.name} is no longer where it was; add it again")
+    with workspace.locked(), store.transaction():
+        store.files.put(replace(file, pending=True, skipped=None, measured_with=None))
+    workspace.catch_up()
+
+
+def _view(file: StoredFile, error: str | None) -> FileView:
+    special: dict[str | None, State] = {
+        REMOVED: "removed",
+        PAIRED_PHOTO: "photo",
+        None: "failed" if error else "inspected",
+    }
+    state = "waiting" if file.pending else special.get(file.skipped, "passed_over")
+    why = wording.sentences(error or file.skipped) if state in ("failed", "passed_over") else ""
+    return FileView(
+        id=file.id, name=wording.plain(file.name), state=state, why=wording.plain(why), reading=file.own_options.given()
+    )
