@@ -19,7 +19,7 @@ from thermovolt.web.api.inspector import Inspector
 from thermovolt.web.api.queue import DEFAULT_WAITING, WorkQueue
 from thermovolt.web.limits import MIB, BodyLimits
 from thermovolt.web.problems import answer_errors
-from thermovolt.web.review import context, corrections, documents, files, images, settings, survey, uploads
+from thermovolt.web.review import context, corrections, documents, files, images, settings, site, survey, uploads
 from thermovolt.web.review.workspace import Workspace
 
 _STATIC = Path(__file__).parent / "static"
@@ -71,7 +71,7 @@ def create_app(
     app.include_router(api.api_routes(inspector, queue))
     if workspace:
         app.state.workspace, app.state.is_local = workspace, access.is_local
-        for part in (survey, images, corrections, documents, uploads, files, context, settings):
+        for part in (survey, images, corrections, documents, uploads, files, context, settings, site):
             app.include_router(part.router, prefix="/review", include_in_schema=False)
     _add_pages(app, has_survey=bool(workspace))
     answer_errors(app)
@@ -92,4 +92,6 @@ def _add_pages(app: FastAPI, has_survey: bool) -> None:
         return FileResponse(_STATIC / "docs.html", headers=DOCS_HEADERS)
 
     app.add_route("/", review if has_survey else docs, include_in_schema=False)
+    if has_survey:
+        app.add_route("/site", lambda _: FileResponse(_STATIC / "site.html"), include_in_schema=False)
     app.add_route("/docs", docs, include_in_schema=False)

@@ -1,6 +1,7 @@
 // The panel on the right.
 
 import { byId, fill, fillTabs } from "../../lib/dom.js";
+import { withSite } from "../../site/panel.js";
 import { commandButton } from "../commands.js";
 import { mountNote } from "../notes.js";
 import { findingInHand, state, update, watch } from "../state.js";
@@ -18,7 +19,7 @@ function draw() {
   const names = Object.keys(PANELS).filter((name) => name !== "finding" || findingInHand());
   const shown = names.includes(state.tab) ? state.tab : names[0];
   fillTabs(byId("side-tabs"), labelled(names), shown, (tab) => update({ tab }));
-  fill(byId("panel"), PANELS[shown]());
+  fill(byId("panel"), withSite(shown, PANELS[shown]()));
   byId("decision").hidden = !findingInHand();
   const subject = `${shown} ${state.view.id} ${state.findingId}`;
   if (subject !== shownSubject) byId("panel").scrollTop = 0;
