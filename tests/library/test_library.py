@@ -70,3 +70,9 @@ def test_a_decision_does_not_wait_for_a_report_nor_change_it(card, out, monkeypa
     with thermovolt.open_survey(out) as survey:
         survey.write_reports(thermovolt.ReportOptions(docx=True))
         assert ((out / "report.docx").read_text(), survey.findings()) == ("1 finding", [])
+
+
+def test_reading_settings_are_not_ignored_for_an_image_that_was_already_read(card):
+    dull = thermovolt.Settings(reading={"scene": {"emissivity": 0.5}})
+    with pytest.raises(thermovolt.InputError, match="need a file"):
+        thermovolt.inspect(thermovolt.read(card / "bay1" / "hot.jpg"), settings=dull)

@@ -245,3 +245,34 @@ def test_a_survey_in_fahrenheit_remembers_to_ask_for_the_unit(card, out):
     assert "write 50F or 50C" in inspect(card, "--out", out, "--ambient", 50).output
     with open_survey(out) as opened, pytest.raises(InputError, match="impossible"):
         opened.correct(AssignContext(context={"ambient_c": 68}), 1)
+
+
+@pytest.mark.parametrize("moves", [False, True])
+def test_a_new_copy_does_not_bring_a_dismissed_finding_back(card, out, moves):
+    survey([card], out)
+    with open_survey(out) as opened:
+        opened.dismiss(opened.findings()[0])
+    shutil.copy(card / "bay1" / "hot.jpg", card / ("bay1/a copy.jpg" if moves else "a.jpg"))
+    if moves:
+        (card / "bay1").rename(card / "bay3")
+    run = survey([card], out)
+    assert (run.counts.images, run.counts.with_findings, run.measured) == (2, 0, 0)
+
+
+def test_a_logo_that_cannot_be_used_stops_the_run_before_it_changes_anything(card, out):
+    run = inspect(card, "--out", out, "--logo", "no such.png")
+    assert (run.exit_code, "cannot use the logo" in run.output, out.exists()) == (2, True, False)
+
+
+def test_no_files_make_no_survey(out):
+    with pytest.raises(InputError, match="no files were given"):
+        thermovolt.inspect_survey([], out)
+
+
+@pytest.mark.parametrize(
+    ("rows", "status"), [("Ambient\nbay2,55", 2), ("Ambient (°F)\nbay2,55", 0), ("Ambient\nbay2,9C", 0)]
+)
+def test_a_sheet_beside_fahrenheit_must_state_its_unit(card, out, tmp_path, rows, status):
+    (sheet := tmp_path / "c.csv").write_text(f"Folder,{rows}\n", "utf-8")
+    run = inspect(card / "bay2", "--out", out, "--context", sheet, "--fahrenheit")
+    assert (run.exit_code, "could be in either unit" in run.output) == (status, status == 2)

@@ -56,12 +56,15 @@ class SurveyOptions(ReadingOptions):
 
     def settings(self, folder: Path | None, fahrenheit: bool | None = None) -> "Settings":
         """For the survey in `folder`, whose own unit counts if `fahrenheit` is not given."""
+        from thermovolt.context.reader import read_context_sheet
         from thermovolt.records.problems import plainly
         from thermovolt.report.options import shows_fahrenheit
         from thermovolt.survey.settings import Settings
 
         if fahrenheit is None:
             fahrenheit = folder is not None and shows_fahrenheit(folder)
+        if fahrenheit and self.context:
+            read_context_sheet(self.context, shows_fahrenheit=True)
         with plainly(prefix="--"):
             return Settings(
                 context=self.context,

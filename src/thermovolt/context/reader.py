@@ -13,7 +13,7 @@ from thermovolt.context.book import ContextBook, ContextRow, row_label
 from thermovolt.context.checks import refuse_contradictions
 from thermovolt.context.grid import Cell, Formula, Grid, read_grids
 from thermovolt.context.headings import UNITS, Heading, field_for, read_heading
-from thermovolt.context.values import decimal_mark_of, is_day_first, read_moment, read_quantity
+from thermovolt.context.values import decimal_mark_of, is_day_first, read_moment, read_number, read_quantity
 from thermovolt.names import Assets, folded, printable
 from thermovolt.records.context import Context
 from thermovolt.records.errors import InputError
@@ -30,10 +30,13 @@ _END_OF_DAY = time(23, 59, 59)
 Moment = datetime | date | time
 
 
-def read_context_sheet(path: Path, meanings: Mapping[str, str] | None = None) -> ContextBook:
+def read_context_sheet(
+    path: Path, meanings: Mapping[str, str] | None = None, *, shows_fahrenheit: bool = False
+) -> ContextBook:
     """Read a CSV file, or every sheet of a workbook. Raises InputError, naming the row and value at fault.
 
-    `meanings` gives, for a heading of the sheet's own, the known one that it stands for.
+    `meanings` gives, for a heading of the sheet's own, the known one that it stands for. A bare temperature is
+    Celsius, and is refused for a survey that `shows_fahrenheit`.
     """
     try:
         tables = [table for title, grid in read_grids(path) if (table := _Table.within(title, grid, meanings or {}))]
@@ -44,7 +47,7 @@ def read_context_sheet(path: Path, meanings: Mapping[str, str] | None = None) ->
                 "found no row of headings such as file, asset, load; start from the template."
                 " Headings that are not in English need XLSX or CSV UTF-8"
             )
-        rows = [row for table in tables for row in table.rows()]
+        rows = [row for table in tables for row in replace(table, shows_fahrenheit=shows_fahrenheit).rows()]
         refuse_contradictions(rows)
     except InputError as error:
         raise InputError(printable(f"{path}: {error}")) from error
@@ -70,6 +73,7 @@ class _Table:
     grid: Grid
     header: int
     headings: dict[int, Heading]
+    shows_fahrenheit: bool = False
 
     @classmethod
     def within(cls, title: str | None, grid: Grid, meanings: Mapping[str, str]) -> "_Table | None":
@@ -133,6 +137,12 @@ class _Table:
 
     def _quantity(self, heading: Heading, cell: Cell) -> dict[str, float]:
         field, value = read_quantity(cell, heading.field, heading.unit, self._decimal_mark)
+        if (
+            self.shows_fahrenheit
+            and field == "ambient_c"
+            and not (heading.unit or read_number(cell, self._decimal_mark)[1])
+        ):
+            raise ValueError("could be in either unit; write (°F) or (°C) in the heading")
         return _checked({field: value})
 
     @cached_property

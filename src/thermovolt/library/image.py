@@ -1,6 +1,7 @@
 """Inspecting one image."""
 
 from collections.abc import Mapping
+from os import PathLike
 from typing import Any
 
 from numpy.typing import NDArray
@@ -36,6 +37,8 @@ def inspect(
     settings = settings or Settings()
     if settings.context or settings.previous:
         raise InputError("a context sheet and earlier surveys are for `inspect_survey`, which takes one file too")
+    if settings.reading.given() and not isinstance(image, str | bytes | PathLike):
+        raise InputError("reading settings need a file; give its path, or give them to `read`")
     plan = settings.applied_to(SurveyPlan.new())
     with plainly():
         known = plan.context.defaults.overridden_by(Context.model_validate(context or {}))

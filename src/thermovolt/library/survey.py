@@ -10,13 +10,14 @@ from typing import Self
 from thermovolt.records.corrections import Correction, Decide, Step
 from thermovolt.records.errors import InputError
 from thermovolt.records.inspection import Inspection, Severity
+from thermovolt.records.problems import plainly
 from thermovolt.records.results import Overview
 from thermovolt.records.thermogram import Thermogram
 from thermovolt.report.options import ReportOptions
 from thermovolt.report.pictures import render_pictures
 from thermovolt.report.wording import counted
 from thermovolt.report.writing import Written, write_reports
-from thermovolt.store.folder import is_output_name, locked
+from thermovolt.store.folder import STORE_FILE, is_output_name, locked
 from thermovolt.store.store import FindingRow, ImageRow, Store
 from thermovolt.survey.coco import export_labels
 from thermovolt.survey.outputs import publish
@@ -66,9 +67,13 @@ def inspect_survey(
     sheet = settings.context
     if sheet and is_output_name(sheet.name.lower()) and sheet.resolve().parent == folder.resolve():
         raise InputError(f"{sheet} has the name of one of the survey's reports; rename it, or choose another folder")
+    report.check()
+    inputs = [Path(paths)] if isinstance(paths, str | PathLike) else list(map(Path, paths))
+    if not inputs and not (folder / STORE_FILE).is_file():
+        raise InputError(f"no files were given, and {folder} holds no survey")
     is_in_process = workers is None and cluster is None
     summary = run_survey(
-        [Path(paths)] if isinstance(paths, str | PathLike) else list(map(Path, paths)),
+        inputs,
         folder,
         settings,
         render=render_pictures,
@@ -153,7 +158,8 @@ class Survey:
         return self.correct(Decide(finding=row.finding.id, decision="dismissed", note=note), row.image.id)
 
     def regrade(self, row: FindingRow, severity: Severity, note: str | None = None) -> Step:
-        decision = Decide(finding=row.finding.id, decision="regraded", severity=severity, note=note)
+        with plainly():
+            decision = Decide(finding=row.finding.id, decision="regraded", severity=severity, note=note)
         return self.correct(decision, row.image.id)
 
     def correct(self, correction: Correction, *images: int) -> Step:

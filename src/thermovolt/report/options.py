@@ -49,6 +49,11 @@ class ReportOptions(Record):
     logo: Path | bytes | None = None
     """A picture file or its content; empty bytes remove the logo."""
 
+    def check(self) -> None:
+        """Raise InputError now, before any work, if the logo cannot be used."""
+        if self.logo:
+            _logo_png(self.logo)
+
 
 class Presentation(Record):
     """The remembered choices, as kept in the survey's store."""

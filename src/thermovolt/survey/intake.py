@@ -75,6 +75,12 @@ class Intake:
     _pieces_out: Counter[int] = field(default_factory=Counter)
     """By file: the pieces of a sequence that have yet to come in, which they do in any order."""
 
+    def stake_in(self, found: Found) -> int:
+        """2 if the file at this path was reviewed, 1 if it only has results, and otherwise 0."""
+        files, corrections = self.store.files, self.store.log.corrections_by_frame
+        shown = (row.id for row in files.at(found.path) if row.present)
+        return max((files.has_results(row) + bool(corrections(row)) for row in shown), default=0)
+
     def enter(
         self, found: Sequence[Found], repeats: Mapping[Found, str], others: Others, *, remeasure_others: bool
     ) -> Entered:
@@ -83,10 +89,11 @@ class Intake:
         Raises ResultsAtRiskError.
         """
         files, given = self.store.files, {file.path for file in found}
-        matched = self._match(list(map(_OnDisk.of, found)))
-        unplaced = {row.id for row in matched.values()}
+        # Repeats come last, so that a copy does not take over the row of a file that moved.
+        matched = self._match(list(map(_OnDisk.of, sorted(found, key=repeats.__contains__))))
+        found_again = {row.id for row in matched.values()}
         kept, dropped = [], []
-        for row in (row for row in files.present() if row.id not in unplaced):
+        for row in (row for row in files.present() if row.id not in found_again):
             if self._stays(row, others, is_overwritten=row.path in given):
                 kept.append(row)
             else:
@@ -94,8 +101,10 @@ class Intake:
                 dropped += [row.name] * files.has_results(row.id)
         if dropped and others == "refuse":
             raise ResultsAtRiskError(self._refusal(dropped))
-        jobs = []
-        for file, row in matched.items():
+        settled = {file for file, row in matched.items() if self._is_settled(row, file, others)}
+        unsettled = {file: row for file, row in matched.items() if file not in settled or file.found in repeats}
+        jobs, unplaced = [], {row.id for row in unsettled.values()}
+        for file, row in unsettled.items():
             unplaced.remove(row.id)
             is_added = others == "keep" and (row.added or not row.present)
             is_in_place = others == "keep" and row.present and row.path == file.found.path
@@ -231,13 +240,19 @@ class Intake:
         shown_as = self.store.files.shown_as
         return next(name for name in names if all(other == own or other in unplaced for other in shown_as(name)))
 
+    def _is_settled(self, row: StoredFile, file: _OnDisk, others: Others) -> bool:
+        """Whether the run has nothing to measure or change for this file, as for most files of a rerun."""
+        is_in_place = row.present and not row.pending and row.path == file.found.path and has_stamp(row, file.stamp)
+        keeps_its_name = others == "keep" or (not row.added and row.name == self._name(file.found))
+        return is_in_place and keeps_its_name and self._is_done(row, file.found)
+
     def _is_done(self, row: StoredFile, found: Found) -> bool:
         if row.measured_with != self.fingerprint:
             return False
         # A photo may have come before its thermogram.
-        if (row.skipped == PAIRED_PHOTO) != is_paired_photo(Path(found.path)):
+        if (row.skipped == PAIRED_PHOTO) != is_paired_photo(path := Path(found.path)):
             return False
-        return row.photo == photo_stamp(Path(found.path)) if row.skipped is None else not found.named
+        return row.photo == photo_stamp(path) if row.skipped is None else not found.named
 
     def _has_new_photo(self, row: StoredFile) -> bool:
         stamp = stamp_of(row.path)

@@ -95,7 +95,6 @@ def run_survey(
         workers, executor = workers or remote.count_workers(), remote.start
     else:
         plan.measuring.check()
-    repeats = repeated_files(_less_removed(found, out), plan.measuring.reading)
     others: Others = "keep" if add or not paths else "drop" if replace else "refuse"
     with ExitStack() as stack:
         stack.enter_context(locked(out))
@@ -106,6 +105,9 @@ def run_survey(
         aside = set_aside(out) if is_afresh else None
         store = stack.enter_context(Store(out, create=True))
         intake = Intake(store, plan.measuring.fingerprint())
+        removed = store.files.removed_paths()  # A file that a reviewer removed makes no other a repeat.
+        candidates = [file for file in found if file.path not in removed]
+        repeats = repeated_files(candidates, plan.measuring.reading, intake.stake_in)
         with store.transaction():
             changes = keep_settings(store, plan, earlier)
             grades_before = _grades(store) if changes else {}
@@ -140,15 +142,6 @@ def _holds_another_survey(out: Path, found: Sequence[Found]) -> bool:
         return False
     with Store(out) as store:
         return is_another_survey(found, store.files)
-
-
-def _less_removed(found: list[Found], out: Path) -> list[Found]:
-    """A file that a reviewer removed makes no other a repeat."""
-    if not (found and (out / STORE_FILE).is_file()):
-        return found
-    with Store(out, create=True) as store:
-        removed = store.files.removed_paths()
-    return [file for file in found if file.path not in removed]
 
 
 def _grades(store: Store) -> dict[int, tuple[str, str | None]]:

@@ -25,6 +25,8 @@ from thermovolt.records.read_options import ReadOptions
 from thermovolt.survey.discovery import Found, stamp_of
 
 Item = TypeVar("Item")
+Stake = Callable[[Found], int]
+"""How much a survey has put into a file. Of several copies, the one with most stays."""
 
 _GLANCE_BYTES = 4096
 _COMPARED_SIDE = 48
@@ -53,9 +55,9 @@ class _Rendition:
         return self.has_temperatures, not path.lower().endswith(EXPORT_SUFFIXES), -len(path), path
 
 
-def repeated_files(files: Sequence[Found], options: ReadOptions) -> dict[Found, str]:
+def repeated_files(files: Sequence[Found], options: ReadOptions, stake: Stake = lambda file: 0) -> dict[Found, str]:
     """The files to pass over, each with the reason."""
-    repeats = dict(_copies(files))
+    repeats = dict(_copies(files, stake))
     for namesakes in _namesakes(file for file in files if file not in repeats):
         repeats.update(_exports(namesakes, options))
     return repeats
@@ -71,14 +73,16 @@ def repeated_arrivals(files: Sequence[Found], options: ReadOptions) -> dict[Foun
     return repeats
 
 
-def _copies(files: Sequence[Found]) -> Iterator[tuple[Found, str]]:
+def _copies(files: Sequence[Found], stake: Stake) -> Iterator[tuple[Found, str]]:
     """Many cameras write files of one size, so a glance comes before reading them whole."""
     groups = [list(files)]
     for key in (_size, _middle, _digest):
         groups = [alike for group in groups for alike in _grouped(group, key)]
     for group in groups:
         # Copying lengthens a name, or puts the file in a folder further down.
-        original, *copies = sorted(group, key=lambda file: (file.name.count("/"), len(Path(file.name).name)))
+        original, *copies = sorted(
+            group, key=lambda file: (-stake(file), file.name.count("/"), len(Path(file.name).name))
+        )
         reason = f"it is a copy of {original.name}"
         yield from ((copy, reason) for copy in copies if not is_paired_photo(Path(copy.path)))
 
@@ -100,7 +104,7 @@ def _size(file: Found) -> int | None:
 
 
 def _middle(file: Found) -> int:
-    with Path(file.path).open("rb", buffering=0) as stream:
+    with open(file.path, "rb", buffering=0) as stream:  # noqa: PTH123 (a Path costs as much as the glance)
         stream.seek(stream.seek(0, os.SEEK_END) // 2)
         return hash((stream.read(_GLANCE_BYTES),))
 

@@ -14,6 +14,7 @@ from thermovolt.names import printable
 from thermovolt.records.base import Record
 from thermovolt.records.errors import InputError
 from thermovolt.records.problems import plainly
+from thermovolt.report.options import shows_fahrenheit
 from thermovolt.report.wording import counted, listed
 from thermovolt.web.review.receiving import Name, receive, safe_parts
 from thermovolt.web.review.workspace import OpenStore, TheWorkspace, Workspace
@@ -62,7 +63,7 @@ def template(store: OpenStore) -> Response:
 
 def _use(sheet: Path, meanings: Mapping[str, str], workspace: Workspace) -> Imported:
     try:
-        book = read_context_sheet(sheet, meanings)
+        book = read_context_sheet(sheet, meanings, shows_fahrenheit=shows_fahrenheit(workspace.folder))
     except InputError as error:
         unknown = []
         with suppress(InputError):
