@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from thermovolt.records.corrections import Correction as Correction
     from thermovolt.records.corrections import Decide as Decide
     from thermovolt.records.corrections import EditEquipment as EditEquipment
+    from thermovolt.records.corrections import LendReference as LendReference
     from thermovolt.records.corrections import MoveMark as MoveMark
     from thermovolt.records.corrections import MoveReference as MoveReference
     from thermovolt.records.corrections import RemoveEquipment as RemoveEquipment
@@ -75,6 +76,7 @@ _NAMES_BY_HOME = {
         "Correction",
         "Decide",
         "EditEquipment",
+        "LendReference",
         "MoveMark",
         "MoveReference",
         "RemoveEquipment",
