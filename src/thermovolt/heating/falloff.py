@@ -16,6 +16,7 @@ from thermovolt.records.base import FloatArray
 
 _RADII = np.geomspace(1.5, 160, 28)
 """In cells."""
+_CLEAR_CELLS = 20
 _SPOKES = 48
 _ANGLES = np.linspace(0, 2 * np.pi, _SPOKES, endpoint=False)
 _OFFSETS = np.rint(_RADII[:, None, None] * np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=1)).astype(np.int32)
@@ -109,6 +110,7 @@ class Falloff:
         """The pixel on or beside a point's ways out that reads most nearly `level`."""
         samples = self.samples[index]
         misfit = np.abs(samples - level) + 0.1 * np.abs(self.reached[index] - level).clip(0, 10)
+        misfit[_RADII < _CLEAR_CELLS] += 1  # There it may be the blurred rim of the hot part itself.
         misfit[samples > self.values[index]] = -_NOTHING
         ring, spoke = divmod(int(misfit.argmin()), _SPOKES)
         rows, columns = self.scene.grid.shape

@@ -13,7 +13,7 @@ from thermovolt.records.base import FloatArray
 from thermovolt.records.equipment import Family
 
 AGAINST = {"width", "only_wires", "as_warm_elsewhere", "spread", "near_body", "on_body", "has_twins"}
-AGAINST |= {"runs_out_of_view", "unevenness", "daylight"}
+AGAINST |= {"runs_out_of_view", "unevenness", "daylight", "fittings_unknown", "cut_by_the_edge"}
 """The signs, here and in other modules, that speak against a fault. Fitting holds each weight to its direction."""
 _SOFTENING_K = 1.0
 """Added to a difference before dividing by it."""
@@ -65,7 +65,6 @@ def point_signs(falloff: Falloff, spots: Sequence[Spot]) -> list[dict[str, float
         "near_connection": nearness(5, "connection"),
         "near_equipment": nearness(30, "connection", "column"),
         "in_the_open": in_the_open,
-        "hot_in_the_open": in_the_open * np.clip(above(falloff.around(80, 0.9)) - _PLAIN_K, 0, 3 * _PLAIN_K),
         "on_a_wire": on(None) * np.clip((structure.usual - falloff.around(6, 0.6)) / 4, 0, 1),
         "no_kinds": not any(unit.equipment.family for unit in scene.units),
         "on_body": on("body"),

@@ -105,7 +105,7 @@ class Check(Record):
     what: Checked
     parts: int
     smallest_fault_k: float
-    """A fault of this size is found about half the time: on the main subject, or else on the usual part."""
+    """A fault of this size is found about three times in four: on the main subject, or else on the usual part."""
 
 
 class Doubt(Record):

@@ -11,6 +11,7 @@ from thermovolt.heating.columns.fault_maps import NO_EVIDENCE, FaultMap, Sightin
 from thermovolt.heating.model import squashed
 from thermovolt.heating.scene import Pixel
 from thermovolt.heating.shapes import Unit, within
+from thermovolt.records.base import FloatArray
 from thermovolt.records.measurement import Pattern
 
 PLAIN_UNEVENNESS_K = 0.5
@@ -45,6 +46,16 @@ class Insulation:
     @cached_property
     def conditions(self) -> dict[str, float]:
         return conditions_of(self.column.unit, self.column.unevenness_k)
+
+    @cached_property
+    def _rows_k(self) -> FloatArray:
+        """The insulation's profile from its level, with the sheds evened out and the fittings bridged."""
+        patch = self.column.patch
+        rows = np.flatnonzero(patch.mask.any(axis=1) & np.isfinite(patch.rows_c))
+        if not rows.size:
+            return np.zeros(len(patch.mask), np.float32)
+        bridged_k = np.interp(np.arange(-2, len(patch.mask) + 2), rows, patch.rows_c[rows] - patch.level_c)
+        return np.convolve(bridged_k, np.full(5, 0.2), "valid").astype(np.float32)
 
     def warmest(self) -> Pixel | None:
         """The warmest pixel of the network's warm sighting."""
@@ -82,17 +93,22 @@ class Insulation:
         size_k = float(self.column.image_c[pixel[1], pixel[0]] - self.column.image_c[y, x]) * (1 if warm else -1)
         evidence = sighting.evidence if sighting else NO_EVIDENCE
         inside = max(min(place - start, end - place) for start, end in unit.insulation)
-        rows_c = self.column.patch.rows_c
-        row_k = float(
-            np.nan_to_num(rows_c[min(max(int(place * len(rows_c)), 0), len(rows_c) - 1)] - self.column.patch.level_c)
-        )
+        height, width = self.column.image_c.shape
+        to_edge_px = min(*pixel, width - 1 - pixel[0], height - 1 - pixel[1])
+        rows_k = self._rows_k if warm else -self._rows_k
+        row = min(max(int(place * len(rows_k)), 0), len(rows_k) - 1)
+        # Sun, and heat from a fitting or a tank, fall away to one side only.
+        band_k = rows_k[row] - max(rows_k[: row + 1].min(), rows_k[row:].min())
         return self.conditions | {
             "network": min(evidence, -NO_EVIDENCE),
             "network_sure": min(max(evidence, 0), -NO_EVIDENCE),
             "network_mass": math.sqrt(sighting.mass) if sighting else 0.0,
             "size_in_unevenness": float(squashed(size_k / (self.column.unevenness_k + 0.2))),
-            "across_its_width": float(squashed(row_k if warm else -row_k)),
+            "across_its_width": float(squashed(rows_k[row])),
+            "falls_to_both_sides": float(squashed(band_k)),
             "clear_of_fittings": min(inside, 0.15),
+            "fittings_unknown": float(unit.equipment.insulation is None) * self.conditions["length"],
+            "cut_by_the_edge": math.exp(-to_edge_px / unit.axis.width_px),
             "sure_outline": unit.sureness,
         }
 

@@ -158,15 +158,13 @@ def _example(truth: Truth, examination: Examination, planted: Sequence[Planted])
 
     for labelled in truth.faults:
         mark(on_labelled(labelled), 1.0 if labelled.sure else _DOUBTFUL)
-    conditions_of: dict[int | None, Signs] = {
-        unit.equipment.id: sheds.conditions for unit, sheds in examination.insulation.items()
-    }
     for fault in planted:
         touched = [place for place in places if abs(fault.added_k[place.reading.y, place.reading.x]) > 0.3]
         is_fault.update((place, None) for place in touched if not is_fault[place])
         on_fault = mark(on_planted(fault))
-        conditions = conditions_of.get(on_fault[0].reading.equipment if on_fault else None, {})
-        conditions = examination.conditions if fault.aspect == "hot_spot" else conditions
+        y, x = divmod(int(np.abs(fault.added_k).argmax()), measurement.width)
+        holding = (sheds.conditions for unit, sheds in examination.insulation.items() if unit.depth_px((x, y)) >= 0)
+        conditions = examination.conditions if fault.aspect == "hot_spot" else next(holding, {})
         trials.append(Trial(fault.aspect, fault.size_k, conditions, tuple(map(places.index, on_fault))))
     own_signs = [signs for _, signs in examination.readings]
     twin_signs = [place.signs_against(place.twins) for place in places]

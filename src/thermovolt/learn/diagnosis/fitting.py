@@ -13,7 +13,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from thermovolt.heating.like_parts import Shot
-from thermovolt.heating.model import FALSE_ALARM_RATE, DiagnosisModel, Signs, Weights, score_of
+from thermovolt.heating.model import FALSE_ALARM_RATE, DiagnosisModel, Signs, Weights, log_odds_of, score_of
 from thermovolt.heating.signs import AGAINST
 from thermovolt.learn.diagnosis.examples import Example
 from thermovolt.records.errors import InputError
@@ -84,8 +84,8 @@ def fit_model(by_source: Mapping[Path, Sequence[Example]], false_alarm_rate: flo
     shares = 1 - false_alarm_rate * np.array([1, 1 + _DOUBTS_PER_ALARM]).clip(0, 1 / false_alarm_rate)
     reported_from, doubted_from = np.quantile(alarms or [0.5], shares).round(3).tolist()
     smallest: dict[Checked, Weights] = {
-        "connections": _half_found(scores, "hot_spot", reported_from),
-        "insulation": _half_found(scores, "warm_sheds", reported_from),
+        "connections": _smallest_found(scores, "hot_spot", reported_from),
+        "insulation": _smallest_found(scores, "warm_sheds", reported_from),
     }
     models = {
         fold: DiagnosisModel(
@@ -116,8 +116,8 @@ def _scores(example: Example, log_odds: Mapping[Aspect, Weights]) -> list[float]
     ]
 
 
-def _half_found(scores: Mapping[Example, Sequence[float]], aspect: Aspect, reported_from: float) -> Weights:
-    """The logarithm of the size at which half of the planted faults are found, from the conditions."""
+def _smallest_found(scores: Mapping[Example, Sequence[float]], aspect: Aspect, reported_from: float) -> Weights:
+    """The logarithm of the size at which three planted faults in four are found, from the conditions."""
     trials = [
         (
             {**trial.conditions, "size": math.log(trial.size_k)},
@@ -132,7 +132,7 @@ def _half_found(scores: Mapping[Example, Sequence[float]], aspect: Aspect, repor
     names, table = _table([signs for signs, _ in trials])
     bounds = [(None, None)] * (len(names) - 1) + [(0.1, None)]
     weights, offset = _regress(table, np.array([found for _, found in trials], np.float64), np.ones(len(table)), bounds)
-    return _weights(names[:-1], -weights[:-1] / weights[-1], -offset / weights[-1])
+    return _weights(names[:-1], -weights[:-1] / weights[-1], (log_odds_of(0.75) - offset) / weights[-1])
 
 
 def _table(rows: Sequence[Signs]) -> tuple[list[str], Table]:
