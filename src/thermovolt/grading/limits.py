@@ -1,4 +1,4 @@
-"""The rulebook's absolute limits, applied to every reading on a part. They need no contrast."""
+"""The rulebook's absolute limits, applied to every reading on a part, and to peaks. They need no contrast."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,6 +11,8 @@ from thermovolt.records.measurement import Doubt
 
 _RATED_AMBIENT_C = 40.0
 """The limits are for air up to this."""
+_LEAST_SCORE = 0.05
+"""A point on no known part may be a roof or the lens's own glow, so it must look a little like a fault."""
 
 
 @dataclass(frozen=True)
@@ -34,12 +36,13 @@ class Limits:
             )
 
     def _is_passed(self, place: Place, excess_k: float) -> bool:
-        if place.host is None or not place.host.kinds or place.celsius is None:
+        kind = place.host.equipment.kind if place.host and place.host.kinds else None
+        if place.celsius is None or (kind is None and place.score < _LEAST_SCORE):
             return False
         ambient, load_pct = place.shot.ambient, place.shot.context.load_of_rating_pct
         figures = quantities(place.celsius - excess_k, None, ambient.celsius - excess_k if ambient else None, load_pct)
         return any(
-            rule.covers(Case(place.heating, part, place.host.equipment.kind, place.reading.pattern))
+            rule.covers(Case(place.heating, part, kind, place.reading.pattern))
             for rule in self.rules
             if passes(rule.when, figures)
             for part in place.likely_parts

@@ -14,8 +14,8 @@ from thermovolt.records.measurement import Doubt, Reading
 
 _HIDDEN_FAULT_K = 5.0
 """An image whose noise or uncertainty could hide a fault of this size is not called healthy."""
-_HIDDEN_ON_SHEDS_K = 8.0
-"""Nor is one whose main column could hide this much, the size of the usual real fault."""
+_HIDDEN_ON_SHEDS_K = 12.0
+"""Nor is one whose main column could hide this much, as large as real faults on insulation come."""
 _FEWEST_PIXELS_ACROSS = 3
 """A camera reads a target true only if it covers about three pixels each way."""
 _BLURRED_CELLS = 4.3

@@ -17,6 +17,8 @@ from thermovolt.records.base import FloatArray
 _RADII = np.geomspace(1.5, 160, 28)
 """In cells."""
 _CLEAR_CELLS = 20
+_SAME_TOP_SHARE = 0.02
+"""Of a point's rise. What is no hotter than this is its own top, flat or saturated."""
 _SPOKES = 48
 _ANGLES = np.linspace(0, 2 * np.pi, _SPOKES, endpoint=False)
 _OFFSETS = np.rint(_RADII[:, None, None] * np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=1)).astype(np.int32)
@@ -83,7 +85,8 @@ class Falloff:
     @cached_property
     def pass_to_hotter(self) -> FloatArray:
         """How warm the best way to anything hotter is. Little below the point itself, on the skirt of something."""
-        return np.asarray(np.where(self.samples > self.values[:, None, None], self.reached, _NOTHING).max(axis=(1, 2)))
+        hotter = self.values + _SAME_TOP_SHARE * np.abs(self.values - self.scene.structure.usual)
+        return np.asarray(np.where(self.samples > hotter[:, None, None], self.reached, _NOTHING).max(axis=(1, 2)))
 
     @cached_property
     def pass_out_of_view(self) -> FloatArray:

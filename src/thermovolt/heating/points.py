@@ -113,7 +113,10 @@ def _peaks(scene: Scene) -> Iterator[Pixel]:
     widened = np.ascontiguousarray(widened[::2, ::2])
     shoulders = cv2.morphologyEx(widened, cv2.MORPH_OPEN, square(_SHOULDER_CELLS // 2 | 1))[rows // 2, columns // 2]
     for height in (grid[rows, columns], grid[rows, columns] - np.maximum(shoulders, scene.structure.usual)):
-        for index in np.argsort(-height, kind="stable")[:_PEAKS_PER_ORDER].tolist():
+        # They must lie well apart, or the ripples on one hot part would crowd out another.
+        best = np.argsort(-height, kind="stable")[: 10 * _PEAKS_PER_ORDER]
+        is_close = np.hypot(rows[best, None] - rows[best], columns[best, None] - columns[best]) < 2 * _APART_CELLS
+        for index in best[~np.tril(is_close, -1).any(axis=1)][:_PEAKS_PER_ORDER].tolist():
             yield scene.warmest_pixel(int(columns[index]), int(rows[index]))
 
 

@@ -22,7 +22,7 @@ _FADED_WIDTHS, _FADED_CELLS = 8, 48
 """How far along its conductor a hot spot is compared: in radii at half its height, and at least."""
 _PEAK_SIGNS = (
     *("first_kelvins", "rise_in_spreads", "above_near_ring", "prominence", "prominence_share", "runs_out_of_view"),
-    *("width", "as_warm_elsewhere", "near_body"),
+    *("beyond_any_load", "width", "as_warm_elsewhere", "near_body"),
 )
 _SIGHTING_SIGNS = ("prominence_share", "near_body")
 """Those of a point that also bear on insulation: on a peak there, and on what the network saw."""

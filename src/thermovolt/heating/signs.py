@@ -42,6 +42,11 @@ def point_signs(falloff: Falloff, spots: Sequence[Spot]) -> list[dict[str, float
     connections, prominence_k = values[on("connection")], above(falloff.pass_to_hotter)
     is_as_warm = (np.abs(values[:, None] - values) <= height_k[:, None] / 5) & (prominence_k > 0.3 * height_k)
     in_the_open = on(None) * np.clip((structure.usual - falloff.around(16, 0.6)) / 4, 0, 1)
+    near_body = nearness(10, "body")
+    above_far_k = above(falloff.around(80, 0.9))
+    # From 0 to 1, these two lift the excuses that hold only for a few kelvin.
+    large = np.clip((above_far_k - 8) / 12, 0, 1)
+    beyond = np.clip((above(np.maximum(falloff.around(40, 0.9), structure.warm)) - 12) / 18, 0, 1)
     signs = {
         # How warm it is.
         "rise": squashed(values - structure.usual),
@@ -50,7 +55,9 @@ def point_signs(falloff: Falloff, spots: Sequence[Spot]) -> list[dict[str, float
         "rise_in_spreads": squashed((values - structure.usual) / (spread_k + _SOFTENING_K)),
         "above_connections": squashed(values - (np.median(connections) if connections.size > 1 else structure.usual)),
         "above_near_ring": squashed(above(falloff.around(16, 0.9))),
-        "above_far_ring": squashed(above(falloff.around(80, 0.9))),
+        "above_far_ring": squashed(above_far_k),
+        "large": large,
+        "beyond_any_load": beyond,
         # Whether the heat is made here: it is on the skirt of nothing hotter, and fades before it leaves the view.
         "prominence": squashed(prominence_k),
         "prominence_share": prominence_k / height_k,
@@ -59,6 +66,7 @@ def point_signs(falloff: Falloff, spots: Sequence[Spot]) -> list[dict[str, float
         "width": np.log(falloff.radius_of(values - height_k / 2)),
         # Load and sun warm many things alike.
         "as_warm_elsewhere": np.log1p((is_as_warm & (falloff.distances > 15)).sum(axis=1)),
+        "spread": squashed(spread_k) * (1 - large),
         "only_wires": structure.only_wires,
         # Whether current flows here. A clamp that has no outline hangs in the open; a lamp sits on steel.
         "on_connection": on("connection") * [spot.host.sureness if spot.host else 0 for spot in spots],
@@ -68,8 +76,8 @@ def point_signs(falloff: Falloff, spots: Sequence[Spot]) -> list[dict[str, float
         "on_a_wire": on(None) * np.clip((structure.usual - falloff.around(6, 0.6)) / 4, 0, 1),
         "no_kinds": not any(unit.equipment.family for unit in scene.units),
         "on_body": on("body"),
-        "patch_on_body": on("body") * np.clip(above(falloff.around(24, 0.9)), 0, 3 * _PLAIN_K),
-        "near_body": nearness(10, "body"),
+        "patch_on_body": near_body * np.clip(above(falloff.around(24, 0.9)), 0, 3 * _PLAIN_K),
+        "near_body": near_body * (1 - beyond),
     }
     table = np.array([np.broadcast_to(column, len(spots)) for column in signs.values()], np.float64)
     return [dict(zip(signs, row, strict=True)) for row in table.T.tolist()]

@@ -22,6 +22,8 @@ from thermovolt.simulate.weather import Weather
 
 _MISSED_SHARE, _NO_OUTLINES_SHARE, _FITTINGS_UNKNOWN_SHARE = 0.15, 0.08, 0.15
 """The segmenter has seen the training frames, and does worse on others. So beside planted faults it is made to."""
+_FAULT_MISSED_SHARE, _MISSED_REACH_PX = 0.3, 40
+"""Of the planted hot spots: those with no outline anywhere near, as on equipment of a make that it has not seen."""
 _DOUBTFUL = 0.7
 """The probability that is taught for a fault that is labelled as doubtful."""
 _LARGEST_PLANTED_PIXELS = 10**6
@@ -96,7 +98,9 @@ def examples_of(
     if planted := plant_faults(random, examination.scene, healthy):
         celsius = thermogram.celsius + np.sum([fault.added_k for fault in planted], axis=0)
         heated = replace(thermogram, celsius=celsius, warmth=celsius)
-        example = _example(truth, Examination(heated, _degraded(random, found), heating, shipped_model()), planted)
+        example = _example(
+            truth, Examination(heated, _degraded(random, found, planted[0]), heating, shipped_model()), planted
+        )
         yield replace(example, is_altered=True)
 
 
@@ -115,9 +119,11 @@ def simulated_example(seed: int, heating: HeatingModel) -> Example:
     return _example(truth, examination, [Planted(aspect, size_k, scene.faults[0].added_k)])
 
 
-def _degraded(random: Generator, equipment: Sequence[Equipment]) -> list[Equipment]:
+def _degraded(random: Generator, equipment: Sequence[Equipment], fault: Planted) -> list[Equipment]:
     if random.random() < _NO_OUTLINES_SHARE:
         return []
+    if fault.aspect == "hot_spot" and random.random() < _FAULT_MISSED_SHARE:
+        equipment = [item for item in equipment if Unit(item).depth_px(fault.peak) < -_MISSED_REACH_PX]
     update = {"insulation": None} if random.random() < _FITTINGS_UNKNOWN_SHARE else {}
     return [item.model_copy(update=update) for item in equipment if random.random() >= _MISSED_SHARE]
 
@@ -162,8 +168,7 @@ def _example(truth: Truth, examination: Examination, planted: Sequence[Planted])
         touched = [place for place in places if abs(fault.added_k[place.reading.y, place.reading.x]) > 0.3]
         is_fault.update((place, None) for place in touched if not is_fault[place])
         on_fault = mark(on_planted(fault))
-        y, x = divmod(int(np.abs(fault.added_k).argmax()), measurement.width)
-        holding = (sheds.conditions for unit, sheds in examination.insulation.items() if unit.depth_px((x, y)) >= 0)
+        holding = (sheds.conditions for unit, sheds in examination.insulation.items() if unit.depth_px(fault.peak) >= 0)
         conditions = examination.conditions if fault.aspect == "hot_spot" else next(holding, {})
         trials.append(Trial(fault.aspect, fault.size_k, conditions, tuple(map(places.index, on_fault))))
     own_signs = [signs for _, signs in examination.readings]

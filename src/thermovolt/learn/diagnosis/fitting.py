@@ -22,6 +22,7 @@ from thermovolt.records.measurement import Aspect, Checked
 Table = NDArray[np.float64]
 
 _FOLDS = 6
+_LARGE_FAULT_COST = 5.0
 _DOUBTS_PER_ALARM = 1.0
 _RIDGE = 2.0
 _LEAST_SPREAD = 0.2
@@ -42,7 +43,7 @@ class _Rows:
     @classmethod
     def of(cls, aspect: Aspect, examples: Sequence[Example], fold_of_day: Mapping[str, int]) -> "_Rows":
         rows = [
-            ({**own, **twins}, is_fault, example.weight(aspect), fold_of_day[example.truth.day])
+            ({**own, **twins}, is_fault, example.weight(aspect) * _cost(own, is_fault), fold_of_day[example.truth.day])
             for example in examples
             for reading, own, twins, is_fault in zip(
                 example.measurement.readings, example.own_signs, example.twin_signs, example.is_fault, strict=True
@@ -95,6 +96,11 @@ def fit_model(by_source: Mapping[Path, Sequence[Example]], false_alarm_rate: flo
     }
     taken = (example for example in examples if not example.trials)
     return Fit(models[None], [(each, each.measured_by(models[fold_of_day[each.truth.day]])) for each in taken])
+
+
+def _cost(signs: Signs, is_fault: float) -> float:
+    """Missing a large fault costs more than reporting a lamp."""
+    return 1 + (_LARGE_FAULT_COST - 1) * signs.get("large", 0) * (is_fault > 0)
 
 
 def _folds(examples: Sequence[Example]) -> dict[str, int]:

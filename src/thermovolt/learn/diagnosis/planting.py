@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -10,14 +11,14 @@ from numpy.random import Generator
 
 from thermovolt.equipment.regions import Region
 from thermovolt.heating.columns.column import Column, cut_columns
-from thermovolt.heating.scene import Scene
+from thermovolt.heating.scene import Pixel, Scene
 from thermovolt.heating.shapes import Unit
 from thermovolt.learn.chance import log_uniform
 from thermovolt.learn.heating.faults import FAULT_EDGE, draw_fault
 from thermovolt.records.base import FloatArray, Mask
 from thermovolt.records.measurement import Aspect
 
-_CONTACT_K, _ON_TANK_K, _SHEDS_K, _WHOLE_UNIT_K = (4.5, 40.0), (12.0, 40.0), (2.0, 9.0), (3.0, 10.0)
+_CONTACT_K, _ON_TANK_K, _SHEDS_K, _WHOLE_UNIT_K = (4.5, 60.0), (12.0, 40.0), (2.0, 9.0), (3.0, 10.0)
 _PATCH_SHAPE = (64, 16)
 _SHORTEST_PX = 28
 _WHOLE_UNIT_SHARE = 0.12
@@ -28,6 +29,11 @@ class Planted:
     aspect: Aspect
     size_k: float
     added_k: FloatArray
+
+    @cached_property
+    def peak(self) -> Pixel:
+        y, x = divmod(int(np.abs(self.added_k).argmax()), self.added_k.shape[1])
+        return x, y
 
     @property
     def core(self) -> Mask:
