@@ -124,7 +124,7 @@ def test_heat_that_just_fails_to_be_believed_is_not_called_healthy():
 
 
 @pytest.mark.parametrize(
-    ("air_c", "context", "verdict"), [(50, {}, "healthy"), (65, {}, "not_judged"), (65, {"ambient_c": 25}, "findings")]
+    ("air_c", "context", "verdict"), [(50, {}, "healthy"), (75, {}, "not_judged"), (65, {"ambient_c": 25}, "findings")]
 )
 def test_a_limit_that_is_passed_only_because_all_reads_hot_is_a_doubt_until_the_ambient_is_given(
     air_c, context, verdict

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from thermovolt.grading.levels import quantities
 from thermovolt.grading.rules import Case, Rule, passes
 from thermovolt.heating.like_parts import Place, Shot
-from thermovolt.heating.scene import WARMEST_AIR_C
 from thermovolt.records.measurement import Doubt
 
 _RATED_AMBIENT_C = 40.0
 """The limits are for air up to this."""
-_LEAST_SCORE = 0.05
+_HOTTEST_IN_SUN_C = 70.0
+"""The sun heats steel and concrete to about this."""
+_LEAST_SCORE = 0.15
 """A point on no known part may be a roof or the lens's own glow, so it must look a little like a fault."""
 
 
@@ -32,7 +33,7 @@ class Limits:
             yield Doubt(
                 reason="A part reads past a limit, but unpowered structure also reads hot: sun, or the camera's range.",
                 retake="Give the ambient temperature, or retake out of the sun in the camera's lowest range.",
-                blocking=(shot.measurement.structure_c or 0) > WARMEST_AIR_C,
+                blocking=(shot.measurement.structure_c or 0) > _HOTTEST_IN_SUN_C,
             )
 
     def _is_passed(self, place: Place, excess_k: float) -> bool:

@@ -24,7 +24,7 @@ WARMEST_CLEAR_SKY_C = 15.0
 _GRID_CELLS = 384 * 288
 _RELATIVE_SPAN_K = 25.0
 """A picture with no temperatures is treated as if its colours spanned this, a usual automatic scale."""
-WARMEST_AIR_C = 55.0
+_WARMEST_AIR_C = 55.0
 _COLDEST_AIR_C = -50.0
 _CAMERA_DEFAULTS_C = (0.0, 20.0, 21.0, 22.0, 23.0, 25.0)
 _FULL_EDGE_K = 4.0
@@ -226,11 +226,15 @@ class Scene:
         if not self.has_temperatures:
             return None
         usual_c, air_c = round(self.structure.usual, 1), self.thermogram.capture.scene.air_c
-        if self.structure.solidity >= _LEAST_SOLIDITY and _COLDEST_AIR_C <= usual_c <= WARMEST_AIR_C:
+        if self.structure.solidity >= _LEAST_SOLIDITY and _COLDEST_AIR_C <= usual_c <= _WARMEST_AIR_C:
             return Ambient(celsius=usual_c, origin="scene", why="the unpowered structure in view")
-        if air_c is not None and _COLDEST_AIR_C <= air_c <= WARMEST_AIR_C and round(air_c, 1) not in _CAMERA_DEFAULTS_C:
+        if (
+            air_c is not None
+            and _COLDEST_AIR_C <= air_c <= _WARMEST_AIR_C
+            and round(air_c, 1) not in _CAMERA_DEFAULTS_C
+        ):
             return Ambient(celsius=round(air_c, 1), origin="camera", why="the air temperature set in the camera")
-        if WARMEST_CLEAR_SKY_C <= usual_c <= WARMEST_AIR_C:
+        if WARMEST_CLEAR_SKY_C <= usual_c <= _WARMEST_AIR_C:
             return Ambient(
                 celsius=usual_c, origin="scene", why="the background, since no unpowered structure is in view"
             )

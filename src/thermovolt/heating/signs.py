@@ -43,9 +43,10 @@ def point_signs(falloff: Falloff, spots: Sequence[Spot]) -> list[dict[str, float
     is_as_warm = (np.abs(values[:, None] - values) <= height_k[:, None] / 5) & (prominence_k > 0.3 * height_k)
     in_the_open = on(None) * np.clip((structure.usual - falloff.around(16, 0.6)) / 4, 0, 1)
     near_body = nearness(10, "body")
+    runs_out = np.where(on("connection"), 0, 1 - above(falloff.pass_out_of_view) / height_k)
     above_far_k = above(falloff.around(80, 0.9))
     # From 0 to 1, these two lift the excuses that hold only for a few kelvin.
-    large = np.clip((above_far_k - 8) / 12, 0, 1)
+    large = np.clip((above_far_k - 8) / 12, 0, 1) * (1 - runs_out)
     beyond = np.clip((above(np.maximum(falloff.around(40, 0.9), structure.warm)) - 12) / 18, 0, 1)
     signs = {
         # How warm it is.
@@ -62,7 +63,7 @@ def point_signs(falloff: Falloff, spots: Sequence[Spot]) -> list[dict[str, float
         "prominence": squashed(prominence_k),
         "prominence_share": prominence_k / height_k,
         "fades": np.clip(above(falloff.level_at(32)), 0, _PLAIN_K),
-        "runs_out_of_view": np.where(on("connection"), 0, 1 - above(falloff.pass_out_of_view) / height_k),
+        "runs_out_of_view": runs_out,
         "width": np.log(falloff.radius_of(values - height_k / 2)),
         # Load and sun warm many things alike.
         "as_warm_elsewhere": np.log1p((is_as_warm & (falloff.distances > 15)).sum(axis=1)),
