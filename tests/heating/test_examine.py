@@ -1,6 +1,7 @@
 """The whole heating stage: its doubts, its merging, and real cases."""
 
 from dataclasses import replace
+from typing import get_args
 
 import cv2
 import numpy as np
@@ -9,10 +10,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from tests.heating.drawn import PHASE_X, bay, box, glow, inspected, outlined, suspects, with_joints
+from tests.heating.drawn import PHASE_X, bay, box, glow, inspected, measured, outlined, suspects, with_joints
 from thermovolt.equipment.otsu import outline_by_otsu
 from thermovolt.equipment.segmenter import Segmenter
+from thermovolt.grading.image import grade_shot
+from thermovolt.heating.like_parts import Shot
+from thermovolt.heating.model import Weights, shipped_model
 from thermovolt.reading import read
+from thermovolt.records.measurement import Aspect
 from thermovolt.records.thermogram import Capture, Thermogram
 
 
@@ -116,11 +121,25 @@ def test_an_image_says_what_was_checked_and_does_not_blame_the_photographer_for_
     assert (nothing.verdict, nothing.checked, nothing.retake) == ("not_judged", (), ())
 
 
-def test_heat_that_just_fails_to_be_believed_is_not_called_healthy():
-    on_the_beam = (glow(bay(), 290, 192, rise_k) for rise_k in np.geomspace(4, 60, 20))
-    verdicts = [inspected(*with_joints(celsius)).verdict for celsius in on_the_beam]
+@pytest.mark.parametrize(
+    ("doubted_from", "reported_from", "verdict"),
+    [(0.1, 0.2, "findings"), (0.1, 1.1, "not_judged"), (1.05, 1.1, "healthy")],
+)
+def test_heat_that_just_fails_to_be_believed_is_not_called_healthy(doubted_from, reported_from, verdict):
+    model = shipped_model().model_copy(update={"doubted_from": doubted_from, "reported_from": reported_from})
 
-    assert list(dict.fromkeys(verdicts)) == ["healthy", "not_judged", "findings"]
+    inspection = grade_shot(Shot(measured(*with_joints(glow(bay(), 290, 192, 10))), model=model))
+
+    assert inspection.verdict == verdict
+    assert any("at 290, 192" in doubt for doubt in inspection.doubts) == (verdict == "not_judged")
+
+
+def test_a_joint_well_above_all_its_twins_is_reported_whatever_the_model_says():
+    deaf = shipped_model().model_copy(update={"log_odds": dict.fromkeys(get_args(Aspect), Weights(offset=-20))})
+
+    (finding,) = grade_shot(Shot(measured(*with_joints(bay((23, 31, 23)))), model=deaf)).findings
+
+    assert (finding.equipment, finding.difference_k) == (2, pytest.approx(8, abs=0.3))
 
 
 @pytest.mark.parametrize(

@@ -119,7 +119,18 @@ class Place:
     def score_against(self, twins: Sequence["Place"]) -> float:
         weights = self.shot.model.log_odds[self.reading.aspect]
         signs = self.signs_against(twins)
-        return 0.0 if signs is None else score_of(self.reading.log_odds + weights.of(signs))
+        score = 0.0 if signs is None else score_of(self.reading.log_odds + weights.of(signs))
+        return max(score, self.shot.model.reported_from) if self._is_plainly_above(twins) else score
+
+    def _is_plainly_above(self, twins: Sequence["Place"]) -> bool:
+        """A connection above two like parts or more, by more than health and their scatter allow, needs no model."""
+        above_k = [self.reading.value - twin.reading.value - self.shot.drift_k(twin.shot) for twin in twins]
+        is_connection = self.host is not None and self.host.equipment.family == "connection"
+        is_own_heat = self.celsius is not None and self.reading.warmed_by is None
+        has_two = sum(twin.reading.reads_true for twin in twins) > 1
+        if not (is_connection and is_own_heat and has_two):
+            return False
+        return min(above_k) >= HEALTHY_EXCESS_K + 2 * (max(above_k) - min(above_k))
 
     def signs_against(self, twins: Sequence["Place"]) -> Signs | None:
         """None where only a like part could show a fault, and none does."""
