@@ -72,7 +72,7 @@ def mask_ap(segmenter, shots):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--epochs", type=int, default=14)
+    parser.add_argument("--epochs", type=int, default=10)
     parser.add_argument("--variants", nargs="+", choices=VARIANTS, default=["none", "tri"])
     options = parser.parse_args()
     models = {variant: trained(variant, options.folder / variant, options.epochs) for variant in options.variants}

@@ -25,8 +25,9 @@ _RIVALS_PER_IMAGE = 2
 _SAME_OBJECT_OVERLAP = 0.4
 _UNSURE_KIND_WEIGHT = 0.4
 _STRONGEST_DETECTIONS = 100
-_SMALL_HEAD_RATE_SHARE = 4.0
-"""These often start fresh on a trained network, which they would otherwise drag along while they catch up."""
+_NEWCOMERS = ("cells.", "network.insulation.", "network.encoder.fusions.", "network.encoder.photo.laterals.")
+"""Small parts that often start fresh on a trained network, and must catch up with it."""
+_NEWCOMER_RATE_SHARE = 4.0
 
 
 class _Proposals(NamedTuple):
@@ -56,8 +57,8 @@ class SegmenterObjective(Objective):
         self._rate_shares = rate_shares(self)
 
     def rate_share(self, parameter_name: str) -> float:
-        if parameter_name.startswith(("cells.", "network.insulation.")):
-            return _SMALL_HEAD_RATE_SHARE
+        if parameter_name.startswith(_NEWCOMERS):
+            return _NEWCOMER_RATE_SHARE
         return self._rate_shares.get(parameter_name, 1.0)
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
