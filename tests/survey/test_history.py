@@ -6,6 +6,7 @@ from tests.survey.cards import save, stored, survey
 from thermovolt import Settings, inspect_survey, open_survey
 from thermovolt.context.book import ContextBook, ContextRow
 from thermovolt.records.context import Context
+from thermovolt.simulate.scenes import Fault, render_scene
 from thermovolt.store.store import Store
 from thermovolt.survey.history import history_of
 
@@ -48,6 +49,16 @@ def test_the_same_files_are_unchanged_whatever_else_their_asset_has(yard):
     images = scene(20), scene(90, seed=6)
     yard.visit(*images)
     assert changes(yard.visit(*images)) == (["unchanged"] * 2, "unchanged", None)
+
+
+def test_a_repair_is_seen_beside_a_fault_that_stays(yard):
+    def with_faults(*sizes_k):
+        faults = [Fault("hot_spot", size_k, phase=phase) for phase, size_k in enumerate(sizes_k) if size_k]
+        return render_scene(3, kind="disconnector", weather="night", faults=faults).thermogram.celsius
+
+    yard.visit(with_faults(150, 12))
+    (image,) = yard.visit(with_faults(150, 0))["images"]
+    assert [each["fate"] for each in image["followed"]] == ["found", "repaired"]
 
 
 def test_a_fault_out_of_the_frame_is_not_seen_until_its_place_is(yard):

@@ -148,6 +148,15 @@ def test_an_alarm_stays_while_its_place_is_hot_or_out_of_sight(site, monkeypatch
     assert site.run() == [("cleared", "18.npy")]
 
 
+def test_a_close_call_alarms_only_once_it_has_lasted(site, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(grading, "suspects_of", lambda *_: [])
+        site.shoot(MINOR_K)
+        site.run()
+    site.shoot(*[MINOR_K] * 10)
+    assert site.run(persistence=2) == [("raised", "11.npy")]
+
+
 def test_an_alarm_outlasts_a_change_of_kind(site, monkeypatch):
     site.shoot(*[SERIOUS_K] * 3)
     site.run()

@@ -24,6 +24,14 @@ class Figures(Record):
     load_pct: float | None = None
 
 
+class Peak(Record):
+    """A warm point, on the grid of a view."""
+
+    at: Point
+    max_c: float
+    rise_k: float | None
+
+
 class Spot(Figures):
     """A finding, with its points on the grid of a view."""
 

@@ -15,7 +15,7 @@ from thermovolt.records.equipment import family_of
 from thermovolt.records.inspection import Change, Fate, Finding, Inspection
 from thermovolt.records.measurement import Measurement
 from thermovolt.records.views import Placement
-from thermovolt.records.visits import Figures, Spot
+from thermovolt.records.visits import Figures, Peak, Spot
 from thermovolt.site.matching.sketch import Sketch
 
 _REACH = 0.025
@@ -58,6 +58,23 @@ class Look:
                 pairs[index] = old
         return pairs
 
+    def sound_peaks(self) -> tuple[Peak, ...]:
+        """The warm points that are no findings."""
+        ambient, findings = self.inspection.ambient, self.inspection.findings
+        return tuple(
+            Peak(
+                at=self.placement.to_view((each.x, each.y)),
+                max_c=each.value,
+                rise_k=round(each.value - ambient.celsius, 2) if ambient else None,
+            )
+            for each in (self.measurement.readings if self.measurement else ())
+            if all(math.dist((each.x, each.y), (found.x, found.y)) > self._reach_px for found in findings)
+        )
+
+    def near(self, spot: Spot, peaks: Sequence[Peak]) -> list[Peak]:
+        at = self.placement.to_image(spot.at)
+        return [peak for peak in peaks if math.dist(self.placement.to_image(peak.at), at) <= self._reach_px / 2]
+
     def sees(self, spot: Spot) -> bool:
         if not self.placement.frames(spot.at, _BORDER_PX):
             return False
@@ -88,7 +105,9 @@ class Look:
 
     @cached_property
     def _celsius(self) -> FloatArray | None:
-        return self.sketch.celsius() if self.sketch else None
+        celsius = self.sketch.celsius() if self.sketch else None
+        # Beside a far hotter fault, JPEG's ripples on the warmest tones would read as many kelvin.
+        return None if celsius is None else np.asarray(cv2.medianBlur(celsius, 5), np.float32)
 
     def _spot(self, finding: Finding, fault: str) -> Spot:
         unit, reference, to_view = self._units.get(finding.equipment), finding.reference, self.placement.to_view

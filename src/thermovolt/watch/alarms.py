@@ -25,7 +25,7 @@ from thermovolt.survey.regrading import Regrader
 from thermovolt.survey.review import Reviewer
 from thermovolt.watch.events import Event, FrameState, part_messages
 from thermovolt.watch.presets import Presets, Sighting
-from thermovolt.watch.tracks import Announcement, follow
+from thermovolt.watch.tracks import Announcement
 
 FROZEN = Doubt(
     reason="The image repeats an earlier one pixel for pixel, so the camera may be frozen.",
@@ -116,8 +116,7 @@ class Alarms:
         if sighting is None:
             return False
         look = Look(inspection, sighting.placement, measurement, sketch)
-        tracks, announcements = follow(sighting.preset.tracks, look, self.persistence)
-        Presets(self.store).keep(sighting, tracks)
+        tracks, announcements = Presets(self.store).follow(sighting, look, self.persistence)
         for announcement in announcements:
             self._announce(image, inspection, announcement)
         return bool(announcements) or not tracks

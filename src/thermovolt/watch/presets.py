@@ -2,7 +2,6 @@
 
 import json
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from thermovolt.records.base import Record
 from thermovolt.records.inspection import Finding
 from thermovolt.records.views import UNMOVED, Affine, Placement
+from thermovolt.records.visits import Peak
 from thermovolt.site.following import Look
 from thermovolt.site.matching.edges import as_affine, as_matrix
 from thermovolt.site.matching.fitting import Fit, Pattern
@@ -17,7 +17,7 @@ from thermovolt.site.matching.search import Gallery, Signatures, features_of, st
 from thermovolt.site.matching.sketch import Sketch
 from thermovolt.store.store import Store
 from thermovolt.store.watching import Reference
-from thermovolt.watch.tracks import Track
+from thermovolt.watch.tracks import Announcement, Track, follow
 
 MOST_VIEWS_PER_SOURCE = 500
 """Past this, the view that was seen longest ago is forgotten."""
@@ -32,6 +32,8 @@ _MOST_STRAYS = 2
 
 class Preset(Record):
     tracks: tuple[Track, ...] = ()
+    sound: tuple[Peak, ...] | None = None
+    """Of its first frame."""
     from_origin: Affine = UNMOVED
     """From the grid that the tracks are on to that of the present reference."""
 
@@ -92,10 +94,15 @@ class Presets:
         is_off_aim = not fit.placement().frames((fit.view.sketch.size[0] / 2, fit.view.sketch.size[1] / 2))
         return Sighting(row, preset, placement, has_slipped=is_stray or is_off_aim)
 
-    def keep(self, sighting: Sighting, tracks: Sequence[Track]) -> None:
-        self.store.presets.put(
-            sighting.row, sighting.preset.model_copy(update={"tracks": tuple(tracks)}).model_dump_json()
-        )
+    def follow(self, sighting: Sighting, look: Look, persistence: int) -> tuple[list[Track], list[Announcement]]:
+        preset = sighting.preset
+        sound = look.sound_peaks() if preset.sound is None else preset.sound
+        tracks, announcements = follow(preset.tracks, look, sound, persistence)
+        self._keep(sighting.row, preset.model_copy(update={"tracks": tuple(tracks), "sound": sound}))
+        return tracks, announcements
+
+    def _keep(self, row: int, preset: Preset) -> None:
+        self.store.presets.put(row, preset.model_dump_json())
 
     def adopt_old_alarms(self) -> None:
         """Those of format 1, whose views cannot be matched, go on from the picture of the frame that they name."""
@@ -117,7 +124,8 @@ class Presets:
         assert sighting
         (spot,) = Look(inspection.model_copy(update={"findings": (finding,)}), sighting.placement).spots("", 0)
         kept = {name: old[name] for name in ("id", "severity", "seen", "is_raised")}
-        self.keep(sighting, [*sighting.preset.tracks, Track.model_validate(dict(Track.new(spot)) | kept)])
+        tracks = *sighting.preset.tracks, Track.model_validate(dict(Track.new(spot)) | kept)
+        self._keep(sighting.row, sighting.preset.model_copy(update={"tracks": tracks}))
 
     def _learn(self, source: str, image: Pattern, known: int) -> Sighting:
         presets, before, size = self.store.presets, self._round(source), image.sketch.size

@@ -69,7 +69,7 @@ export function equipmentPanel() {
   const chosen = equipmentById(state.equipmentId);
   const things = equipment.map((item) => ({
     ...item,
-    name: [el("span.muted", {}, `${item.id} `), kindLabel(item)],
+    name: [el("span.muted", {}, `${item.id} `), item.name ?? kindLabel(item)],
     isPicked: item === chosen,
     pick: () => update({ equipmentId: item.id, markIndex: null }),
   }));
