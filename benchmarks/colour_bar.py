@@ -30,7 +30,7 @@ COPIES = {
 EQUALISERS = {"half": (0.5, np.inf), "70 %, plateau 3": (0.7, 3), "full, plateau 2": (1, 2), "full": (1, np.inf)}
 LABEL_TOLERANCE_K = 0.06
 TICK_TOLERANCE = 0.03
-LAYOUT_SEEDS = range(1000, 1200)
+LAYOUT_SEEDS = range(2000, 2200)
 
 
 def unaided(rgb, capture=None):

@@ -58,15 +58,13 @@ class Bar:
 def find_bars(rgb: ByteArray, layers: Layers) -> Iterator[Bar]:
     """The search for strips sets a bar's ends better, and begins where the network sees one.
 
-    The network finds what the search misses, such as an isotherm's grey part.
+    The network adds parts that the search misses, such as an isotherm's greys. Alone it takes too many wires for bars.
     """
     boxes, zoom = layers.bars(), layers.cell_px / CELL_PX
     labelled = [_exact_bar(rgb, box, layers.cell_px) for box in boxes]
     hinted = find_strips_near(layers.small, boxes[0].scaled(1 / zoom)) if boxes else []
     yield from (_completed(Bar(box.scaled(zoom)), labelled) for box in hinted)
-    strips = find_strips(layers.small)
-    yield from (_completed(Bar(box.scaled(zoom)), labelled) for box in strips)
-    yield from () if strips else labelled
+    yield from (_completed(Bar(box.scaled(zoom)), labelled) for box in find_strips(layers.small))
 
 
 def _completed(strip: Bar, others: list[Bar]) -> Bar:

@@ -27,6 +27,7 @@ from thermovolt.records.read_options import PictureOptions, Unit
 
 _MIN_SIDE_PX = 16
 _MIN_BAR_PX = 8
+_MIN_BARE_BAR_PX = 4
 _BELIEVABLE_C = (-100.0, 2000.0)
 _MAX_SLACK = 0.15
 _WHOLE_PALETTE_LENGTH = 200
@@ -35,6 +36,7 @@ _MAX_COLOURS_BEYOND = 8
 # A scene whose coldest part is hotter than this is far more likely to be labelled in Fahrenheit.
 _MAX_UNITLESS_LOW = 35.0
 _MAX_UNIT_LINES = 4
+_TOP_SHARE = 0.2
 _UNIT_SEARCH_SIDE_PX = 480
 _KELVIN_LOW = 200.0
 
@@ -123,6 +125,8 @@ def _is_bar(page: Page, legend: Legend, scene: FloatArray) -> bool:
     if legend.scale or (legend.bar and has_labels(legend.bar, page.texts)):
         return True
     key = legend.key
+    if legend.bar and min(legend.bar.box.width, legend.bar.box.height) < _MIN_BARE_BAR_PX:
+        return False
     if key.length < _WHOLE_PALETTE_LENGTH or max(map(len, key.beyond)) > _MAX_COLOURS_BEYOND:
         return False
     usual = recognise_palette(scene)
@@ -156,14 +160,9 @@ def _cold_first(legend: Legend, rises: bool) -> Legend:
 
 
 def _unit(page: Page, scale: Scale, given: Unit | None) -> tuple[Unit, tuple[str, ...]]:
-    if not units_in(scale.labels) and not plainly_names_celsius(page.texts):
-        likely = sorted(filter(may_name_unit, page.texts), key=lambda text: not units_in([text]))
-        page.read_with_care(likely[:_MAX_UNIT_LINES])
-    units = units_in(scale.labels) or units_in(page.texts)
-    doubtful = min(scale.values) > _MAX_UNITLESS_LOW or hints_at_fahrenheit(page.texts)
-    if doubtful and not units and not given:
-        page.look_closer([Box(0, 0, page.rgb.shape[1], len(page.rgb))], _UNIT_SEARCH_SIDE_PX)
-        units = units_in(page.texts)
+    doubtful = min(scale.values) > _MAX_UNITLESS_LOW or hints_at_fahrenheit(page.texts) or "F" in units_in(page.texts)
+    units = (set() if scale.from_ticks else units_in(scale.labels)) or _units_printed(page, everywhere=doubtful)
+    doubtful = doubtful or hints_at_fahrenheit(page.texts)
     if len(units) == 1:
         return units.pop(), ()
     if given:
@@ -174,6 +173,19 @@ def _unit(page: Page, scale: Scale, given: Unit | None) -> tuple[Unit, tuple[str
         low, high = min(scale.values), max(scale.values)
         raise ScaleError(f"{low:g} to {high:g} may be Celsius or Fahrenheit (say which with --input-unit)")
     return "C", ("The picture names no unit, so its scale is taken to be in Celsius.",)
+
+
+def _units_printed(page: Page, *, everywhere: bool) -> set[Unit]:
+    """Only Celsius is taken on skimming's word. A unit that is not found is sought along the top, or everywhere."""
+    if plainly_names_celsius(page.texts):
+        return {"C"}
+    likely = sorted(filter(may_name_unit, page.texts), key=lambda text: not units_in([text]))
+    page.read_with_care(likely[:_MAX_UNIT_LINES])
+    if not units_in(page.careful_texts):
+        height, width = page.rgb.shape[:2]
+        area = Box(0, 0, width, height if everywhere else round(_TOP_SHARE * height))
+        page.look_closer([area], _UNIT_SEARCH_SIDE_PX, skipping_plain=True)
+    return units_in(page.careful_texts)
 
 
 def _in_celsius(scale: Scale, unit: Unit) -> Scale:

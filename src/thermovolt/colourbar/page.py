@@ -17,6 +17,7 @@ from thermovolt.colourbar.skimming import skim
 from thermovolt.records.base import ByteArray, FloatArray
 
 _MAX_CAREFUL_LINES = 16
+_SURE = 0.8
 _ROW_OF_NUMBERS = re.compile(r"(-?\d[\d.,]* +){2,}-?\d[\d.,]*")
 
 
@@ -53,16 +54,25 @@ class Page:
         self.texts = [self._careful.get(text.box, text) for text in self.texts]
         return careful
 
+    @property
+    def careful_texts(self) -> list[Text]:
+        return list(self._careful.values())
+
     def skim_closer(self, area: Box) -> None:
         """Find the text in a part of a large picture anew, at a size that keeps its small print."""
         area = area.within(self.rgb.shape)
         lines = [line.moved(area.left, area.top) for line in Layers(self.rgb[area.window]).lines()]
         self._replace(self._parted(skim(self.rgb, self._uncut(lines, area))))
 
-    def look_closer(self, areas: Sequence[Box], side_px: int) -> None:
-        """Find and read the text in some areas with care, as if the picture's longer side had `side_px` pixels."""
+    def look_closer(self, areas: Sequence[Box], side_px: int, *, skipping_plain: bool = False) -> None:
+        """Find and read the text in some areas with care, as if the picture's longer side had `side_px` pixels.
+
+        `skipping_plain` passes over lines that are mostly known already.
+        """
         zoom, areas = side_px / max(self.rgb.shape[:2]), [area.within(self.rgb.shape) for area in areas]
         lines = [line for area in areas for line in self._uncut(find_lines(self.rgb, area, zoom), area)]
+        plain = [text.box for text in self.texts if skipping_plain and len(text.string) > 2 and text.confidence > _SURE]
+        lines = [line for line in lines if sum(line.overlap(box) * box.width for box in plain) < _SURE * line.width]
         lines = sorted((line for line in lines if line.height < len(self.rgb) / 4), key=lambda line: line.top)
         self._replace(self._parted([self._read(line) for line in lines[:: len(lines) // _MAX_CAREFUL_LINES + 1]]))
 

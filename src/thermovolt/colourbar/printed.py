@@ -19,7 +19,7 @@ UNIT = r"(?:[\s°o]*(?P<unit>[CFKc])|\s*°)?"
 
 _LEGIBLE = 0.5
 _SURE = 0.8
-_LONGEST_READING = 16
+_LONGEST_READING = 18
 _MARGIN_FRACTION = 0.14
 _MAX_TAG_GAP = 1.3
 """From a crosshair's centre to its reading, in line heights."""
@@ -68,14 +68,19 @@ def in_middle(box: Box, shape: tuple[int, ...]) -> bool:
 
 
 def units_in(texts: Sequence[Text]) -> set[Unit]:
-    """The units that the picture names. One that stands by itself is the display's, and overrules the others."""
-    alone = [
-        match[1] or match[2]
-        for text in texts
-        if (match := _UNIT_ALONE.fullmatch(text.string)) and (match[1] or text.confidence > _LEGIBLE)
-    ]
-    letters = alone or [match[1] for text in texts for match in _UNIT_IN_TEXT.finditer(text.string)]
-    return {"F" if letter in "Ff" else "C" for letter in letters}
+    """The units that the picture names legibly.
+
+    One that stands by itself is the display's, and overrules the others. A bare letter counts only as a last resort.
+    """
+    alone = [(text, match) for text in texts if (match := _UNIT_ALONE.fullmatch(text.string))]
+    within = [(text, match) for text in texts for match in _UNIT_IN_TEXT.finditer(text.string)]
+    for found, group, least in ((alone, 1, _LEGIBLE), (within, 1, _SURE), (alone, 2, _SURE)):
+        letters = [
+            match[group] for text, match in found if match[group] and text.certainties[match.start(group)] > least
+        ]
+        if letters:
+            return {"F" if letter in "Ff" else "C" for letter in letters}
+    return set()
 
 
 def plainly_names_celsius(texts: Sequence[Text]) -> bool:

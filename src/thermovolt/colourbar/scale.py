@@ -81,6 +81,8 @@ def _scale_from(page: Page, bar: Bar, texts: Sequence[Text], colours_rise: bool 
     ticks = find_ticks(bar, texts)
     first, last = (_end_text(bar, texts, end) for end in (0, 1))
     if first and last and sum(parse_label(tick) is not None for tick in ticks) < MIN_TICKS:
+        if any(_stands_between(text, first, last) for text in texts):
+            raise ScaleError("more numbers than its two labels stand along it")
         scale = _scale_of_ends(page.rgb, bar, first, last)
     elif len(ticks) >= MIN_TICKS:
         positions, values = read_ticks(page, bar, ticks)
@@ -90,6 +92,14 @@ def _scale_from(page: Page, bar: Bar, texts: Sequence[Text], colours_rise: bool 
     if not scale.rises and colours_rise is not False:
         raise ScaleError(f"its labels, read as {scale.values[0]:g} and {scale.values[-1]:g}, run against its colours")
     return scale
+
+
+def _stands_between(text: Text, first: Text, last: Text) -> bool:
+    """Whether a like number lines up between two supposed labels, one of which must then be something else."""
+    label = parse_label(text, _SURE_DIGIT)
+    ends = sorted((first.box, last.box), key=lambda box: box.top)
+    in_line = all(text.box.gaps(end)[0] < 0 and 2 * text.box.height > end.height for end in ends)
+    return bool(label and label.decimals and in_line and ends[0].bottom < text.box.centre[1] < ends[1].top)
 
 
 def _end_text(bar: Bar, texts: Sequence[Text], end: int) -> Text | None:
@@ -147,7 +157,7 @@ def _scale_of_ends(rgb: ByteArray, bar: Bar, *texts: Text) -> Scale:
 
 def _stands_to_right(label: Box, bar: Bar) -> bool:
     """Level with the bar. A label above or below a thin bar also reaches far to its right, and has no tick mark."""
-    return label.left > bar.box.centre[0] and bar.box.gaps(label)[1] < 0
+    return label.centre[0] > bar.box.right + label.width / 4 and bar.box.gaps(label)[1] < -label.height / 5
 
 
 def _without_tick_marks(rgb: ByteArray, bar: Bar, texts: Sequence[Text]) -> ByteArray:

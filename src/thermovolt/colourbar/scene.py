@@ -13,6 +13,8 @@ _RIVAL_SHARE = 0.3
 _COLOUR_GRID_SIDE = 96
 _EDGE_REACH_CELLS = 5
 _EDGE_CONTRAST = 12
+_ISOTHERM_SHARE = 0.15
+_BLACK = 8
 _BLEND_PX = 2
 _BORDER_PX = 3
 _MIN_STRAIGHT_SHARE = 0.35
@@ -50,9 +52,12 @@ def _with_colours(rgb: ByteArray, layers: Layers, key: ColourKey) -> FloatArray:
     colours = to_metric(rgb[step // 2 :: step, step // 2 :: step] if min(rgb.shape[:2]) > step else rgb)
     on_palette = key.nearest(colours.reshape(-1, 3), every=2)[1].reshape(colours.shape[:2]) < ON_PALETTE
     outside = layers.chances["outside"]
+    # Black, and under an isotherm any grey, may be the scene below its scale.
+    has_greys = (saturation(key.colours) < COLOURFUL / 2).mean() > _ISOTHERM_SHARE
+    below_scale = (saturation(colours) < COLOURFUL / 4) & (has_greys | (colours[..., 0] < _BLACK))
     own, foreign = (
         cv2.resize(mask.astype(np.float32), outside.shape[::-1])
-        for mask in (on_palette & (saturation(colours) > COLOURFUL), ~on_palette)
+        for mask in (on_palette & (saturation(colours) > COLOURFUL), ~on_palette & ~below_scale)
     )
     if key.is_grey:  # A white-hot scene can look much like a photo.
         outside = outside * (outside > _SURELY_OUTSIDE)

@@ -51,12 +51,13 @@ def find_strips(small: ByteArray) -> list[Box]:
 
 
 def find_strips_near(rgb: ByteArray, hint: Box) -> list[Box]:
-    """The same, in a band along the hint."""
+    """The same, quickly: only a strip that lies along the hint and is about as long."""
     if hint.width > hint.height:
         return [box.transposed for box in find_strips_near(np.asarray(cv2.transpose(rgb)), hint.transposed)]
     band = hint.grown(hint.width + 3 * _MAX_TICK_PX, len(rgb)).within(rgb.shape)
     found = _upright_strips(np.ascontiguousarray(rgb[band.window]), _MAX_WIDTH_FRACTION * rgb.shape[1])
-    return [strip for box in _distinct(found) if (strip := box.moved(band.left, 0)).overlap(hint)]
+    strips = [box.moved(band.left, 0) for box in _distinct(found)]
+    return [box for box in strips if box.overlap(hint) and abs(box.height / hint.height - 1) < _MAX_FADE_FRACTION]
 
 
 def _distinct(found: Iterable[tuple[float, Box]]) -> list[Box]:
