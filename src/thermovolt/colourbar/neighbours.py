@@ -62,7 +62,7 @@ def _votes(patches: Mask, known: Mask, levels: ByteArray, colder: ByteArray, hot
     count, numbers = cv2.connectedComponents(patches.view(np.uint8))
     ring = grown(patches, _RING_PX) & known
     owners = cv2.dilate(numbers.astype(np.float32), np.ones((_RING_PX, _RING_PX), np.uint8))[ring].astype(np.intp)
-    members = numbers[patches]
+    members = numbers[patches].astype(np.intp)
     low, high = np.zeros((2, count))
     low[members], high[members] = colder, hotter
     shares = (levels[ring] - low[owners]) / (high - low)[owners]

@@ -69,7 +69,7 @@ class Sheet:
         draw = ImageDraw.Draw(stencil)
         draw.fontmode = "L" if pen.smooth else "1"
         draw.text((2 - left, 2 - top), string, 255, font, "ls")
-        shape = np.asarray(cv2.resize(np.asarray(stencil), None, fx=pen.stretch, fy=1))
+        shape = np.asarray(cv2.resize(np.asarray(stencil), None, fx=pen.stretch, fy=1), np.uint8)
         width, height = shape.shape[1] - 4, -int(font.getbbox("8", anchor="ls")[1])
         line = Box(0, 0, width, height).moved(round(x - anchor[0] * width), round(y - anchor[1] * height))
         if any(line.grown(height / 2, 1).overlap(other) for other in self.taken):
