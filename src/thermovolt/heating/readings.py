@@ -174,7 +174,7 @@ class Reader:
         pixel = self._falloff.pixel_at_level(index, max(level, min(usual, float(self._falloff.values[index]))))
         if level > usual + self.scene.least_contrast_k:
             return self._reference(pixel, "same_unit", "the same conductor or wall, where the heat has faded")
-        return self._reference(pixel, "surroundings", "the conductor or structure beside it, which is at ambient")
+        return self._reference(pixel, "surroundings", "the conductor or structure beside it")
 
     def _reference(self, pixel: Pixel, basis: Basis, why: str, equipment: int | None = None) -> Reference:
         celsius = self.scene.value_at(pixel) if self.scene.has_temperatures else None
