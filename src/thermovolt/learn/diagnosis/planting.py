@@ -37,7 +37,7 @@ class Planted:
 
     @property
     def core(self) -> Mask:
-        return np.greater_equal(np.abs(self.added_k), FAULT_EDGE * np.abs(self.added_k).max())
+        return np.asarray(np.abs(self.added_k) >= FAULT_EDGE * np.abs(self.added_k).max())
 
 
 def plant_faults(random: Generator, scene: Scene, healthy: Sequence[Unit]) -> list[Planted]:
