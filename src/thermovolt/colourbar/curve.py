@@ -127,7 +127,9 @@ def _refuse_contradictions(checks: Sequence[Check], straight: Table, bent: Table
 
 def _pins_curve(check: Check, straight: Table) -> bool:
     unclipped = _CLIPPED_SHARE < check.position < 1 - _CLIPPED_SHARE
-    return unclipped and check.leeway < _MAX_LEEWAY and abs(_miss_k(check, straight)) < _MAX_MISS * np.ptp(straight)
+    return (
+        unclipped and check.leeway < _MAX_LEEWAY and abs(_miss_k(check, straight)) < _MAX_MISS * float(np.ptp(straight))
+    )
 
 
 def _equalisation_doubt(density: Table, bend: Table, cold_share: float) -> Table:

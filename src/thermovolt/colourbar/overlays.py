@@ -82,7 +82,8 @@ def _vouched_for(page: Page, legible: list[Box]) -> Mask:
     seeds = (ink > _SURE_INK) | (page.layers.chances["spot"] > _INK) & (ink > (_INK + _SURE_INK) / 2)
     for line in legible:
         seeds[line.scaled(1 / page.layers.cell_px).window] = True
-    count, patches = cv2.connectedComponents((ink > _INK).view(np.uint8))
+    count, numbers = cv2.connectedComponents((ink > _INK).view(np.uint8))
+    patches = np.asarray(numbers, np.int32)
     vouched = np.zeros(count, np.bool_)
     vouched[patches[seeds & (ink > _INK)]] = True
     return vouched[patches]

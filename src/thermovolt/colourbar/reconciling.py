@@ -53,7 +53,7 @@ def reconciled_curve(page: Page, legend: Legend, shown: Shown, capture: Capture)
 
 
 def _beside_labels(page: Page, scale: Scale) -> list[Text]:
-    sides = np.array([label.box for label in scale.labels] or [(0, 0, 0, 0)])
+    sides = np.array([label.box for label in scale.labels] or [Box(0, 0, 0, 0)])
     # Ticks that were not needed for the scale stand in line with those that were.
     along = Box(*sides[:, :2].min(axis=0).tolist(), *sides[:, 2:].max(axis=0).tolist())
     labels = [along] if scale.from_ticks else [label.box for label in scale.labels]

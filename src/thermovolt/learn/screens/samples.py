@@ -36,7 +36,8 @@ def gather_materials(folders: Sequence[Path], font_folders: Sequence[Path]) -> M
             if thermogram.source in ("radiometric", "table") and min(thermogram.warmth.shape) >= _MIN_SCENE_SIDE_PX:
                 scenes.append(np.nan_to_num(thermogram.warmth, nan=float(np.nanmin(thermogram.warmth))))
                 if thermogram.visible is not None and thermogram.visible.mean() > _DARK_PHOTO:
-                    photos.append(np.asarray(cv2.resize(thermogram.visible, _PHOTO_SIZE, interpolation=cv2.INTER_AREA)))
+                    photo = cv2.resize(thermogram.visible, _PHOTO_SIZE, interpolation=cv2.INTER_AREA)
+                    photos.append(np.asarray(photo, np.uint8))
         groups += [scenes] if scenes else []
     if not photos:
         raise InputError("found nothing to render: the folders must hold measured thermograms, some with a lit photo")
