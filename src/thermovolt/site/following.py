@@ -73,7 +73,7 @@ class Look:
 
     def near(self, spot: Spot, peaks: Sequence[Peak]) -> list[Peak]:
         at = self.placement.to_image(spot.at)
-        return [peak for peak in peaks if math.dist(self.placement.to_image(peak.at), at) <= self._reach_px / 2]
+        return [peak for peak in peaks if math.dist(self.placement.to_image(peak.at), at) <= self._reach_px]
 
     def sees(self, spot: Spot) -> bool:
         if not self.placement.frames(spot.at, _BORDER_PX):

@@ -32,6 +32,8 @@ class Track(Record):
     seen: tuple[bool, ...] = ()
     """In each of the latest frames that could tell."""
     in_a_row: int = 0
+    plain: int = 0
+    """How many of its sightings were no close calls."""
     is_raised: bool = False
 
     @classmethod
@@ -58,9 +60,10 @@ def follow(
     kept, announcements = [], []
     for index, (finding, spot) in enumerate(zip(look.inspection.findings, spots, strict=True)):
         track = tracks[pairs[index]] if index in pairs else Track.new(spot)
-        track = track.model_copy(update={"seen": (*track.seen, True)[-window:], "in_a_row": track.in_a_row + 1})
         is_close_call = any(_is_as_warm(peak, spot) for peak in look.near(spot, sound))
-        has_lasted = track.in_a_row >= _PATIENCE * persistence if is_close_call else sum(track.seen) >= persistence
+        counts = {"in_a_row": track.in_a_row + 1, "plain": track.plain + (not is_close_call)}
+        track = track.model_copy(update={"seen": (*track.seen, True)[-window:]} | counts)
+        has_lasted = min(sum(track.seen), track.plain) >= persistence or track.in_a_row >= _PATIENCE * persistence
         change = _change(track, spot, has_lasted or spot.severity == "critical")
         track = track.model_copy(update={"spot": spot, "coolest": min(track.coolest, spot, key=_reference_c)})
         if change:
