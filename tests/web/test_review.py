@@ -2,6 +2,8 @@ import ast
 import io
 import json
 import re
+import shutil
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -171,3 +173,19 @@ def test_no_remedy_in_the_readers_reaches_a_page_with_its_option():
     remedies = [text for text in texts if isinstance(text, str) and re.search(r" --[a-z]", text)]
     assert remedies
     assert [text for text in map(sentences, remedies) if "--" in text] == []
+
+
+@pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not on PATH")
+def test_the_template_comes_back_from_libreoffice(client, tmp_path):
+    workbook = openpyxl.load_workbook(io.BytesIO(client.get("/review/context-template.xlsx").content))
+    cells = dict(zip((cell.value for cell in workbook.active[1]), workbook.active[2], strict=True))
+    for heading, value in {"Asset": '="Q"&7', "Load (%)": 0.6, "Rating (A)": "=2*600", "Ambient (°C)": -3.5}.items():
+        cells[heading].value = value
+    cells["Load (%)"].number_format = "0%"
+    workbook.save(tmp_path / "typed.xlsx")
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    saving = ["--headless", "--convert-to", "xlsx", "--outdir", tmp_path / "saved", tmp_path / "typed.xlsx"]
+    subprocess.run(["soffice", profile, *saving], check=True, capture_output=True)
+    client.put("/review/context?name=saved.xlsx", content=(tmp_path / "saved" / "typed.xlsx").read_bytes())
+    context = client.get(f"/review/images/{HOT}").json()["inspection"]["context"]
+    assert [context[name] for name in ("asset", "load_pct", "rating_a", "ambient_c")] == ["Q7", 60, 1200, -3.5]
