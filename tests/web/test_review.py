@@ -189,3 +189,13 @@ def test_the_template_comes_back_from_libreoffice(client, tmp_path):
     client.put("/review/context?name=saved.xlsx", content=(tmp_path / "saved" / "typed.xlsx").read_bytes())
     context = client.get(f"/review/images/{HOT}").json()["inspection"]["context"]
     assert [context[name] for name in ("asset", "load_pct", "rating_a", "ambient_c")] == ["Q7", 60, 1200, -3.5]
+
+
+def test_a_site_that_has_moved_is_named_in_the_pages_terms_and_can_be_chosen_again(client, folder):
+    client.put("/review/settings", json={"site": "north"}).raise_for_status()
+    folder.with_name("north").rename(folder.with_name("moved"))
+    refusal = correct(client, [HOT], type="assign_context", context={"bay": "1"}).json()["detail"]
+    assert refusal == f"there is no site in {folder.with_name('north')}"
+    assert client.get("/review/settings").json()["sites"] == ["moved"]
+    client.put("/review/settings", json={"site": "moved"}).raise_for_status()
+    correct(client, [HOT], type="assign_context", context={"bay": "1"}).raise_for_status()

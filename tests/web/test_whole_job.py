@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from tests.formats import build
 from tests.report.readers import docx_text, html_source, pdf_text, squeezed
 from tests.survey.cards import save, scene, survey
-from tests.web.pages import click, downloaded, drag, drop, press, shows, stored, submit, told
+from tests.web.pages import click, downloaded, drag, drop, press, showing, shows, stored, submit, told
 from tests.web.servers import HOT, HOTTER, SOUND
 from thermovolt import AddEquipment, AssignContext, open_survey
 from thermovolt.palettes import colourise
@@ -183,6 +183,19 @@ def test_a_kind_is_corrected_once_for_its_twins_and_a_run_of_images(page, folder
     told(page, "Named 3 outlines as arrester · 2 images")
     kinds = [[item.kind for item in stored(folder, image).equipment[1:]] for image in (HOT, HOTTER, SOUND)]
     assert kinds == [["bushing"], ["arrester", "arrester", "bushing"], ["arrester"]]
+
+
+def test_all_findings_of_an_image_are_accepted_at_once(tab, tmp_path):
+    celsius = scene(45).thermogram.celsius
+    for name, values in (("one.tiff", celsius), ("two.tiff", np.hstack([scene(120).thermogram.celsius] * 2))):
+        (tmp_path / name).write_bytes(build.tiff(values))
+    survey([tmp_path], tmp_path / "out")
+    with showing(tab, tmp_path / "out") as page:
+        shows(page, "two.tiff")
+        press(page, "Shift+A")
+        told(page, "Accepted 2 findings")
+        shows(page, "one.tiff")
+        expect(page.locator("#progress")).to_have_text("Reviewed 2 of 3")
 
 
 def test_nothing_is_cut_off_on_a_small_screen_in_a_wide_font(page):

@@ -31,6 +31,7 @@ _PARTS: dict[Part, str] = {
     "unknown": "unidentified part",
 }
 _OPTIONS = (
+    (re.compile(r"; [^;]*(?:`thermovolt |--clear )[^;]*"), ""),
     (re.compile(r" with --scale LOW HIGH"), " by hand"),
     (re.compile(r" (?:with|from) --[a-z-]+"), ""),
     (re.compile(r"give --(?:input-)?([a-z]+)"), r"give its \1"),
@@ -59,8 +60,8 @@ def sentences(*texts: str | None) -> str:
 
 
 def without_options(remark: str) -> str:
-    """A remedy names its command-line option, which means nothing to the reader of a page or a report."""
-    for option, words in _OPTIONS if "--" in remark else ():
+    """A remedy names its command or option, which means nothing to the reader of a page or a report."""
+    for option, words in _OPTIONS if "--" in remark or "`" in remark else ():
         remark = option.sub(words, remark)
     return remark
 

@@ -13,6 +13,7 @@ from thermovolt.records.corrections import (
     Correction,
     EditEquipment,
     FindingCorrection,
+    LendReference,
     MoveMark,
     MoveReference,
     RemoveEquipment,
@@ -85,7 +86,7 @@ def _points(correction: Correction) -> Sequence[tuple[float, float]]:
     match correction:
         case AddFinding():
             return correction.at, correction.reference
-        case MoveReference(image=None):
+        case MoveReference(image=None) | LendReference():
             return (correction.to,)
         case MoveMark():
             return correction.to

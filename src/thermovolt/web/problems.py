@@ -12,6 +12,7 @@ from thermovolt.names import printable
 from thermovolt.records.base import Record
 from thermovolt.records.errors import InputError, StaleError
 from thermovolt.records.problems import worded
+from thermovolt.report.wording import without_options
 
 _STATUSES = {
     StaleError: HTTPStatus.CONFLICT,
@@ -36,8 +37,10 @@ def status_of(error: Exception) -> int:
 
 
 def answer_errors(app: FastAPI) -> None:
-    async def answer(_: Request, error: Exception) -> JSONResponse:
+    async def answer(request: Request, error: Exception) -> JSONResponse:
         detail = worded(error) if isinstance(error, RequestValidationError) else str(error)
+        if request.url.path.startswith("/review/"):
+            detail = without_options(detail)
         return JSONResponse({"detail": printable(detail)}, status_of(error))
 
     for kind in _STATUSES:

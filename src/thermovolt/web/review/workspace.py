@@ -17,6 +17,7 @@ from thermovolt.records.errors import InputError
 from thermovolt.report.options import remembered
 from thermovolt.report.pictures import render_pictures
 from thermovolt.report.units import Units
+from thermovolt.report.wording import without_options
 from thermovolt.store.folder import STORE_FILE, UPLOADS_FOLDER, locked, locked_against_watch
 from thermovolt.store.store import Store
 from thermovolt.survey.plan import PlanChange, SurveyPlan
@@ -101,7 +102,9 @@ class Workspace:
             try:
                 return run()
             except Exception as cause:  # If no one waits on this thread, the page must be told.
-                error = printable(str(cause) if isinstance(cause, InputError | OSError) else repr(cause))
+                error = printable(
+                    without_options(str(cause)) if isinstance(cause, InputError | OSError) else repr(cause)
+                )
                 raise
             finally:
                 with self._runs_lock:

@@ -2,7 +2,7 @@
 
 import { byId, el, icon } from "../lib/dom.js";
 import { correct, isSending, reverse } from "./corrections.js";
-import { decide, findingsToDecide } from "./decisions.js";
+import { decide, findingsToDecide, undecidedInView } from "./decisions.js";
 import { askContext } from "./dialogs/context.js";
 import { askEmissivity } from "./dialogs/emissivity.js";
 import { showFiles } from "./dialogs/files.js";
@@ -51,6 +51,13 @@ const toggle = (name, key, title, when) => ({
   when,
   isOn: () => state[name],
   run: () => update({ [name]: !state[name] }),
+});
+const forImage = (decision, key, title) => ({
+  keys: [key],
+  title,
+  movesOn: true,
+  when: () => isIdle() && undecidedInView().length > 0,
+  run: () => decide(decision, null, undecidedInView()),
 });
 const regrade = (severity, key) => ({
   keys: [key],
@@ -111,6 +118,8 @@ const GROUPS = {
       run: () => decide("accepted"),
     },
     dismiss: { keys: ["D"], title: "Dismiss", movesOn: true, when: canDecide, run: () => decide("dismissed") },
+    acceptImage: { ...forImage("accepted", "Shift+A", "Accept all in the image"), text: "Accept all" },
+    dismissImage: forImage("dismissed", "Shift+D", "Dismiss all in the image"),
     minor: regrade("minor", "1"),
     serious: regrade("serious", "2"),
     critical: regrade("critical", "3"),

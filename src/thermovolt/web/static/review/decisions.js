@@ -3,18 +3,22 @@
 import { change } from "./corrections.js";
 import { indexOf, isSettled, open, pickFinding, selectedRows, showCurrent } from "./navigation.js";
 import { saveNotes } from "./notes.js";
+import { keyOf } from "./rows.js";
 import { findingInHand, findingsInView, state } from "./state.js";
 import { say } from "./toasts.js";
+
+const undecidedIn = (images) =>
+  state.survey.findings.filter(({ image, decision }) => images.includes(image) && !decision);
+
+/** Those of the image on the stage, where each has its ring. */
+export const undecidedInView = () => (isSettled() && indexOf(state.current) >= 0 ? undecidedIn([state.view.id]) : []);
 
 /** As the survey lists them: those of a selection, or else the one in hand. A row that is filtered out has none. */
 export function findingsToDecide() {
   if (!isSettled() || indexOf(state.current) < 0) return [];
   const rows = selectedRows();
   if (rows.length > 1 && state.list === "findings") return rows.map(({ item }) => item);
-  if (rows.length > 1) {
-    const images = new Set(rows.map(({ image }) => image));
-    return state.survey.findings.filter(({ image, decision }) => images.has(image) && !decision);
-  }
+  if (rows.length > 1) return undecidedIn(rows.map(({ image }) => image));
   const { id, severity, review } = findingInHand() ?? {};
   if (!id || (state.current.finding ?? id) !== id) return [];
   return [{ image: state.view.id, finding: id, severity, ...review }];
@@ -31,25 +35,23 @@ function decisionOn(found, decision, severity) {
   return [found.image, { finding: found.finding, decision, severity }];
 }
 
-/** Returns what goes on to the next finding that awaits a decision, round to the top if need be. */
-function wayOn() {
+/** Returns what goes on to the next finding that then awaits a decision, round to the top if need be. */
+function wayOn(findings) {
   const at = indexOf(state.current);
-  const isRun = selectedRows().length > 1;
+  const decided = new Set(findings.map(({ image, finding }) => keyOf(image, finding)));
   const row = [...state.rows.slice(at + 1), ...state.rows.slice(0, at)].find(
-    ({ key, finding, item }) => finding && !item.decision && !state.selected.has(key),
+    ({ key, finding, item }) => finding && !item.decision && !decided.has(key),
   );
-  const sibling = !isRun && findingsInView().find(({ id, review }) => !review && id !== state.findingId);
+  const sibling = findingsInView().find(({ id, review }) => !review && !decided.has(keyOf(state.view.id, id)));
   return async () => {
     await (row ? open(row) : showCurrent());
     if (!row && sibling) pickFinding(sibling.id);
   };
 }
 
-export async function decide(decision, severity = null) {
-  const goOn = wayOn();
-  const decisions = findingsToDecide()
-    .map((found) => decisionOn(found, decision, severity))
-    .filter(Boolean);
+export async function decide(decision, severity = null, findings = findingsToDecide()) {
+  const goOn = wayOn(findings);
+  const decisions = findings.map((found) => decisionOn(found, decision, severity)).filter(Boolean);
   const images = decisions.map(([image]) => image);
   const work = [saveNotes(), decisions.length ? change("decisions", { decisions }, images, goOn) : goOn()];
   await Promise.all(work);

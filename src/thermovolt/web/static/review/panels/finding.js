@@ -1,6 +1,7 @@
 // The finding in hand, with its evidence.
 
 import { badge, button, el } from "../../lib/dom.js";
+import { commandButton } from "../commands.js";
 import { pickFinding, visit } from "../navigation.js";
 import { findingInHand, findingsInView, state } from "../state.js";
 import { label } from "../wording.js";
@@ -23,7 +24,13 @@ export function findingPanel() {
         badges.map(({ text, tone }) => badge(text, tone)),
         review && badge(label(review.decision), review.decision === "dismissed" ? "neutral" : "good"),
         findingsInView().length > 1 &&
-          el("div.group.wrap.turns", {}, el("small", {}, "In this image"), findingsInView().map(turn)),
+          el(
+            "div.group.wrap.turns",
+            {},
+            el("small", {}, "In this image"),
+            findingsInView().map(turn),
+            commandButton("acceptImage"),
+          ),
       ),
     ),
     reference_image && button("Show the reference’s image", () => visit(reference_image)),

@@ -93,11 +93,11 @@ function mountToolbar() {
   const [palette, blend] = ["palette", "blend"].map(controlById);
   fill(
     byId("tools"),
-    [...Object.keys(TOOLS), "fit"].map((name) => commandButton(name)),
+    [...Object.keys(TOOLS), "fit", "keepView"].map((name) => commandButton(name)),
   );
   fill(
     byId("layers"),
-    ["outlines", "heating", "photo", "keepView"].map((name) => commandButton(name)),
+    ["outlines", "heating", "photo"].map((name) => commandButton(name)),
   );
   fill(palette, options(labelled(Object.keys(state.catalogue.palettes)), state.palette));
   blend.valueAsNumber = state.blend;
