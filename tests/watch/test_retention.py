@@ -135,6 +135,10 @@ def test_a_store_from_before_retention_opens_whole_and_ages_from_then(site, cloc
         for kind, name in store.database.run("SELECT type, name FROM sqlite_master WHERE sql NOT NULL"):
             if name not in names:
                 store.database.run(f"DROP {kind} IF EXISTS {name}")
+        for table in ("files", "images"):
+            columns = f"SELECT name FROM pragma_table_info('{table}')"
+            for column in set(store.database.column(columns)) - {name for (name,) in old.execute(columns)}:
+                store.database.run(f"ALTER TABLE {table} DROP COLUMN {column}")
         store.database.run_script("CREATE INDEX absent_by_size ON files (size); PRAGMA user_version = 1")
         store.database.run("DELETE FROM settings WHERE name = 'home'")
     clock.day = 100
