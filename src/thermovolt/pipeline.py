@@ -56,7 +56,7 @@ class MeasureSettings(Record):
     device: Device = "cpu"
 
     def model_files(self) -> list[Path]:
-        folders = [self.heating_model or shipped_folder("heating")]
+        folders = [self.heating_model or shipped_folder("heating"), shipped_folder("screens"), shipped_folder("lines")]
         if self.segmenter == "network":
             folders.append(self.segmenter_model or shipped_folder("segmenter"))
         paths = (folder / name for folder in folders for name in (DESCRIPTION_FILE, NETWORK_FILE))

@@ -51,6 +51,10 @@ def test_the_fingerprint_follows_a_models_content_not_its_place(tmp_path):
     assert own.fingerprint() != OTSU.fingerprint()
 
 
+def test_the_fingerprint_covers_the_picture_readers_models():
+    assert {"screens", "lines"} <= {path.parent.name for path in OTSU.model_files() if path.suffix == ".onnx"}
+
+
 def test_lists_come_in_pages_and_worst_first(tmp_path, out):
     for number, fault_k in ((9, 45), (10, 0), (11, 140)):
         save(tmp_path / "card" / f"IR_{number}.jpg", fault_k, second=100 * number)
