@@ -54,6 +54,27 @@ def test_a_hot_spot_of_a_few_pixels_is_not_taken_for_ink(name):
     assert np.nanmax(thermogram.celsius) > 50
 
 
+@pytest.mark.parametrize("name", ["iron", "white_hot", "rainbow", "jet", "lava"])
+@pytest.mark.parametrize("size", [(4, 4), (6, 6), (3, 9)], ids=str)
+def test_a_hot_detail_with_sharp_edges_is_measured(name, size):
+    truth = np.minimum(yard(), 38)
+    truth[70 : 70 + size[0], 185 : 185 + size[1]] = 60
+    thermogram = read(resaved(Screen(palette=name).render(truth)[0], quality=95))
+    assert np.nanmax(thermogram.celsius[68:78, 183:196], initial=0) > 52
+
+
+def test_a_white_cross_is_no_hot_detail_however_small():
+    rgb = crossed(Screen().render(np.minimum(yard(), 38))[0], 185, 70, radius=6)
+    assert np.nanmax(read(resaved(rgb, quality=95)).celsius) < 41
+
+
+@pytest.mark.parametrize("scale_c", [(1.4, 35.5), (-35.5, -1.4)])
+def test_the_end_of_a_lying_bar_is_no_minus_sign(scale_c):
+    small = {"font": "DejaVuSans-Bold.ttf", "font_px": 11, "thickness_px": 8, "unit_on_labels": True}
+    screen = Screen(scale_c, "black_hot", "bottom", "black", length_share=0.408, bands=12, **small)
+    assert read(resaved(screen.render(yard(*scale_c, (512, 384)))[0], 0.8, 75)).scale_c == scale_c
+
+
 @pytest.mark.parametrize("place", [(190, 12), (255, 262)], ids=["in a panel", "beside its crosshair"])
 def test_a_spot_reading_that_no_curve_can_meet_wins(place):
     truth = np.maximum(yard(), 52 * (np.hypot(*np.ogrid[-280:80, -240:240]) < 60)).astype(np.float32)
@@ -126,6 +147,11 @@ def test_an_inset_without_a_bar_is_read_and_its_photo_is_not():
     measured = np.isfinite(thermogram.warmth)
     assert "iron" in notes(thermogram)
     assert measured[70:280, 100:380].sum() == measured.sum() > 0.9 * 280 * 210
+
+
+def test_the_lamps_in_a_photo_round_an_inset_are_not_heat(real_data):
+    rows, columns = np.nonzero(np.isfinite(thermovolt.read(real_data / "misread" / "fluke_inset2.jpg").warmth))
+    assert (rows.min(), rows.max(), columns.min(), columns.max()) == pytest.approx((30, 210, 40, 280), abs=5)
 
 
 def test_only_the_thermogram_on_a_report_page_is_measured(tmp_path):

@@ -7,6 +7,7 @@ import numpy as np
 
 from thermovolt.colourbar.boxes import Box
 from thermovolt.colourbar.colours import ON_PALETTE, Inversion, grown, local_range
+from thermovolt.colourbar.details import restore_hot_details
 from thermovolt.colourbar.legend import Legend
 from thermovolt.colourbar.neighbours import settle_beyond, settle_doubles
 from thermovolt.colourbar.ocr import Text
@@ -25,6 +26,7 @@ _CROWDED_SHARE = 0.3
 _STROKE_CONTRAST = 35
 _MAX_ETCHED_HUE_RANGE = 22
 _MIN_ETCHED_STROKES = 2
+_MAX_DETAIL_STROKES = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,8 +42,14 @@ def find_shown(page: Page, legend: Legend) -> Shown:
     step = max(size) // _LARGEST_SENSOR_PX + 1
     scene = find_scene(page.rgb, page.layers, legend.key, legend.bar.box if legend.bar else None)
     window = scene.window
-    rgb, drawn = (_thinned(image[window], step) for image in (page.rgb, _drawn(page, legend)))
-    levels, measured = _settled(rgb, legend, legend.key.invert(rgb), drawn)
+    rgb, drawn, printed = (_thinned(image[window], step) for image in (page.rgb, _drawn(page, legend), _printed(page)))
+    inversion = legend.key.invert(rgb)
+    etched = _etched(rgb, inversion)
+    levels, measured = _settled(legend, inversion, drawn, etched)
+    largest_px = _MAX_DETAIL_STROKES * _stroke_px(drawn)
+    # Etched lines come with dots and dashes.
+    inked = printed.view(np.bool_) | grown(etched, largest_px)
+    restore_hot_details(rgb, legend.key, levels, measured, printed=inked, largest_px=largest_px)
     whole = np.zeros((2, *size[::-1]), np.uint8)
     for plane, part in zip(whole, (levels, measured.view(np.uint8)), strict=True):
         plane[window] = cv2.resize(part, (scene.width, scene.height), interpolation=cv2.INTER_NEAREST)
@@ -72,6 +80,15 @@ def _drawn(page: Page, legend: Legend) -> ByteArray:
     return drawn
 
 
+def _printed(page: Page) -> ByteArray:
+    """1 on crosshairs, and on and beside lines of text, whose points and dashes are solid blots too."""
+    printed = page.layers.in_pixels((page.layers.chances["spot"] > _SURE_INK).view(np.uint8)).copy()
+    for line in page.texts:
+        if sum(map(str.isalnum, line.string)) > 1:
+            printed[line.box.grown(line.box.height, 0).window] = 1
+    return printed
+
+
 def _is_legible(text: Text) -> bool:
     return sum(map(str.isalnum, text.string)) > 1 and bool(np.median(text.certainties) > _LEGIBLE)
 
@@ -89,12 +106,12 @@ def _vouched_for(page: Page, legible: list[Box]) -> Mask:
     return vouched[patches]
 
 
-def _settled(rgb: ByteArray, legend: Legend, inversion: Inversion, drawn: ByteArray) -> tuple[ByteArray, Mask]:
+def _settled(legend: Legend, inversion: Inversion, drawn: ByteArray, etched: Mask) -> tuple[ByteArray, Mask]:
     # What the network leaves of ink stands out from the scene, and lacks its hue or lies among foreign colours.
     strange = (drawn == _BESIDE_INK) & ((inversion.misfit > ON_PALETTE) | ~inversion.colourful)
     strange |= (drawn >= _NEAR_INK) & grown(inversion.foreign, 5)
     leftovers = strange & (_ridges(inversion.levels) > _STROKE_CONTRAST)
-    usable = (drawn < _INKED) & ~leftovers & ~_etched(rgb, inversion)
+    usable = (drawn < _INKED) & ~leftovers & ~etched
     levels, in_doubt = settle_doubles(legend.key, inversion.levels, usable & ~inversion.foreign)
     usable &= ~in_doubt
     levels, beyond = settle_beyond(replace(inversion, levels=levels), usable, ~usable & (drawn < _COVERED))

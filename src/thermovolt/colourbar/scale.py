@@ -28,6 +28,7 @@ _SURE_DIGIT = 0.8
 _CLOSE_UP_SIDE_PX = 800
 _GAP_CONTRAST = 0.3
 _SAME_END_COLOUR = 25
+_FRAME_PX = 2
 
 
 @dataclass(frozen=True)
@@ -141,6 +142,9 @@ def _scale_of_ends(rgb: ByteArray, bar: Bar, *texts: Text) -> Scale:
     if bar.upright and all(_stands_to_right(text.box, bar) for text in texts):
         rgb = _without_tick_marks(rgb, bar, texts)
         texts = tuple(read_line(rgb, text.box) for text in texts)
+    if not bar.upright and all(bar.box.gaps(text.box)[1] < -bar.box.height / 2 for text in texts):
+        rgb = _without_bar(rgb, bar, texts)
+        texts = tuple(read_line(rgb, text.box) if text.box.overlap(bar.box) else text for text in texts)
     first, last = (agreed_label(rgb, text, bar) for text in texts)
     if first.decimals != last.decimals:
         # Some cameras keep three figures, as in 14.0 and 139. More often a decimal point was missed.
@@ -158,6 +162,15 @@ def _scale_of_ends(rgb: ByteArray, bar: Bar, *texts: Text) -> Scale:
 def _stands_to_right(label: Box, bar: Bar) -> bool:
     """Level with the bar. A label above or below a thin bar also reaches far to its right, and has no tick mark."""
     return label.centre[0] > bar.box.right + label.width / 4 and bar.box.gaps(label)[1] < -label.height / 5
+
+
+def _without_bar(rgb: ByteArray, bar: Bar, texts: Sequence[Text]) -> ByteArray:
+    """Paint out a bar that lies in line with its labels, since its end would be read as a minus sign or a digit."""
+    framed, plain = bar.box.grown(_FRAME_PX, _FRAME_PX), rgb.copy()
+    for text in texts:
+        half = framed._replace(**{"left" if text.box.centre > framed.centre else "right": round(framed.centre[0])})
+        plain[half.window] = np.median(rgb[text.box.window], axis=(0, 1))
+    return plain
 
 
 def _without_tick_marks(rgb: ByteArray, bar: Bar, texts: Sequence[Text]) -> ByteArray:

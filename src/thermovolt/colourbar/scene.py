@@ -20,6 +20,8 @@ _BORDER_PX = 3
 _MIN_STRAIGHT_SHARE = 0.35
 _MOSTLY_OUTSIDE = 0.65
 _SURELY_OUTSIDE = 0.9
+_OUTSIDE_BY_STRAIGHT_SHARE = (0.8, 1.0), (_MOSTLY_OUTSIDE, 0.45)
+"""Scenes seldom hold a ruled edge from side to side, so what lies before one need look less like a photo."""
 
 
 def find_scene(rgb: ByteArray, layers: Layers, key: ColourKey | None = None, bar: Box | None = None) -> Box:
@@ -91,7 +93,8 @@ def _start(straight: FloatArray, weights: FloatArray, guess: int, cell_px: int) 
     totals = weights.cumsum(axis=1)[:, :-1]
     outside_before = totals[0] / (totals[1] + 1e-6)
     reach = _EDGE_REACH_CELLS * cell_px
-    edges = np.flatnonzero(((straight > _MIN_STRAIGHT_SHARE) & (outside_before > _MOSTLY_OUTSIDE))[: guess + reach])
+    needed = np.interp(straight, *_OUTSIDE_BY_STRAIGHT_SHARE)
+    edges = np.flatnonzero(((straight > _MIN_STRAIGHT_SHARE) & (outside_before > needed))[: guess + reach])
     border = np.flatnonzero(straight[:_BORDER_PX] > _MOSTLY_OUTSIDE)
     if guess and edges.size:
         near = edges[edges > edges[-1] - 2 * reach]
