@@ -41,7 +41,7 @@ def demo(
         remember(store, ReportOptions(details=details))  # Now, so that an interrupted demo is known for one.
     _visit_first(out / _FIRST_FOLDER, out / _SITE_FOLDER, ReportOptions(details=details))
     typer.echo(
-        f"Rendered {len(SHOTS)} simulated images of a second visit into {out / IMAGES_FOLDER}, with these faults planted:"
+        f"Rendered {len(SHOTS)} simulated images of a second visit into {out / IMAGES_FOLDER}, with planted faults:"
     )
     for index, shot in enumerate(SHOTS):
         if shot.fault:
