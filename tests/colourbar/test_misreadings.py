@@ -6,9 +6,15 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 import thermovolt
-from tests.colourbar.screens import FONTS, Screen, resaved, yard
+from tests.colourbar.screens import FONTS, Screen, equalised, resaved, yard
 from tests.colourbar.test_picture import JOINT, hottest, notes, photo, read
+from thermovolt.colourbar.curve import Check, estimated_curve
+from thermovolt.colourbar.labels import ScaleError
+from thermovolt.colourbar.picture import read_picture
+from thermovolt.colourbar.printed import Reading
 from thermovolt.palettes import colourise, palette, to_levels
+from thermovolt.records.read_options import PictureOptions
+from thermovolt.records.thermogram import Capture
 
 
 def written(rgb, *lines, font_px=15):
@@ -86,6 +92,35 @@ def test_a_spot_reading_that_no_curve_can_meet_wins(place):
     assert "agree with the printed spot" in notes(agreeing)
     assert (contradicting.source, contradicting.celsius) == ("relative", None)
     assert "17.9 °C" in notes(contradicting)
+
+
+@pytest.mark.parametrize("printed_c", range(25, 50, 3))
+def test_an_exact_reading_corrects_the_curve_or_refuses_it_and_is_never_ignored(printed_c):
+    histogram = 1000 * np.exp(-(((np.arange(256) - 215) / 25) ** 2)) + 1000 * np.exp(-np.arange(256) / 9)
+    reading = Reading("spot", printed_c, None)
+    check = Check("spot", reading, lambda celsius: celsius[204], 0.8, leeway=0.18)
+    if printed_c <= 35:
+        with pytest.raises(ScaleError, match="spot reading"):
+            estimated_curve(0, 100, histogram, 0, [check], flir=False)
+    else:
+        assert estimated_curve(0, 100, histogram, 0, [check], flir=False).missed
+
+
+@pytest.mark.parametrize("name", ["fluke_screen1.jpg", "fluke_screen2.jpg"])
+def test_a_screen_whose_colours_ignore_its_scale_is_relative(real_data, name):
+    assert thermovolt.read(real_data / "misread" / name).source == "relative"
+
+
+def test_an_equalised_flir_picture_is_bent_towards_the_truth(monkeypatch):
+    truth = yard()
+    scale_c = (round(float(truth.min()), 1), round(float(truth.max()), 1))
+    rgb = resaved(Screen(scale_c).render(truth, equalised(truth, *scale_c, 0.7, 3))[0])
+    flir = read_picture(rgb, PictureOptions(), Capture(maker="FLIR"))
+    monkeypatch.setattr("thermovolt.colourbar.curve._FLIR_BEND", 0)
+    unbent = read_picture(rgb, PictureOptions(), Capture(maker="FLIR"))
+    error_k = np.abs(flir.celsius - truth)
+    assert np.nanmedian(error_k) < 0.9 * np.nanmedian(np.abs(unbent.celsius - truth))
+    assert (error_k <= flir.uncertainty_k)[np.isfinite(error_k)].mean() > 0.9
 
 
 def test_a_given_scale_stands_against_a_reading_but_with_a_wide_error_bar():

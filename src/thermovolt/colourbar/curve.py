@@ -2,7 +2,8 @@
 
 Cameras draw a straight bar even when they equalise the picture, and this, not the matching of colours, is where most
 of the error comes from. Equalising gives more colours to the temperatures that the scene has much of, so the picture's
-own histogram shows which way the curve would bend, though not how far. Printed readings say how far.
+own histogram shows which way the curve would bend, though not how far. Printed readings say how far. Without one, a
+FLIR picture that looks equalised gets half of the bend.
 """
 
 from collections.abc import Callable, Sequence
@@ -35,6 +36,10 @@ _BEND_DOUBT = 0.92
 _DOUBT_BY_FLATNESS = (0.6, 0.7, 0.76, 0.88), (0.0, 0.07, 0.25, 0.5)
 _LIKELIHOOD_BY_PEAK = (5.5, 7.5), (1.0, 0.4)
 _LIKELIHOOD_BY_COLD_SHARE = (0.05, 0.12), (1.0, 0.4)
+_FLIR_SHAPE_DOUBT = 0.7
+_FLIR_BEND = 0.5
+_BEND_BY_PEAK = (4.0, 6.0), (1.0, 0.0)
+_BEND_BY_COLD_SHARE = (0.04, 0.06), (1.0, 0.0)
 _READING_REACH = 0.25
 _READING_TOLERANCE = 0.03
 _MAX_MISS = 0.45
@@ -92,7 +97,7 @@ def estimated_curve(
     straight = spread(POSITIONS, low_c, high_c)
     density = _density(histogram)
     bend = spread(_unequalised(density), low_c, high_c) - straight
-    doubt_k = _equalisation_doubt(density, bend / span_k, cold_share) * span_k
+    doubt_k = _equalisation_doubt(density, bend / span_k, cold_share, flir=flir) * span_k
     if not flir:
         doubt_k += _UNKNOWN_MAKER_DOUBT * span_k * _MIDDLE
         # Some cameras label the bar with the scene's extremes, yet spend its colours on a narrower range.
@@ -102,6 +107,9 @@ def estimated_curve(
     curve = Curve(straight, doubt_k)
     if exact := [check for check in checks if _pins_curve(check, straight)]:
         curve = _checked(curve, bend, exact)
+    elif flir:
+        likelihood = np.interp(density.max(), *_BEND_BY_PEAK) * np.interp(cold_share, *_BEND_BY_COLD_SHARE)
+        curve = Curve(straight + _FLIR_BEND * likelihood * bend, doubt_k)
     notes = curve.notes or ("No printed reading confirms how the camera spread its colours over the scale.",)
     return Curve(curve.celsius, curve.doubt_k + _BASE_DOUBT * span_k, notes, curve.missed)
 
@@ -113,7 +121,9 @@ def _refuse_contradictions(checks: Sequence[Check], straight: Table, bent: Table
         miss_k = _miss_k(check, straight)
         # Strong equalising moves a mean further than the bend that the histogram shows.
         unexplained_k = 0 if check.name == "mean" else abs(np.median([0, miss_k, _miss_k(check, bent)]))
-        far = max(unexplained_k / span_k - _MAX_UNEXPLAINED_MISS, abs(miss_k) / span_k - _MAX_MISS) > check.leeway
+        # A reading that is exact enough to correct the curve, but too far off to do so, must not go unheeded.
+        most_miss = _MAX_MISS + (check.leeway if check.leeway >= _MAX_LEEWAY else 0)
+        far = unexplained_k / span_k > _MAX_UNEXPLAINED_MISS + check.leeway or abs(miss_k) / span_k >= most_miss
         clipped = check.position > 1 - _END_SHARE if miss_k > 0 else check.position < _END_SHARE
         # A marker that follows the hottest point, which sets the top of the scale, may hide all of it.
         hidden = check.name == "spot" and abs(check.reading.value - straight[-1]) < _END_SHARE * span_k
@@ -132,13 +142,15 @@ def _pins_curve(check: Check, straight: Table) -> bool:
     )
 
 
-def _equalisation_doubt(density: Table, bend: Table, cold_share: float) -> Table:
+def _equalisation_doubt(density: Table, bend: Table, cold_share: float, *, flir: bool) -> Table:
     """Equalising flattens the histogram. Tall peaks speak against it, as does a scale set by hand that clips the cold.
 
     A histogram that is nearly level no longer shows the bend, which may then be of any shape.
     """
     likelihood = np.interp(density.max(), *_LIKELIHOOD_BY_PEAK) * np.interp(cold_share, *_LIKELIHOOD_BY_COLD_SHARE)
     unseen = np.interp(np.minimum(density, 1).mean(), *_DOUBT_BY_FLATNESS)
+    if flir:  # The histogram shows the size of its bend better than the place where the bend changes sides.
+        unseen = max(unseen, _FLIR_SHAPE_DOUBT * np.abs(bend).max())
     return np.asarray(likelihood * np.maximum(_BEND_DOUBT * np.abs(bend), unseen * _MIDDLE))
 
 
