@@ -77,6 +77,8 @@ def main():
     options = parser.parse_args()
     models = {variant: trained(variant, options.folder / variant, options.epochs) for variant in options.variants}
     parts = conditions()
+    models["shipped"] = Segmenter()
+    parts["Lit, given no photo"] = [(image, replace(shot, load_visible=lambda: None)) for image, shot in parts["Lit"]]
     header = ["Family AP50 / family AP / kind AP50", *(f"{name} ({len(shots)})" for name, shots in parts.items())]
     print_table(header, [[name, *(mask_ap(model, each) for each in parts.values())] for name, model in models.items()])
 

@@ -14,7 +14,8 @@ from thermovolt.records.measurement import Doubt, Measurement, Reference, Suspec
 from thermovolt.records.thermogram import Capture, SceneParameters
 from thermovolt.report.pictures import render_pictures
 from thermovolt.simulate.scenes import Fault, render_scene
-from thermovolt.survey.measuring import FrameResult, Outcome
+from thermovolt.site.matching.sketch import Sketch
+from thermovolt.survey.measuring import FrameResult, Outcome, pictures_of
 from thermovolt.survey.plan import SurveyPlan
 from thermovolt.survey.runner import run_survey
 
@@ -39,7 +40,10 @@ def _scene(fault=None):
 def _frame(scene, marks=(), **fields):
     fields = {"source": "radiometric", "capture": CAPTURE, "equipment": scene.equipment} | fields
     measurement = Measurement(width=384, height=288, **fields)
-    return FrameResult(0, Measured(original=measurement, marks=marks), render_pictures(scene.thermogram, measurement))
+    measured = Measured(original=measurement, marks=marks)
+    return FrameResult(
+        0, measured, pictures_of(scene.thermogram, measured, render_pictures, Sketch.of(scene.thermogram))
+    )
 
 
 def _suspect(scene, kind, max_c, reference_c, **fields):

@@ -30,7 +30,8 @@ def stalling(outcomes, *_):
     for number, outcome in enumerate(outcomes):
         if number == 5:
             print("stalled", flush=True)
-            time.sleep(120)
+            for _ in range(1200):  # A signal that another thread takes does not wake one long sleep.
+                time.sleep(0.1)
         yield outcome
 
 runner._SAVE_EVERY_S, runner._reported = 0, stalling

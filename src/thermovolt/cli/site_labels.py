@@ -60,10 +60,16 @@ def _lesson(image: LabelledImage, name: str) -> Lesson:
             kind=outline.kind,
             outline=outline.points.astype(float).round(1).tolist(),
             insulation=None if outline.insulation is None else outline.insulation.astype(float).round(1).tolist(),
-            twins=None if each.twins is None else [ids[folded(twin)] for twin in each.twins],
+            twins=None if each.twins is None else tuple(ids[folded(twin)] for twin in each.twins),
         )
         for number, (outline, each) in enumerate(zip(image.outlines, named, strict=True))
     ]
-    place = {"position": thermogram.capture.position, "folder": printable(image.path.resolve().parent.name)}
-    view = View(name=name, size=image.size, parts=parts, **about.model_dump(include={"asset", "bay", "phase"}), **place)
+    view = View(
+        **about.model_dump(include={"asset", "bay", "phase"}),
+        name=name,
+        size=image.size,
+        parts=tuple(parts),
+        position=thermogram.capture.position,
+        folder=printable(image.path.resolve().parent.name),
+    )
     return Lesson(view, Sketch.of(thermogram))

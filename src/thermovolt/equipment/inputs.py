@@ -35,8 +35,9 @@ def resized(image: FloatArray, size: tuple[int, int]) -> FloatArray:
     return np.asarray(cv2.resize(image, size, interpolation=method), np.float32)
 
 
-def rescaled(points: FloatArray, scale: FloatArray) -> FloatArray:
-    """Where points (..., 2) lie once their image is resized by `scale`, across and down."""
+def rescaled(points: FloatArray, before: tuple[int, ...], after: tuple[int, ...]) -> FloatArray:
+    """Where points (..., 2) lie once their image is resized from one shape (rows, columns) to another."""
+    scale = np.divide(after[1::-1], before[1::-1])
     return np.asarray((points + PIXEL_CENTRE) * scale - PIXEL_CENTRE, np.float32)
 
 
@@ -53,7 +54,7 @@ def without_gaps(warmth: FloatArray) -> FloatArray:
     values, weights = np.where(known, warmth, np.float32(0)), known.astype(np.float32)
     _, gaps, sizes, _ = cv2.connectedComponentsWithStats((~known).view(np.uint8))
     is_sky = sizes[:, cv2.CC_STAT_AREA] > _SKY_SHARE * warmth.size
-    filled = np.where(~known & is_sky[gaps], warmth[known].min(), warmth)
+    filled = np.where(~known & is_sky[np.asarray(gaps, np.int32)], warmth[known].min(), warmth)
     for window in (5, 21, max(warmth.shape) // 4 * 2 + 1):
         support = cv2.blur(weights, (window, window))
         reached = ~np.isfinite(filled) & (support > 0.1)
@@ -68,7 +69,7 @@ def gapless(warmth: FloatArray, size: tuple[int, int]) -> FloatArray:
     if size[0] >= warmth.shape[1] or known.all():
         return resized(without_gaps(warmth), size)
     sums, shares = resized(np.where(known, warmth, np.float32(0)), size), resized(known.astype(np.float32), size)
-    return without_gaps(sums / np.where(shares > _LEAST_KNOWN_SHARE, shares, np.float32(np.nan)))
+    return without_gaps(np.asarray(sums / np.where(shares > _LEAST_KNOWN_SHARE, shares, np.nan), np.float32))
 
 
 def unit_tone(warmth: FloatArray) -> FloatArray:

@@ -89,10 +89,11 @@ class Segmenter:
     def _look(self, thermogram: Thermogram, min_quality: float) -> "_Seen":
         inputs = network_inputs(thermogram, self.settings)
         contours, qualities, class_scores, *maps = self._network(**inputs, min_quality=np.array(min_quality, "f"))
-        extent = np.array(thermogram.warmth.shape[::-1], np.float32)
-        scale = extent / np.array(inputs["thermal"].shape[:1:-1], np.float32)
+        shape, working_shape = thermogram.warmth.shape, inputs["thermal"].shape[2:]
+        extent = np.array(shape[::-1], np.float32)
+        scale = extent / np.array(working_shape[::-1], np.float32)
         outlines = (np.clip(_smoothed(contours) * scale, 0, extent) - PIXEL_CENTRE).astype(np.float32)
-        return _Seen(outlines, qualities, class_scores, maps[0] if maps else None, scale)
+        return _Seen(outlines, qualities, class_scores, maps[0] if maps else None, shape, working_shape)
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,14 +104,14 @@ class _Seen:
     qualities: FloatArray
     class_scores: FloatArray
     insulation_maps: FloatArray | None
-    scale: FloatArray
-    """The thermogram's pixels to one of the network's, across and down."""
+    shape: tuple[int, ...]
+    working_shape: tuple[int, ...]
 
     def insulation_of(self, kind: str, outline: FloatArray) -> FloatArray | None:
         if self.insulation_maps is None or family_of(kind) != "column":
             return None
-        stretches = insulation_stretches(self.insulation_maps, rescaled(outline, 1 / self.scale))
-        return rescaled(stretches, self.scale)
+        stretches = insulation_stretches(self.insulation_maps, rescaled(outline, self.shape, self.working_shape))
+        return rescaled(stretches, self.working_shape, self.shape)
 
 
 def _smoothed(contours: FloatArray) -> FloatArray:

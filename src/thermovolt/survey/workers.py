@@ -107,8 +107,9 @@ def run_spread(
 
 
 def _prepare_worker(prepare: Callable[[], None] | None) -> None:
-    # Ctrl-C reaches the whole process group. The parent reports it; a worker just ends.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # Ctrl-C reaches the whole process group. A worker that died of it half-way through sending a result would leave
+    # the parent waiting for the rest, so it finishes its file and the parent ends it.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     use_one_thread()
     threading.Thread(target=_end_with_parent, daemon=True).start()
     if prepare:

@@ -49,8 +49,8 @@ def _cut_out(kind: str, pixels: Pixels, outline: FloatArray, weight: float, sett
     rows, columns = window_around(outline, round((_SURROUNDINGS_SHARE + settings.context_share) * length_px))
     kept = pixels[rows, columns].copy()
     smaller = shrunk(kept, round(min(kept.shape[:2]) * _MOST_DETAIL * settings.size_px / length_px) + 1)
-    scale = np.array(smaller.shape[1::-1], np.float32) / np.array(kept.shape[1::-1], np.float32)
-    return Sample(kind, smaller, rescaled(outline - np.array([columns.start, rows.start], "f"), scale), weight)
+    within = outline - np.array([columns.start, rows.start], "f")
+    return Sample(kind, smaller, rescaled(within, kept.shape, smaller.shape), weight)
 
 
 def _cut_outs(

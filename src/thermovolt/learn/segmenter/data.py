@@ -37,8 +37,7 @@ def training_frame(
     thermogram: Thermogram, outlines: Sequence[Outline], ignored: Sequence[FloatArray], settings: SegmenterSettings
 ) -> Frame:
     size = working_size(thermogram.warmth.shape, settings.working_pixels)
-    scale = np.array(size, np.float32) / np.array(thermogram.warmth.shape[::-1], np.float32)
-    scaled = partial(rescaled, scale=scale)
+    scaled = partial(rescaled, before=thermogram.warmth.shape, after=size[::-1])
     photo = None
     if settings.fusion != "none":
         photo = trusted_photo(thermogram, size)

@@ -44,7 +44,7 @@ def insulation_targets(outlines: Sequence[Outline], owners: np.ndarray) -> Float
             doubled += (end - start) ** 2
         doubled /= abs(doubled) or 1
         targets[0, rows, columns] = np.minimum(share, 1)
-        targets[1:, rows, columns] = [[doubled.real], [doubled.imag], [1]]
+        targets[1:, rows, columns] = np.array([[doubled.real], [doubled.imag], [1]])
     return targets
 
 

@@ -24,7 +24,7 @@ def retoned(tone: FloatArray, outlines: Sequence[Outline], random: Generator) ->
     elif backdrop < 0.36 and np.median(tone[::8, ::8]) < _COLD_SKY_BELOW:
         tone = _before_a_wall(tone, random)
     if outlines and random.random() < 0.25:
-        tone = _overheated(tone, outlines[random.integers(len(outlines))].points, random)
+        tone = _overheated(tone, outlines[int(random.integers(len(outlines)))].points, random)
     tone = _through_a_camera(tone, random)
     if random.random() < 0.2:
         tone = _as_a_picture(tone, random)
