@@ -51,7 +51,7 @@ def test_every_document_tells_the_whole_survey_in_order(reports, read):
         "no image shows them. Asset Bay Phase Spare CT",
         "No abnormal heating was found in 2 images",
         "must not be taken as healthy. blurred.tiff The image is blurred.",
-        "broken.tiff it ends before its pixels do",
+        "broken.tiff It ends before its pixels do.",
         "blurred.tiff The image is blurred. Focus on the equipment.",
     ]
     position = 0
