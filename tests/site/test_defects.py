@@ -4,6 +4,9 @@ import openpyxl
 
 import thermovolt
 from tests.site.yard import moved, scene
+from thermovolt.records.views import TaughtPart
+from thermovolt.report.content.site import defect_table
+from thermovolt.report.units import Units
 
 
 def states(yard):
@@ -71,6 +74,24 @@ def test_the_spreadsheet_holds_defects_and_the_views_not_visited(yard):
     defect, waiting = sheets()
     assert (defect["work_order"].value, defect["work_order"].data_type) == ("=1+1", "s")
     assert (defect["due"].value.date(), waiting) == (date.today() + timedelta(2), ["view", "LA"])
+    assert [defect[name].value for name in ("overdue", "clipped", "estimated")] == ["no"] * 3
     yard.command("round")
     assert sheets()[1] == ["view", "DS 1", "LA"]
     assert "no defect 9" in yard.command("defect", 9, "--repaired").output
+
+
+def test_the_list_keeps_an_overdue_defects_state_and_marks_bounds_and_estimates(yard):
+    yard.teach()
+    yard.visit(scene(30))
+    yard.command("defect", 1, "--work-order", "WO-17")
+    (defect,) = yard.defects(date.today() + timedelta(8))
+    variants = [defect, defect.model_copy(update={"clipped": True}), defect.model_copy(update={"estimated": True})]
+    measured, clipped, estimated = defect_table(variants, Units(False)).rows
+    assert (measured[4].text, measured[4].detail) == ("Overdue", "Work ordered")
+    assert measured[3].detail[0].isdigit()
+    assert (clipped[3].detail.count("≥"), estimated[3].detail.count("≈")) == (2, 2)
+
+
+def test_a_part_of_unsure_kind_goes_by_its_family():
+    parts = (TaughtPart(id=4, kind="post_insulator", kind_sure=sure, outline=()) for sure in (True, False))
+    assert [part.label for part in parts] == ["post insulator 4", "column 4"]

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import Field, StringConstraints
 
 from thermovolt.records.base import PIXEL_CENTRE, Point, Record
-from thermovolt.records.equipment import Stretch
+from thermovolt.records.equipment import Stretch, family_of
 from thermovolt.records.thermogram import Position
 
 PLACEMENT_CELLS = 16
@@ -33,6 +33,11 @@ class Limits(Record):
     severity: Literal["minor", "serious", "critical"] = "serious"
 
 
+def kind_in_words(kind: str, is_sure: bool) -> str:
+    """An unsure kind goes by its family."""
+    return (kind if is_sure else family_of(kind)).replace("_", " ")
+
+
 class TaughtPart(Record):
     id: int
     """In the site. Parts of one name, asset and bay have one id, in whatever views they are."""
@@ -48,7 +53,7 @@ class TaughtPart(Record):
 
     @property
     def label(self) -> str:
-        return self.name or f"{self.kind.replace('_', ' ')} {self.id}"
+        return self.name or f"{kind_in_words(self.kind, self.kind_sure)} {self.id}"
 
 
 class Whereabouts(Record):

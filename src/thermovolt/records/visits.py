@@ -49,6 +49,10 @@ class Spot(Figures):
     extent: tuple[Point, ...] = ()
     """For voltage heating, whose warmest point may be anywhere on its unit: the corners of the unit."""
     taught_part: int | None = None
+    kind_sure: bool = True
+    clipped: bool = False
+    estimated: bool = False
+    """Its figures come from a picture's colours."""
 
 
 class Visit(Record):
@@ -113,3 +117,5 @@ class Defect(Record):
     """The latest that shows it, which the figures are of."""
     max_c: float | None
     difference_k: float | None
+    clipped: bool
+    estimated: bool

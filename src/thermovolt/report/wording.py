@@ -137,8 +137,12 @@ def levels(low: Level, high: Level) -> str:
 def qualifier(finding: Finding, image: Inspection) -> str:
     """What stands before a figure that is a bound or an estimate, so that it cannot pass for a measurement."""
     if finding.clipped:
-        return "≤ " if (finding.difference_k or 0) < 0 else "≥ "
+        return bound(finding.difference_k)
     return image_qualifier(image)
+
+
+def bound(difference_k: float | None) -> str:
+    return "≤ " if (difference_k or 0) < 0 else "≥ "
 
 
 def image_qualifier(image: Inspection) -> str:

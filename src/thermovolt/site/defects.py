@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from thermovolt.records.errors import InputError
 from thermovolt.records.inspection import SEVERITY_RANK
 from thermovolt.records.problems import plainly
-from thermovolt.records.views import View
+from thermovolt.records.views import View, kind_in_words
 from thermovolt.records.visits import Defect, DefectState, Handling, Spot
 from thermovolt.site.following import Look
 from thermovolt.store.site import Evidence, ImageKey, SiteStore, time_of
@@ -137,9 +137,14 @@ def _defect(site: SiteStore, number: int, handling: Handling, today: date) -> De
         file=last.file,
         max_c=spot.max_c,
         difference_k=spot.difference_k,
+        clipped=spot.clipped,
+        estimated=spot.estimated,
     )
 
 
 def _part_in_words(view: View, spot: Spot) -> str:
     part = view.part(spot.taught_part)
-    return part.label if part else (spot.kind or spot.part).replace("_", " ")
+    if part:
+        return part.label
+    words = kind_in_words(spot.kind or spot.part, spot.kind_sure)
+    return "unidentified part" if words == "unknown" else words

@@ -114,6 +114,9 @@ class Look:
         return Spot(
             **finding.model_dump(include={"heating", "part", "kind", "severity", "max_c", "rise_k", "difference_k"}),
             **self._load.model_dump(include={"load_a", "load_pct"}),
+            kind_sure=not finding.likely_kinds,
+            clipped=finding.clipped,
+            estimated=self.inspection.source == "colour_bar",
             fault=fault,
             finding=finding.id,
             basis=reference.basis,

@@ -211,11 +211,13 @@ def _given(**values: object) -> dict[str, Any]:
 
 
 def _show_parts(view: "View") -> None:
+    from thermovolt.records.views import kind_in_words
+
     rows = []
     for each in view.parts:
         twins = "by shape" if each.twins is None else ", ".join(map(str, each.twins))
         limits = ", ".join(f"{name} {value}" for name, value in each.limits or () if value is not None)
-        rows.append((each.id, each.name, each.kind.replace("_", " "), each.phase, twins, limits))
+        rows.append((each.id, each.name, kind_in_words(each.kind, each.kind_sure), each.phase, twins, limits))
     _show(("Part", "Name", "Kind", "Phase", "Twins", "Own limits"), rows)
 
 

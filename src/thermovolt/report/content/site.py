@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from thermovolt.records.visits import Defect
 from thermovolt.report import wording
 from thermovolt.report.content.blocks import Cell, Column, Table
-from thermovolt.report.theme import Tone
 from thermovolt.report.units import Units
 from thermovolt.site.defects import list_defects
 from thermovolt.site.rounds import not_yet_visited
@@ -21,8 +20,15 @@ def current_defects(site: SiteStore) -> list[Defect]:
 
 
 def state_badge(defect: Defect) -> Cell:
-    tone: Tone = "critical" if defect.is_overdue else "good" if defect.state == "verified" else "neutral"
-    return Cell("Overdue" if defect.is_overdue else wording.label(defect.state), tone=tone)
+    if defect.is_overdue:
+        return Cell("Overdue", wording.label(defect.state), tone="critical")
+    return Cell(wording.label(defect.state), tone="good" if defect.state == "verified" else "neutral")
+
+
+def _figures(defect: Defect, units: Units) -> str:
+    qualifier = wording.bound(defect.difference_k) if defect.clipped else wording.ABOUT * defect.estimated
+    figures = units.temperature(defect.max_c), units.difference(defect.difference_k, signed=True)
+    return wording.listed(*(wording.qualified(qualifier, figure) for figure in figures))
 
 
 def defect_table(defects: Sequence[Defect], units: Units) -> Table:
@@ -32,10 +38,7 @@ def defect_table(defects: Sequence[Defect], units: Units) -> Table:
             Cell(str(defect.number)),
             Cell(wording.plain(defect.asset or defect.view), wording.plain(wording.listed(defect.part, defect.bay))),
             Cell(wording.label(defect.severity), tone=defect.severity),
-            Cell(
-                str(defect.last_seen),
-                wording.listed(units.temperature(defect.max_c), units.difference(defect.difference_k, signed=True)),
-            ),
+            Cell(str(defect.last_seen), _figures(defect, units)),
             state_badge(defect),
             Cell("" if defect.verified else str(defect.due)),
             Cell(wording.plain(defect.work_order or "")),

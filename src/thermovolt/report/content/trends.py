@@ -71,7 +71,7 @@ def trend_of(store: Store, site: SiteStore, image_id: int, item: Equipment, unit
     )
     if len(readings) < 2:
         return None
-    latest, caption = readings[-1], f"{item.name or wording.label(item.kind)} over time"
+    latest, caption = readings[-1], f"{item.name or wording.label(item.shown_kind)} over time"
     load = wording.load(latest.load_a, latest.load_pct) if carries_current(item.kind) else ""
     corrected = [at_load_of(reading, latest) if load else reading for reading in readings]
     caption += f", estimated at today’s load of {load}." if load else ", as measured."

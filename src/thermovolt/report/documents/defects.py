@@ -21,7 +21,7 @@ def write_defects(site: SiteStore, path: Path, units: Units) -> None:
     """A CSV file holds the defects alone."""
     if path.suffix.lower() not in (".xlsx", ".csv"):
         raise InputError(f"{path.name} must end in .xlsx or .csv")
-    defects: list[Row] = [dict(each) | {"overdue": "yes" if each.is_overdue else "no"} for each in list_defects(site)]
+    defects: list[Row] = [_row(defect) for defect in list_defects(site)]
     views: list[Row] = [
         dict(view) | {"view": view.name, "last_inspected": last and last.astimezone()}
         for view, last in not_yet_visited(site)
@@ -31,3 +31,8 @@ def write_defects(site: SiteStore, path: Path, units: Units) -> None:
             write_table(scratch, _DEFECT_COLUMNS, defects, units)
         else:
             write_tables(scratch, {"Defects": (_DEFECT_COLUMNS, defects), "Not visited": (_VIEW_COLUMNS, views)}, units)
+
+
+def _row(defect: Defect) -> Row:
+    flags = {name.removeprefix("is_"): value for name, value in defect if isinstance(value, bool)}
+    return dict(defect) | {name: "yes" if value else "no" for name, value in flags.items()}

@@ -76,7 +76,7 @@
 ))
 
 #let callout(it) = block(above: 4pt, below: 4pt, fill: tint(it.tone), radius: 3pt, inset: (x: 7pt, y: 6pt), grid(
-  columns: (15mm, 1fr),
+  columns: (17mm, 1fr),
   text(weight: "bold", fill: colour.at(it.tone), it.title),
   it.lines.join(parbreak()),
 ))
