@@ -84,6 +84,13 @@ def test_a_reviewed_survey_teaches_its_corrections_and_is_the_first_visit(yard, 
     assert "fuse" in [item["kind"] for item in image["equipment"]]
 
 
+def test_a_survey_that_taught_one_site_teaches_a_new_one_as_much(yard, card, out):
+    thermovolt.inspect_survey(card / "bay1", out, thermovolt.Settings(segmenter="otsu"))
+    first, second = ([view.name for view in thermovolt.teach_site(yard.root / name, out)] for name in ("north", "new"))
+    assert first
+    assert second == first
+
+
 def test_taught_twins_overrule_shapes_and_one_image_can_use_a_site(yard):
     yard.teach()
     settings = thermovolt.Settings(site=yard.site, segmenter="otsu")

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from thermovolt.library.survey import PathName, open_survey
+from thermovolt.pipeline import MeasureSettings
 from thermovolt.records.corrections import ChooseView
 from thermovolt.records.views import View
 from thermovolt.report.pictures import render_pictures
@@ -25,7 +26,8 @@ def teach_site(site: PathName, survey: PathName, *, progress: Progress = lambda 
     ['hot', 'sound']
     """
     home, folder = Path(site), Path(survey)
-    Store(folder).close()
+    with Store(folder) as store:
+        measuring = store.settings.find("measuring", MeasureSettings)
 
     def bring_up_to_date() -> None:
         settings = Settings(site=home)
@@ -34,7 +36,8 @@ def teach_site(site: PathName, survey: PathName, *, progress: Progress = lambda 
         )
 
     with locked(folder), SiteStore(home, create=True) as opened:
-        if opened.views.names():  # What it knows already must be recognised, or it would be taught twice.
+        # What this site knows must be recognised, or it would be taught twice; what another knew must not count.
+        if opened.views.names() or (measuring and measuring.site):
             bring_up_to_date()
         with Store(folder) as store, store.transaction():
             lessons = dict(lessons_of(store, opened))
