@@ -50,6 +50,16 @@ def test_small_print_in_the_hot_colours_of_a_large_export_is_not_heat():
     assert np.isfinite(thermogram.celsius[:, :2400]).mean() > 0.95
 
 
+def test_a_fault_under_its_own_marker_is_still_measured():
+    rgb, _ = Screen(palette="jet", margin="white").render(np.minimum(yard(), 38))
+    rgb = cv2.resize(rgb, None, fx=5, fy=5, interpolation=cv2.INTER_CUBIC)
+    cv2.ellipse(rgb, (1200, 1104), (15, 22), 0, 0, 360, palette("jet")[-1].tolist(), -1)
+    rgb = written(crossed(rgb, 1200, 1100, (255, 90, 70), 22, 1), (1156, 1060, "68.76", (255, 90, 70)), font_px=28)
+    thermogram = read(resaved(rgb, quality=92), scale_c=(10, 60))
+    assert np.nanmax(thermogram.celsius) > 57
+    assert hottest(thermogram) == pytest.approx((1104, 1200), abs=24)
+
+
 @pytest.mark.parametrize("name", ["iron", "white_hot", "rainbow", "jet"])
 def test_a_hot_spot_of_a_few_pixels_is_not_taken_for_ink(name):
     truth = np.minimum(yard(), 38)

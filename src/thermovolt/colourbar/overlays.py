@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from thermovolt.colourbar.boxes import Box
-from thermovolt.colourbar.colours import ON_PALETTE, Inversion, grown, local_range
+from thermovolt.colourbar.colours import ON_PALETTE, Inversion, grown, local_range, opened
 from thermovolt.colourbar.details import restore_hot_details
 from thermovolt.colourbar.legend import Legend
 from thermovolt.colourbar.neighbours import settle_beyond, settle_doubles
@@ -26,6 +26,8 @@ _CROWDED_SHARE = 0.3
 _STROKE_CONTRAST = 35
 _MAX_ETCHED_HUE_RANGE = 22
 _MIN_ETCHED_STROKES = 2
+_TOP_LEVEL = 240
+_FILLED_SHARE = 0.75
 _MAX_DETAIL_STROKES = 5
 
 
@@ -115,7 +117,17 @@ def _settled(legend: Legend, inversion: Inversion, drawn: ByteArray, etched: Mas
     levels, in_doubt = settle_doubles(legend.key, inversion.levels, usable & ~inversion.foreign)
     usable &= ~in_doubt
     levels, beyond = settle_beyond(replace(inversion, levels=levels), usable, ~usable & (drawn < _COVERED))
-    return levels, beyond | usable & ~_among_foreign(inversion, levels)
+    under_ink = (drawn == _INKED) & _broadly_hot(inversion)
+    return levels, beyond | under_ink | usable & ~_among_foreign(inversion, levels)
+
+
+def _broadly_hot(inversion: Inversion) -> Mask:
+    """Patches in the scale's top colours that are wider than any stroke, as a fault under its marker is."""
+    hot = (inversion.levels >= _TOP_LEVEL) & inversion.colourful & ~inversion.foreign
+    size = _stroke_px(inversion.levels) + 2
+    bridged = ~opened(~hot, 3)  # The marker's own lines cut the patch up.
+    middles = cv2.blur(bridged * np.uint8(255), (size, size)) > 255 * _FILLED_SHARE
+    return grown(middles, size) & hot & (inversion.misfit <= ON_PALETTE)
 
 
 def _stroke_px(image: ByteArray) -> int:
