@@ -192,6 +192,7 @@ def test_a_clipped_point_may_be_anything_above():
     finding = graded(suspect(60, 30, clipped=True), ambient_c=25)
     assert (finding.severity, finding.severity_range) == ("serious", ("serious", "critical"))
     assert "scale or range" in finding.retake
+    assert finding.action.startswith("Retake it now with a wider scale or range, since it may be critical.")
     assert graded(suspect(40, 36, clipped=True), ambient_c=25).severity == "undetermined"
 
 

@@ -22,7 +22,7 @@ _HEADINGS = {
     "voltage_kv": "voltage, rated voltage, voltage level, kv, tension, voltaje, tensao, 电压, 电压等级",
     "load_a": "load, load current, current, amps, carga, corriente, corrente, 负荷, 负荷电流, 电流",
     "load_pct": "loading, load share, load factor, percent load, 负荷率, 负载率",
-    "rating_a": "rating, rated current, rated load, current rating, nominal current, corriente nominal,"
+    "rating_a": "rating, rated, rated current, rated load, current rating, nominal current, corriente nominal,"
     " corrente nominal, 额定电流",
     "ambient_c": "ambient, ambient temp, ambient temperature, air, air temp, air temperature, ambiente,"
     " temperatura ambiente, 环境温度, 气温",

@@ -191,6 +191,9 @@ class Grader:
         others = (ladder.grade(beside) for ladder in ladders[1:] if ladder.can_judge(beside))
         deciding = ladders[0].grade(evidence.best())
         action = deciding.action if deciding.level == severity else self.action_for(severity, finding) or retake or ""
+        if retake == _RETAKE_UNCLIPPED and severity != "undetermined":
+            # The severity is only a floor, so its action alone would leave a grave fault waiting.
+            action = f"Retake it now with a wider scale or range, since it may be {levels[1]}. {action}"
         update: dict[str, object] = {
             "severity": severity,
             "severity_range": levels if levels[0] != levels[1] else None,

@@ -65,7 +65,7 @@ def summary_of(finding: Finding, image: Inspection, units: Units) -> Iterator[Ti
     if finding.action:
         yield Callout("Action", [units.prose(sentences(finding.action))], finding.severity)
     if finding.question:
-        yield Callout("To settle the grade", [finding.question], "neutral")
+        yield Callout("Question", [finding.question], "neutral")
     if limits := _limits(finding, image, units):
         yield Callout("Limits", limits, "neutral")
 
