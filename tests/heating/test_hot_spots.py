@@ -22,6 +22,7 @@ from tests.heating.drawn import (
 )
 from thermovolt.equipment.otsu import outline_by_otsu
 from thermovolt.grading.rules import load_rulebook
+from thermovolt.heating.doubts import NO_PARTS
 from thermovolt.records.thermogram import Capture, SceneParameters, Thermogram
 from thermovolt.simulate.scenes import SCENE_KINDS, Fault, render_scene
 
@@ -148,6 +149,12 @@ def test_a_hot_splice_on_a_faint_wire_is_not_taken_for_the_sun():
     (suspect,) = suspects(celsius)
 
     assert (suspect.x, suspect.y) == pytest.approx((190, 35), abs=2)
+
+
+def test_an_image_with_only_a_tank_says_how_little_was_checked():
+    found = inspected(*with_joints(bay(tank_c=45), TANK, phases=()))
+
+    assert (found.checked, found.doubts) == ((), (NO_PARTS.reason,))
 
 
 def test_a_warm_tank_is_normal_and_a_patch_on_it_is_not():
@@ -298,3 +305,14 @@ def test_the_place_in_the_picture_does_not_matter():
     scores = [suspects(*with_joints(bay(np.roll((29, 22, 22), phase))))[0].score for phase in range(3)]
 
     assert max(scores) - min(scores) < 0.05
+
+
+@pytest.mark.parametrize(("apart_px", "count"), [(10, 1), (30, 2)])
+def test_two_bolts_of_one_warm_part_are_one_fault_and_its_two_ends_are_two(apart_px, count):
+    celsius = bay()
+    celsius[60:74, 150:196] = 38
+    celsius[65:69, 155:159], celsius[65:69, 155 + apart_px : 159 + apart_px] = 70, 55
+
+    found = suspects(cv2.GaussianBlur(celsius, (0, 0), 0.6))
+
+    assert [round(suspect.max_c) for suspect in found] == [70, 55][:count]

@@ -64,10 +64,11 @@ def _about(quantities: Mapping[str, object]) -> AfterValidator:
 
 def passes(tests: Sequence[str], quantities: Quantities) -> bool:
     """Whether every test holds. A test of an unknown quantity does not."""
-    return all(
-        (value := quantities[name]) is not None and _COMPARISONS[sign][0](value, limit)
-        for name, sign, limit in map(_parsed, tests)
-    )
+    for test in tests:  # Run for every reading and limit, where `all` takes twice as long.
+        name, sign, limit = _parsed(test)
+        if (value := quantities[name]) is None or not _COMPARISONS[sign][0](value, limit):
+            return False
+    return True
 
 
 def is_testable(tests: Sequence[str], quantities: Quantities) -> bool:

@@ -33,6 +33,7 @@ UNSURE = Doubt(
     blocking=True,
 )
 NO_KINDS = Doubt(reason="The kinds of equipment are not known, so only hot spots were looked for.")
+NO_PARTS = Doubt(reason="No connection or insulation was recognised, so only large hot spots were looked for.")
 NO_TEMPERATURES = Doubt(
     reason="The image shows warmer and colder only, with no temperatures.",
     retake="Use the radiometric file, or give the ends of the colour scale.",
@@ -75,6 +76,8 @@ def image_doubts(scene: Scene, readings: Sequence[Reading]) -> Iterator[Doubt]:
         yield NO_KINDS
     elif max(unit.sureness for unit in scene.units) < 1:
         yield UNSURE
+    elif all(unit.equipment.family == "body" for unit in scene.units):
+        yield NO_PARTS
     yield from _about_equipment(scene, readings)
     yield from _about_sharpness(scene)
     if scene.has_temperatures and scene.least_contrast_k >= _HIDDEN_FAULT_K:

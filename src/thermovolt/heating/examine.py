@@ -97,7 +97,7 @@ class Examination:
         )
 
     def _profiled(self, sheds: Insulation) -> Equipment:
-        uncertainty_k = self.scene.uncertainty_at(sheds.level())
+        uncertainty_k = self.scene.uncertainty_at(sheds.level)
         smallest_k = max(self.model.smallest_fault_k("insulation", sheds.conditions), uncertainty_k)
         update = {"profile": sheds.column.profile(uncertainty_k), "smallest_visible_fault_k": round(smallest_k, 1)}
         return sheds.column.unit.equipment.model_copy(update=update)

@@ -16,7 +16,8 @@ from thermovolt.records.base import FloatArray
 
 _RADII = np.geomspace(1.5, 160, 28)
 """In cells."""
-_CLEAR_CELLS = 20
+_NEAR_RINGS = int(np.searchsorted(_RADII, 20))
+_BETWEEN_RINGS = np.sqrt(_RADII[1:] * _RADII[:-1])
 _SAME_TOP_SHARE = 0.02
 """Of a point's rise. What is no hotter than this is its own top, flat or saturated."""
 _SPOKES = 48
@@ -97,7 +98,7 @@ class Falloff:
     def _offsets(self) -> NDArray[np.complex128]:
         return np.asarray((self.cells[None] - self.cells[:, None]) @ np.array([1, 1j]))
 
-    @property
+    @cached_property
     def distances(self) -> NDArray[np.float64]:
         """(points, points)."""
         return np.abs(self._offsets)
@@ -112,8 +113,8 @@ class Falloff:
     def pixel_at_level(self, index: int, level: float) -> Pixel:
         """The pixel on or beside a point's ways out that reads most nearly `level`."""
         samples = self.samples[index]
-        misfit = np.abs(samples - level) + 0.1 * np.abs(self.reached[index] - level).clip(0, 10)
-        misfit[_RADII < _CLEAR_CELLS] += 1  # There it may be the blurred rim of the hot part itself.
+        misfit = np.abs(samples - level) + 0.1 * np.minimum(np.abs(self.reached[index] - level), 10)
+        misfit[:_NEAR_RINGS] += 1  # There it may be the blurred rim of the hot part itself.
         misfit[samples > self.values[index]] = -_NOTHING
         ring, spoke = divmod(int(misfit.argmin()), _SPOKES)
         rows, columns = self.scene.grid.shape
@@ -122,4 +123,4 @@ class Falloff:
 
 
 def _ring(radius_cells: ArrayLike) -> NDArray[np.intp]:
-    return np.digitize(np.asarray(radius_cells, np.float64), np.sqrt(_RADII[1:] * _RADII[:-1]))
+    return _BETWEEN_RINGS.searchsorted(np.asarray(radius_cells, np.float64), side="right")

@@ -142,7 +142,7 @@ class Place:
         if not twins and self._above_beside_k is not None and self._above_beside_k < HEALTHY_EXCESS_K:
             return None
         above_k = [self.reading.value - twin.reading.value - self.shot.drift_k(twin.shot) for twin in twins]
-        return {"above_coolest_twin": float(squashed(max([0, *above_k]))), "has_twins": float(bool(twins))}
+        return {"above_coolest_twin": squashed(max([0, *above_k])), "has_twins": float(bool(twins))}
 
     def _signs_of_level(self, twins: Sequence["Place"]) -> Signs | None:
         above_k = [self.reading.value - twin.reading.value for twin in twins]
@@ -157,7 +157,7 @@ class Place:
         )
         in_scatters = math.log(min(above_k) / scatter_k + 0.1)
         return {
-            "above_coolest_twin": float(squashed(min(max(above_k), _MOST_LEVEL_K))),
+            "above_coolest_twin": squashed(min(max(above_k), _MOST_LEVEL_K)),
             "has_two_twins": float(len(twins) > 1),
             "above_twins_in_scatters": in_scatters,
             "above_even_twins": min(max(in_scatters, 0), 2) * (len(twins) > 1) / (1 + (scatter_k / _WANDER_K) ** 2),

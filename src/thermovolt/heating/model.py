@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 from pydantic import Field
 
 from thermovolt.records.base import Record
@@ -63,6 +62,9 @@ def log_odds_of(score: float) -> float:
     return math.log(max(score, 1e-5) / max(1 - score, 1e-5))
 
 
-def squashed(difference: ArrayLike) -> NDArray[np.float64]:
+def squashed(difference: float) -> float:
     """In proportion up to about 2, and as the logarithm beyond."""
-    return np.asarray(np.arcsinh(np.divide(difference, 2)), np.float64)
+    return math.asinh(difference / 2)
+
+
+squashed_each = np.vectorize(squashed, otypes=[np.float64])

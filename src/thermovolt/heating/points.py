@@ -115,8 +115,10 @@ def _peaks(scene: Scene) -> Iterator[Pixel]:
     for height in (grid[rows, columns], grid[rows, columns] - np.maximum(shoulders, scene.structure.usual)):
         # They must lie well apart, or the ripples on one hot part would crowd out another.
         best = np.argsort(-height, kind="stable")[: 10 * _PEAKS_PER_ORDER]
-        is_close = np.hypot(rows[best, None] - rows[best], columns[best, None] - columns[best]) < 2 * _APART_CELLS
-        for index in best[~np.tril(is_close, -1).any(axis=1)][:_PEAKS_PER_ORDER].tolist():
+        ys, xs = rows[best].astype(np.int32), columns[best].astype(np.int32)
+        is_close = (ys[:, None] - ys) ** 2 + (xs[:, None] - xs) ** 2 < (2 * _APART_CELLS) ** 2
+        is_first = is_close.argmax(axis=1) == np.arange(best.size) if best.size else np.zeros(0, np.bool_)
+        for index in best[is_first][:_PEAKS_PER_ORDER].tolist():
             yield scene.warmest_pixel(int(columns[index]), int(rows[index]))
 
 

@@ -28,7 +28,8 @@ _SIGHTING_SIGNS = ("prominence_share", "near_body")
 """Those of a point that also bear on insulation: on a peak there, and on what the network saw."""
 _SAME_FAULT_CELLS = 8
 _SAME_FAULT_DIP = 0.35
-"""Of its rise: a point that a hotter one reaches with no deeper dip is part of the same fault."""
+"""Of its rise: a point that a hotter one reaches with no deeper dip is part of the same fault. Bright metal between
+two bolts of one part reads low, so the dip may be deeper the nearer they lie, and any at all within those cells."""
 _SUN_C = 80.0
 _SUN_CELLS = 20
 
@@ -43,7 +44,7 @@ class Reader:
 
     @cached_property
     def _all_spots(self) -> list[Spot]:
-        sighted = [Spot(pixel, unit, True) for unit, sheds in self.insulation.items() if (pixel := sheds.warmest())]
+        sighted = [Spot(pixel, unit, True) for unit, sheds in self.insulation.items() if (pixel := sheds.warmest)]
         return find_spots(self.scene, sighted)
 
     @cached_property
@@ -81,10 +82,10 @@ class Reader:
     def _warmed_by(self, kept: list[int]) -> list[int | None]:
         """Spots come warmest first, so the first that reaches one is the source."""
         falloff = self._falloff
-        values = falloff.values[kept]
-        dip_k = _SAME_FAULT_DIP * np.maximum(values - self.scene.structure.usual, self.scene.least_contrast_k)
-        joined = falloff.passes[np.ix_(kept, kept)] >= (values - dip_k)[:, None]
-        joined |= falloff.distances[np.ix_(kept, kept)] <= _SAME_FAULT_CELLS
+        values, nearness = falloff.values[kept, None], _SAME_FAULT_CELLS / falloff.distances[np.ix_(kept, kept)].clip(1)
+        rise_k = np.maximum(values - self.scene.structure.usual, self.scene.least_contrast_k)
+        joined = falloff.passes[np.ix_(kept, kept)] >= values - rise_k * np.maximum(nearness, _SAME_FAULT_DIP)
+        joined |= nearness >= 1
         return [int(row.argmax()) if row.any() else None for row in np.tril(joined, -1)]
 
     def _at_spot(self, index: int, signs: Signs, warmed_by: int | None) -> tuple[Reading, Signs]:
@@ -99,13 +100,11 @@ class Reader:
     def _of_units(self, at_spots: list[tuple[Reading, Signs]]) -> Iterator[tuple[Reading, Signs]]:
         for unit, sheds in self.insulation.items():
             source = next((spot.warmed_by for spot, _ in at_spots if spot.equipment == unit.equipment.id), None)
-            yield self._reading(
-                "whole_unit", "whole_unit", unit, sheds.level(), sheds.conditions, None, warmed_by=source
-            )
+            yield self._reading("whole_unit", "whole_unit", unit, sheds.level, sheds.conditions, None, warmed_by=source)
             peaks = [
                 pair for pair in at_spots if (pair[0].equipment, pair[0].aspect) == (unit.equipment.id, "peak_on_sheds")
             ]
-            if peaks and (warm := sheds.warmest()):
+            if peaks and (warm := sheds.warmest):
                 peak, signs = min(peaks, key=lambda pair: math.dist((pair[0].x, pair[0].y), warm))
                 yield self._on_sheds(
                     "warm_sheds", sheds, warm, {name: signs[name] for name in _SIGHTING_SIGNS}, peak.warmed_by
@@ -129,7 +128,7 @@ class Reader:
         **fields: Any,
     ) -> tuple[Reading, Signs]:
         scene, weights = self.scene, self.model.log_odds[aspect]
-        signs = {"spread": float(squashed(scene.structure.warm - scene.structure.cool)), **signs}
+        signs = {"spread": squashed(scene.structure.warm - scene.structure.cool), **signs}
         if aspect != "hot_spot":
             signs["daylight"] = float(scene.daylight)
         value, clipping = scene.value_at(pixel), scene.clipping_at(pixel)

@@ -117,8 +117,8 @@ class Scene:
     def warmest_pixel(self, column: int, row: int, reach_cells: int = 0) -> Pixel:
         """x, y of the warmest pixel in a cell and in those round it."""
         across, down = self._zoom.tolist()
-        left, top = (max(0, int((cell - reach_cells) / zoom)) for cell, zoom in ((column, across), (row, down)))
-        right, bottom = (math.ceil((cell + reach_cells + 1) / zoom) for cell, zoom in ((column, across), (row, down)))
+        left, top = max(0, int((column - reach_cells) / across)), max(0, int((row - reach_cells) / down))
+        right, bottom = math.ceil((column + reach_cells + 1) / across), math.ceil((row + reach_cells + 1) / down)
         window = self.pixels[top:bottom, left:right]
         y, x = divmod(int(window.argmax()), window.shape[1])
         return left + x, top + y

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import cv2
 import numpy as np
@@ -38,14 +38,7 @@ class Axis:
 
     @classmethod
     def of(cls, outline: Sequence[Point] | FloatArray) -> "Axis":
-        points = np.asarray(outline, dtype=np.float32)
-        moments = cv2.moments(points)
-        angle = math.atan2(2 * moments["mu11"], moments["mu20"] - moments["mu02"]) / 2 % math.pi
-        directions = np.array([[math.sin(angle), math.cos(angle)], [-math.cos(angle), math.sin(angle)]])
-        projected = directions.T @ points.T
-        low = projected.min(axis=1)
-        extent = np.maximum(projected.max(axis=1) - low, 1)
-        return cls(np.column_stack([directions * extent, directions @ low]))
+        return _axis_of(np.asarray(outline, dtype=np.float32).tobytes())
 
     @cached_property
     def width_px(self) -> float:
@@ -92,6 +85,19 @@ class Axis:
         return (self.direction * other.direction.conjugate()).real
 
 
+@lru_cache(maxsize=256)
+def _axis_of(outline: bytes) -> Axis:
+    """Measuring, cutting a patch and grading each ask for it."""
+    points = np.frombuffer(outline, np.float32).reshape(-1, 2)
+    moments = cv2.moments(points)
+    angle = math.atan2(2 * moments["mu11"], moments["mu20"] - moments["mu02"]) / 2 % math.pi
+    directions = np.array([[math.sin(angle), math.cos(angle)], [-math.cos(angle), math.sin(angle)]])
+    projected = directions.T @ points.T
+    low = projected.min(axis=1)
+    extent = np.maximum(projected.max(axis=1) - low, 1)
+    return Axis(np.column_stack([directions * extent, directions @ low]))
+
+
 def within(spans: Spans, along: ArrayLike, margin: float = 0.0) -> Mask:
     places = np.asarray(along)
     inside = np.zeros(places.shape, np.bool_)
@@ -134,7 +140,7 @@ class Unit:
         """Up to 1. Beyond a sure score, a higher one says only that the camera is like those trained on."""
         return min(self.equipment.score / _SURE_SCORE, 1)
 
-    @property
+    @cached_property
     def is_long(self) -> bool:
         """Whether its two ends are different places, as a joint's and a tank's are not."""
         return self.equipment.family in ("column", "connection") and self.equipment.kind != "joint"

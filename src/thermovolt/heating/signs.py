@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from thermovolt.heating.falloff import Falloff
-from thermovolt.heating.model import squashed
+from thermovolt.heating.model import squashed, squashed_each
 from thermovolt.heating.points import Spot
 from thermovolt.heating.scene import SKY_BELOW_K
 from thermovolt.records.base import FloatArray
@@ -50,17 +50,19 @@ def point_signs(falloff: Falloff, spots: Sequence[Spot]) -> list[dict[str, float
     beyond = np.clip((above(np.maximum(falloff.around(40, 0.9), structure.warm)) - 12) / 18, 0, 1)
     signs = {
         # How warm it is.
-        "rise": squashed(values - structure.usual),
+        "rise": squashed_each(values - structure.usual),
         "first_kelvins": np.clip(values - structure.usual, -SKY_BELOW_K, _PLAIN_K),
         "above_warm_structure": np.clip(values - structure.warm, -SKY_BELOW_K, _PLAIN_K),
-        "rise_in_spreads": squashed((values - structure.usual) / (spread_k + _SOFTENING_K)),
-        "above_connections": squashed(values - (np.median(connections) if connections.size > 1 else structure.usual)),
-        "above_near_ring": squashed(above(falloff.around(16, 0.9))),
-        "above_far_ring": squashed(above_far_k),
+        "rise_in_spreads": squashed_each((values - structure.usual) / (spread_k + _SOFTENING_K)),
+        "above_connections": squashed_each(
+            values - (np.median(connections) if connections.size > 1 else structure.usual)
+        ),
+        "above_near_ring": squashed_each(above(falloff.around(16, 0.9))),
+        "above_far_ring": squashed_each(above_far_k),
         "large": large,
         "beyond_any_load": beyond,
         # Whether the heat is made here: it is on the skirt of nothing hotter, and fades before it leaves the view.
-        "prominence": squashed(prominence_k),
+        "prominence": squashed_each(prominence_k),
         "prominence_share": prominence_k / height_k,
         "fades": np.clip(above(falloff.level_at(32)), 0, _PLAIN_K),
         "runs_out_of_view": runs_out,

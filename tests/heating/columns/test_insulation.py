@@ -114,6 +114,16 @@ def test_half_a_kelvin_between_arresters_shows_on_an_even_night(seed):
     assert suspect.max_c - suspect.reference.celsius == pytest.approx(0.5, abs=0.12)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_band_of_one_kelvin_shows_on_a_quiet_arrester(seed):
+    scene = render_scene(seed, kind="arrester", weather="even_night", faults=[Fault("local_band", 1, phase=seed)])
+
+    (suspect,) = suspects(scene.thermogram, scene.equipment)
+
+    assert (suspect.equipment, suspect.heating) == (scene.faults[0].equipment, "voltage")
+    assert suspect.max_c - suspect.reference.celsius == pytest.approx(1, abs=0.25)
+
+
 def test_a_shiny_band_on_a_twin_is_no_fault_of_its_neighbour():
     celsius, equipment = draw(THREE[:2])
     heat(celsius, 140, band(90, -7))

@@ -56,7 +56,8 @@ class Column:
         """The warmest of `pixels` in each of some slices along the insulation, as a thermographer's box reads it."""
         _, celsius, along = self.pixels
         slices = ((along - along.min()) / (np.ptp(along) + 1e-6) * _SLICES).astype(np.int8)
-        return np.array([np.where(slices == number, celsius, -np.inf).argmax() for number in np.unique(slices)])
+        inside = slices == np.arange(_SLICES + 1, dtype=np.int8)[:, None]
+        return np.asarray(np.where(inside, celsius, -np.inf).argmax(axis=1)[inside.any(axis=1)], np.intp)
 
     def twins_k(self, columns: Sequence["Column"]) -> FloatArray:
         twins = [other.patch for other in columns if other is not self and self.unit.is_like(other.unit)]

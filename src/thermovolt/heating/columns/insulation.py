@@ -8,6 +8,7 @@ import numpy as np
 
 from thermovolt.heating.columns.column import Column
 from thermovolt.heating.columns.fault_maps import NO_EVIDENCE, FaultMap, Sighting
+from thermovolt.heating.columns.patches import middle_value
 from thermovolt.heating.model import squashed
 from thermovolt.heating.scene import Pixel
 from thermovolt.heating.shapes import Unit, within
@@ -21,6 +22,11 @@ _WHOLE_UNIT_SHARE = 0.6
 _SPOT_WIDTH_SHARE = 0.75
 _SKIRT = 0.05
 """Of the length: how far beyond a fault's edge its heat still shows."""
+_QUIET_K = 0.2
+"""Sun and wind leave a column more scattered than this, and then they make bands too."""
+_RESOLVED_PX = 60
+"""A shorter column is smooth only because it is blurred, and its flanges pass for bands. Twice this is ample."""
+_LEAST_SCATTER_K = 0.05
 _OIL_STEP_SHARE = 0.75
 """Of the difference, which must fall away within a skirt either side of the oil's surface."""
 
@@ -57,6 +63,13 @@ class Insulation:
         bridged_k = np.interp(np.arange(-2, len(patch.mask) + 2), rows, patch.rows_c[rows] - patch.level_c)
         return np.convolve(bridged_k, np.full(5, 0.2), "valid").astype(np.float32)
 
+    @cached_property
+    def _scatter_k(self) -> float:
+        """How much most of the insulation varies, across and along, which a band does not change."""
+        along_k = middle_value(np.abs(self._rows_k[self.column.patch.mask.any(axis=1)]))
+        return math.hypot(self.column.unevenness_k, along_k, _LEAST_SCATTER_K)
+
+    @cached_property
     def warmest(self) -> Pixel | None:
         """The warmest pixel of the network's warm sighting."""
         _, celsius, along = self.column.pixels
@@ -71,6 +84,7 @@ class Insulation:
         is_seen = self.cold.evidence > NO_EVIDENCE and inside.any()
         return self._pixel(int(np.where(inside, celsius, -np.inf).argmax())) if is_seen else None
 
+    @cached_property
     def level(self) -> Pixel:
         """A pixel that reads what the unit as a whole does, which a sunlit side or a spot does not move."""
         patch, (_, celsius, along) = self.column.patch, self.column.pixels
@@ -103,14 +117,21 @@ class Insulation:
             "network": min(evidence, -NO_EVIDENCE),
             "network_sure": min(max(evidence, 0), -NO_EVIDENCE),
             "network_mass": math.sqrt(sighting.mass) if sighting else 0.0,
-            "size_in_unevenness": float(squashed(size_k / (self.column.unevenness_k + 0.2))),
-            "across_its_width": float(squashed(rows_k[row])),
-            "falls_to_both_sides": float(squashed(band_k)),
+            "size_in_unevenness": squashed(size_k / (self.column.unevenness_k + 0.2)),
+            "across_its_width": squashed(rows_k[row]),
+            "falls_to_both_sides": squashed(band_k),
+            "band_on_quiet_sheds": self._out_of_the_quiet(band_k),
             "clear_of_fittings": min(inside, 0.15),
             "fittings_unknown": float(unit.equipment.insulation is None) * self.conditions["length"],
             "cut_by_the_edge": math.exp(-to_edge_px / unit.axis.width_px),
             "sure_outline": unit.sureness,
         }
+
+    def _out_of_the_quiet(self, band_k: float) -> float:
+        """How far a band stands out of the column's own scatter, counted only on a quiet, well resolved column."""
+        in_scatters = min(max(band_k / self._scatter_k - 2, 0), 4)
+        resolved = min(max(self.column.unit.axis.length_px / _RESOLVED_PX - 1, 0), 1)
+        return in_scatters * resolved / (1 + (self._scatter_k / _QUIET_K) ** 4)
 
     def pattern(self, pixel: Pixel) -> Pattern:
         sighting = self._holding(pixel, warm=True)

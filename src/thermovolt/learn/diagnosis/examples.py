@@ -38,6 +38,7 @@ _SIMULATED_FAULTS: tuple[tuple[Aspect, Pattern, Sequence[str], tuple[float, floa
     ("whole_unit", "whole_unit", ("arrester",), (0.4, 1.5)),
     ("warm_sheds", "local_spot", _COLUMN_SCENES, (1, 3)),
     ("cold_sheds", "cold_disc", ("insulator_string",), (1, 3)),
+    ("warm_sheds", "local_band", ("arrester",), (0.5, 1.5)),
 )
 
 

@@ -14,7 +14,7 @@ from thermovolt.learn.diagnosis.truth import read_truth, score_findings
 from thermovolt.learn.heating.images import labelled_images
 from thermovolt.learn.labels import read_labels
 
-_FRAMES_PER_SIMULATED = 5
+_FRAMES_PER_SIMULATED = 4
 
 
 def gather_examples(sources: Sequence[Path], segmenter: Segmenter, heating: HeatingModel) -> dict[Path, list[Example]]:
