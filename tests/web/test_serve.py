@@ -30,6 +30,6 @@ def test_a_port_in_use_is_named(tmp_path):
 
 def test_settings_change_the_survey_before_it_is_served(folder, monkeypatch):
     monkeypatch.setattr("uvicorn.Server.run", lambda *_: None)
-    result = run_command("serve", folder, "--port", 0, "--standard", "neta", "--workers", 1)
+    result = run_command("serve", folder, "--port", 0, "--standard", "neta-ambient", "--workers", 1)
     assert "Changed: standard from DL/T 664-2016 to" in result.output
     assert "NETA" in stored(folder)["a_hot.jpg"].findings[0].grades[0].standard
