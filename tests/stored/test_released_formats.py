@@ -14,6 +14,7 @@ from thermovolt.store.store import Store
 from thermovolt.survey.review import Reviewer
 
 FORMAT_1 = Path(__file__).parent / "format-1"
+FORMAT_2 = Path(__file__).parent / "format-2"
 
 
 @pytest.fixture
@@ -43,6 +44,17 @@ def test_its_corrections_can_still_be_redone_and_regraded(survey):
         Reviewer(store, render_pictures).redo()
         [row] = store.findings()
         assert (row.finding.severity, row.finding.review.software_severity) == ("critical", "serious")
+
+
+def test_a_store_of_format_2_and_its_site_open_wherever_they_are_moved(tmp_path):
+    """A second visit to one taught view, whose fault was accepted."""
+    moved = shutil.copytree(FORMAT_2, tmp_path / "moved")
+    (moved / "second/results.json").unlink()
+    assert run_command("report", moved / "second").exit_code == 0
+    [image] = images(moved / "second/results.json")
+    assert [image] == images(FORMAT_2 / "second/results.json")
+    assert (image.view, image.findings[0].review.note) == ("LA-1", "Arcing heard")
+    assert "81.7 °C" in run_command("site", "defects", moved / "north").output
 
 
 def test_a_segmenters_description_still_loads(tmp_path):

@@ -1,9 +1,11 @@
-"""Finding a survey's files again after its folder was renamed, moved or copied to another computer."""
+"""Finding a survey's files, site and models again after its folder was renamed, moved or copied elsewhere."""
 
 import os
 from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
 
 from thermovolt.store.database import Database
+
+_FOLDERS_IN_SETTINGS = ("$.site.folder", "$.segmenter_model", "$.heating_model")
 
 
 def follow_move(database: Database, folder: Path) -> None:
@@ -17,6 +19,11 @@ def follow_move(database: Database, folder: Path) -> None:
             for file_id, stored in database.run("SELECT id, path FROM files"):
                 if path := _followed(flavour(os.fsdecode(stored)), flavour(old_home), Path(home)):
                     database.run("UPDATE files SET path = ? WHERE id = ?", os.fsencode(path), file_id)
+            for key in _FOLDERS_IN_SETTINGS:
+                stored = database.value("SELECT json_extract(value, ?) FROM settings WHERE name = 'measuring'", key)
+                if stored and (path := _followed(flavour(stored), flavour(old_home), Path(home))):
+                    query = "UPDATE settings SET value = json_set(value, ?, ?) WHERE name = 'measuring'"
+                    database.run(query, key, str(path))
         database.run("REPLACE INTO settings VALUES ('home', ?)", os.fsencode(home))
 
 
