@@ -1,0 +1,100 @@
+"""The software's own sentences, kept as a code with values so that they can be put into any language later.
+
+The code is the English template, which is also the id in the gettext catalogues.
+"""
+
+import re
+from collections.abc import Callable, Mapping
+from datetime import date, datetime
+from typing import Annotated, Any, Self
+
+from pydantic import PlainValidator, SerializationInfo, WithJsonSchema
+from pydantic.functional_serializers import PlainSerializer
+
+Value = str | int | float | date
+"""A plain string is the user's own text and is never translated; a `Message` is. A number whose name ends in `_c` or
+`_k` is a temperature or a difference, and is converted for readers of Fahrenheit."""
+
+PLACEHOLDER = re.compile(r"\{(?P<name>\w+)(?::(?P<format>[+z,]*(?:\.\d)?[dfg]?))?\}(?P<unit>\s(?:°C|K)(?![A-Za-z]))?")
+WITH_CODES = {"codes": True}
+"""As Pydantic's `context`, it dumps each message with its code and values, and not as English text."""
+
+
+class Message(str):
+    """English text that remembers how it was made. Any string operation on it gives plain text again."""
+
+    __slots__ = ("code", "plural", "values")
+    code: str
+    plural: str | None
+    values: Mapping[str, Value]
+
+    def __new__(cls, code: str, values: Mapping[str, Value], plural: str | None = None) -> Self:
+        template = plural if plural and values["count"] != 1 else code
+        self = super().__new__(cls, filled(template, values, _in_english) if values else template)
+        self.code, self.plural, self.values = code, plural, values
+        return self
+
+    def __reduce__(self) -> tuple[type[Self], tuple[str, Mapping[str, Value], str | None]]:
+        return type(self), (self.code, self.values, self.plural)
+
+
+def message(code: str, /, **values: Value) -> Message:
+    """`message("{rise_k:.1f} K over the air", rise_k=12.34)`. The code must be a literal, or no catalogue gets it."""
+    return Message(code, values)
+
+
+def plural(one: str, many: str, count: int, /, **values: Value) -> Message:
+    """`plural("{count:,} image", "{count:,} images", 2)`."""
+    return Message(one, {"count": count, **values}, many)
+
+
+def filled(template: str, values: Mapping[str, Value], word: Callable[[re.Match[str], Value], str]) -> str:
+    return PLACEHOLDER.sub(lambda place: word(place, values[place["name"]]), template)
+
+
+def iso_moment(when: date) -> str:
+    return f"{when:%Y-%m-%d %H:%M %Z}".rstrip() if isinstance(when, datetime) else when.isoformat()
+
+
+def _in_english(place: re.Match[str], value: Value) -> str:
+    text = iso_moment(value) if isinstance(value, date) else format(value, place["format"] or "")
+    return text + (place["unit"] or "")
+
+
+def _coded(value: Value) -> Any:
+    if isinstance(value, Message):
+        stored = {"code": value.code, "plural": value.plural, "values": {n: _coded(v) for n, v in value.values.items()}}
+        return {key: item for key, item in stored.items() if item}
+    if isinstance(value, date):
+        return {"moment" if isinstance(value, datetime) else "day": value.isoformat()}
+    return value if isinstance(value, str | int) else float(value)
+
+
+def _decoded(stored: Any) -> Any:
+    match stored:
+        case {"code": str(code)}:
+            values = {name: _decoded(value) for name, value in stored.get("values", {}).items()}
+            return Message(code, values, stored.get("plural"))
+        case {"moment": str(moment)}:
+            return datetime.fromisoformat(moment)
+        case {"day": str(day)}:
+            return date.fromisoformat(day)
+    return stored
+
+
+def _validated(stored: object) -> str:
+    try:
+        words = _decoded(stored)
+    except (AttributeError, KeyError, TypeError) as error:
+        raise ValueError("its code and its values do not fit together") from error
+    if not isinstance(words, str):
+        raise ValueError("it should be text")
+    return words
+
+
+def _serialised(words: str, info: SerializationInfo) -> Any:
+    return _coded(words) if info.context == WITH_CODES else str(words)
+
+
+Words = Annotated[str, PlainValidator(_validated), PlainSerializer(_serialised), WithJsonSchema({"type": "string"})]
+"""A record's field that holds the software's words: a `Message`, or plain text where there is none."""

@@ -1,0 +1,56 @@
+import pickle
+from datetime import date, datetime
+
+import numpy as np
+import pytest
+from pydantic import ValidationError
+
+from thermovolt.languages import Language
+from thermovolt.messages import WITH_CODES, Words, message, plural
+from thermovolt.records.base import Record
+
+NESTED = message(
+    "{part} of {name} was {low_k:.0f} to {high_k:.1f} K over {air_c:.0f} °C on {day}, at {when}, in {images}",
+    part=message("the joint"),
+    name="{bay} 1.5",
+    low_k=5,
+    high_k=np.float32(10),
+    air_c=-40.0,
+    day=date(2026, 5, 4),
+    when=datetime(2026, 5, 4, 9, 30),
+    images=plural("{count:,} image", "{count:,} images", 1200),
+)
+
+
+class Remark(Record):
+    words: tuple[Words, ...]
+
+
+def test_a_message_is_its_english_text():
+    english = "the joint of {bay} 1.5 was 5 to 10.0 K over -40 °C on 2026-05-04, at 2026-05-04 09:30, in 1,200 images"
+    assert english == NESTED
+    assert Remark(words=(NESTED,)).model_dump(mode="json") == {"words": [english]}
+
+
+@pytest.mark.parametrize(
+    "travel",
+    [
+        lambda remark: pickle.loads(pickle.dumps(remark)),
+        lambda remark: Remark.model_validate_json(remark.model_dump_json(context=WITH_CODES)),
+    ],
+)
+def test_codes_and_values_survive_workers_and_stores(travel):
+    coded, plain = travel(Remark(words=(NESTED, "as typed {x}"))).words
+    assert (coded.code, coded.values, plain) == (NESTED.code, NESTED.values, "as typed {x}")
+    assert coded.values["images"].values == {"count": 1200}
+
+
+@pytest.mark.parametrize("stored", [3, {"values": {}}, {"code": "{a}", "values": {"b": 1}}, {"code": "a", "values": 1}])
+def test_damaged_words_are_refused(stored):
+    with pytest.raises(ValidationError):
+        Remark(words=(stored,))
+
+
+def test_figures_are_local_and_the_users_text_is_not():
+    said = Language("es", fahrenheit=True).say(NESTED)
+    assert "{bay} 1.5 was 9 to 18,0 °F over −40 °F on 4 may 2026, at 4 may 2026 09:30, in 1.200 " in said
