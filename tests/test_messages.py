@@ -3,10 +3,10 @@ from datetime import date, datetime
 
 import numpy as np
 import pytest
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from thermovolt.languages import Language
-from thermovolt.messages import WITH_CODES, Words, message, plural
+from thermovolt.messages import WITH_CODES, Words, either, message, plural
 from thermovolt.records.base import Record
 
 NESTED = message(
@@ -54,3 +54,12 @@ def test_damaged_words_are_refused(stored):
 def test_figures_are_local_and_the_users_text_is_not():
     said = Language("es", fahrenheit=True).say(NESTED)
     assert "{bay} 1.5 was 9 to 18,0 °F over −40 °F on 4 may 2026, at 4 may 2026 09:30, in 1.200 " in said
+
+
+def test_an_option_is_named_at_the_terminal_only():
+    inner = message("given by the user").at_terminal("given with --ambient")
+    kept = TypeAdapter(Words)
+    whole = kept.validate_json(kept.dump_json(either([inner, "mine"]), context=WITH_CODES))
+    assert whole == pickle.loads(pickle.dumps(whole)) == "given with --ambient or mine"
+    assert Language().say(whole) == "given by the user or mine"
+    assert Language("es").say(whole) == "dato del usuario o mine"

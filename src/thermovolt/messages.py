@@ -4,8 +4,9 @@ The code is the English template, which is also the id in the gettext catalogues
 """
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date, datetime
+from functools import reduce
 from typing import Annotated, Any, Self
 
 from pydantic import PlainValidator, SerializationInfo, WithJsonSchema
@@ -23,19 +24,27 @@ WITH_CODES = {"codes": True}
 class Message(str):
     """English text that remembers how it was made. Any string operation on it gives plain text again."""
 
-    __slots__ = ("code", "plural", "values")
+    __slots__ = ("code", "plural", "terminal", "values")
     code: str
     plural: str | None
+    terminal: str | None
     values: Mapping[str, Value]
 
-    def __new__(cls, code: str, values: Mapping[str, Value], plural: str | None = None) -> Self:
+    def __new__(
+        cls, code: str, values: Mapping[str, Value], plural: str | None = None, terminal: str | None = None
+    ) -> Self:
         template = plural if plural and values["count"] != 1 else code
-        self = super().__new__(cls, filled(template, values, _in_english) if values else template)
-        self.code, self.plural, self.values = code, plural, values
+        self = super().__new__(cls, terminal or (filled(template, values, _in_english) if values else template))
+        self.code, self.plural, self.values, self.terminal = code, plural, values, terminal
         return self
 
-    def __reduce__(self) -> tuple[type[Self], tuple[str, Mapping[str, Value], str | None]]:
-        return type(self), (self.code, self.values, self.plural)
+    def at_terminal(self, text: str) -> Self:
+        """The same message, whose plain text names a command or an option. Readers of a report or the page, who
+        have no use for one, still get the message."""
+        return type(self)(self.code, self.values, self.plural, text)
+
+    def __reduce__(self) -> tuple[type[Self], tuple[str, Mapping[str, Value], str | None, str | None]]:
+        return type(self), (self.code, self.values, self.plural, self.terminal)
 
 
 def message(code: str, /, **values: Value) -> Message:
@@ -46,6 +55,16 @@ def message(code: str, /, **values: Value) -> Message:
 def plural(one: str, many: str, count: int, /, **values: Value) -> Message:
     """`plural("{count:,} image", "{count:,} images", 2)`."""
     return Message(one, {"count": count, **values}, many)
+
+
+def either(words: Iterable[str]) -> str:
+    """One or more alternatives."""
+    return reduce(lambda first, second: message("{first} or {second}", first=first, second=second), words)
+
+
+def listed_words(words: Iterable[str]) -> str:
+    """One or more items, with commas between them."""
+    return reduce(lambda first, second: message("{first}, {second}", first=first, second=second), words)
 
 
 def filled(template: str, values: Mapping[str, Value], word: Callable[[re.Match[str], Value], str]) -> str:
@@ -63,7 +82,8 @@ def _in_english(place: re.Match[str], value: Value) -> str:
 
 def _coded(value: Value) -> Any:
     if isinstance(value, Message):
-        stored = {"code": value.code, "plural": value.plural, "values": {n: _coded(v) for n, v in value.values.items()}}
+        values = {name: _coded(each) for name, each in value.values.items()}
+        stored = {"code": value.code, "plural": value.plural, "terminal": value.terminal, "values": values}
         return {key: item for key, item in stored.items() if item}
     if isinstance(value, date):
         return {"moment" if isinstance(value, datetime) else "day": value.isoformat()}
@@ -74,7 +94,7 @@ def _decoded(stored: Any) -> Any:
     match stored:
         case {"code": str(code)}:
             values = {name: _decoded(value) for name, value in stored.get("values", {}).items()}
-            return Message(code, values, stored.get("plural"))
+            return Message(code, values, stored.get("plural"), stored.get("terminal"))
         case {"moment": str(moment)}:
             return datetime.fromisoformat(moment)
         case {"day": str(day)}:

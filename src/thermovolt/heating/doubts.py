@@ -9,8 +9,10 @@ from thermovolt.equipment.regions import Region
 from thermovolt.heating.points import Spot
 from thermovolt.heating.scene import Scene, quantiles, square
 from thermovolt.heating.shapes import main_subject
+from thermovolt.messages import message
 from thermovolt.records.equipment import Equipment
 from thermovolt.records.measurement import Doubt, Reading
+from thermovolt.records.terms import kind_in_words
 
 _HIDDEN_FAULT_K = 5.0
 """An image whose noise or uncertainty could hide a fault of this size is not called healthy."""
@@ -22,47 +24,50 @@ _BLURRED_CELLS = 4.3
 """On the coarse grid."""
 _BLURRED_PIXELS = 4.0
 _LONE_PIXEL_K = 15.0
-_CLOSER = "Move closer or use a longer lens."
+_CLOSER = message("Move closer or use a longer lens.")
 
 # These two ask for no other image, since the fault is as likely the network's as the photographer's.
 NO_EQUIPMENT = Doubt(
-    reason="No high-voltage equipment was recognised. If some is in view, outline it in the review.", blocking=True
-)
-UNSURE = Doubt(
-    reason="Nothing was surely recognised as high-voltage equipment. If some is in view, outline it in the review.",
+    reason=message("No high-voltage equipment was recognised. If some is in view, outline it in the review."),
     blocking=True,
 )
-NO_KINDS = Doubt(reason="The kinds of equipment are not known, so only hot spots were looked for.")
-NO_PARTS = Doubt(reason="No connection or insulation was recognised, so only large hot spots were looked for.")
+UNSURE = Doubt(
+    reason=message(
+        "Nothing was surely recognised as high-voltage equipment. If some is in view, outline it in the review."
+    ),
+    blocking=True,
+)
+NO_KINDS = Doubt(reason=message("The kinds of equipment are not known, so only hot spots were looked for."))
+NO_PARTS = Doubt(reason=message("No connection or insulation was recognised, so only large hot spots were looked for."))
 NO_TEMPERATURES = Doubt(
-    reason="The image shows warmer and colder only, with no temperatures.",
-    retake="Use the radiometric file, or give the ends of the colour scale.",
+    reason=message("The image shows warmer and colder only, with no temperatures."),
+    retake=message("Use the radiometric file, or give the ends of the colour scale."),
     blocking=True,
 )
 SATURATED = Doubt(
-    reason="Some equipment is warmer than the top of the scale, so its temperature is not known.",
-    retake="Choose a range or span that includes the warmest part.",
+    reason=message("Some equipment is warmer than the top of the scale, so its temperature is not known."),
+    retake=message("Choose a range or span that includes the warmest part."),
     blocking=True,
 )
 UNMEASURED = Doubt(
-    reason="Most of the equipment has no temperatures.",
-    retake="Keep the equipment clear of labels, and export the radiometric file.",
+    reason=message("Most of the equipment has no temperatures."),
+    retake=message("Keep the equipment clear of labels, and export the radiometric file."),
     blocking=True,
 )
 BLURRED = Doubt(
-    reason="The image is blurred, which makes a small hot spot read low or vanish.",
-    retake="Focus on the equipment and hold the camera still.",
+    reason=message("The image is blurred, which makes a small hot spot read low or vanish."),
+    retake=message("Focus on the equipment and hold the camera still."),
     blocking=True,
 )
 FEATURELESS = Doubt(
-    reason="The image shows no detail above its noise.",
-    retake="Check the lens cap, the focus and the range.",
+    reason=message("The image shows no detail above its noise."),
+    retake=message("Check the lens cap, the focus and the range."),
     blocking=True,
 )
-TOO_SMALL = Doubt(reason="The equipment covers too few pixels to be measured.", retake=_CLOSER, blocking=True)
+TOO_SMALL = Doubt(reason=message("The equipment covers too few pixels to be measured."), retake=_CLOSER, blocking=True)
 SUN = Doubt(
-    reason="The sun is in view, and its glare raises the readings.",
-    retake="Take it with the sun behind you.",
+    reason=message("The sun is in view, and its glare raises the readings."),
+    retake=message("Take it with the sun behind you."),
     blocking=True,
 )
 
@@ -81,8 +86,8 @@ def image_doubts(scene: Scene, readings: Sequence[Reading]) -> Iterator[Doubt]:
     yield from _about_equipment(scene, readings)
     yield from _about_sharpness(scene)
     if scene.has_temperatures and scene.least_contrast_k >= _HIDDEN_FAULT_K:
-        reason = f"Noise of {scene.noise_k:.1f} K could hide a hot spot."
-        yield Doubt(reason=reason, retake="Use the camera's lowest range that holds the scene.", blocking=True)
+        reason = message("Noise of {noise_k:.1f} K could hide a hot spot.", noise_k=scene.noise_k)
+        yield Doubt(reason=reason, retake=message("Use the camera's lowest range that holds the scene."), blocking=True)
 
 
 def spot_doubts(scene: Scene, stuck: Sequence[Spot], *, is_sun_in_view: bool) -> Iterator[Doubt]:
@@ -91,7 +96,11 @@ def spot_doubts(scene: Scene, stuck: Sequence[Spot], *, is_sun_in_view: bool) ->
     for spot in stuck:
         if spot.host and scene.value_at(spot.pixel) - scene.structure.usual >= _LONE_PIXEL_K:
             x, y = spot.pixel
-            reason = f"One pixel at {x}, {y} reads hot: a faulty detector element, or a very small hot spot."
+            reason = message(
+                "One pixel at {x}, {y} reads hot: a faulty detector element, or a very small hot spot.",
+                x=int(x),
+                y=int(y),
+            )
             yield Doubt(reason=reason, retake=_CLOSER, blocking=True, equipment=spot.host.equipment.id)
 
 
@@ -101,17 +110,20 @@ def column_doubts(scene: Scene, examined: Mapping[int, Equipment]) -> Iterator[D
     if subject is None or subject.equipment.family != "column" or not scene.has_temperatures:
         return
     item = examined.get(subject.equipment.id)
+    kind = kind_in_words(subject.equipment.shown_kind)
     if item is None:
-        cause, retake = (
-            "shows too little of its insulation",
-            "Take it closer and from the side, with its sheds in view.",
+        reason = message(
+            "The main {kind} shows too little of its insulation, so voltage heating was not ruled out.", kind=kind
         )
+        retake = message("Take it closer and from the side, with its sheds in view.")
     elif (item.smallest_visible_fault_k or 0) > _HIDDEN_ON_SHEDS_K:
-        cause = "is too unevenly warm or too coarsely measured"
-        retake = "Take it at night or under cloud, in focus, and close enough to resolve the sheds."
+        reason = message(
+            "The main {kind} is too unevenly warm or too coarsely measured, so voltage heating was not ruled out.",
+            kind=kind,
+        )
+        retake = message("Take it at night or under cloud, in focus, and close enough to resolve the sheds.")
     else:
         return
-    reason = f"The main {subject.equipment.shown_kind.replace('_', ' ')} {cause}, so voltage heating was not ruled out."
     yield Doubt(reason=reason, retake=retake, blocking=True, equipment=subject.equipment.id)
 
 
@@ -129,8 +141,12 @@ def _about_equipment(scene: Scene, readings: Sequence[Reading]) -> Iterator[Doub
         yield SATURATED
     on_subject_k = [reading.uncertainty_k for reading in on_equipment if reading.equipment == subject.equipment.id]
     if scene.has_temperatures and (uncertainty_k := min(on_subject_k, default=0)) >= _HIDDEN_FAULT_K:
-        reason = f"The temperatures are uncertain by {uncertainty_k:.0f} K, as much as a fault."
-        yield Doubt(reason=reason, retake="Use the radiometric file, or a narrower colour scale.", blocking=True)
+        reason = message(
+            "The temperatures are uncertain by {uncertainty_k:.0f} K, as much as a fault.", uncertainty_k=uncertainty_k
+        )
+        yield Doubt(
+            reason=reason, retake=message("Use the radiometric file, or a narrower colour scale."), blocking=True
+        )
 
 
 def _about_sharpness(scene: Scene) -> Iterator[Doubt]:

@@ -11,6 +11,7 @@ from thermovolt.heating.columns.insulation import PLAIN_UNEVENNESS_K
 from thermovolt.heating.model import DiagnosisModel, Signs, score_of, shipped_model, squashed
 from thermovolt.heating.parts import current_part, with_stated_kind
 from thermovolt.heating.shapes import Unit, main_subject
+from thermovolt.messages import message
 from thermovolt.records.context import Context
 from thermovolt.records.equipment import Equipment
 from thermovolt.records.measurement import Ambient, Heating, Measurement, Part, Reading
@@ -182,7 +183,7 @@ class Shot:
         return (
             self.measurement.ambient
             if given_c is None
-            else Ambient(celsius=given_c, origin="user", why="given by the user")
+            else Ambient(celsius=given_c, origin="user", why=message("given by the user"))
         )
 
     @cached_property

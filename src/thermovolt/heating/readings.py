@@ -15,6 +15,7 @@ from thermovolt.heating.points import Spot, find_spots, holder_of, is_stuck
 from thermovolt.heating.scene import SKY_BELOW_K, WARMEST_CLEAR_SKY_C, Pixel, Scene
 from thermovolt.heating.shapes import Unit
 from thermovolt.heating.signs import point_signs
+from thermovolt.messages import message
 from thermovolt.records.base import FloatArray
 from thermovolt.records.measurement import Aspect, Basis, Pattern, Reading, Reference
 
@@ -153,7 +154,7 @@ class Reader:
     ) -> tuple[Reading, Signs]:
         unit, warm = sheds.column.unit, aspect != "cold_sheds"
         healthy = sheds.healthy(pixel, warm=warm)
-        beside = self._reference(healthy, "same_unit", "a healthy part of the same unit", unit.equipment.id)
+        beside = self._reference(healthy, "same_unit", message("a healthy part of the same unit"), unit.equipment.id)
         signs, pattern = (
             {**signs, **sheds.signs(pixel, healthy, warm=warm)},
             sheds.pattern(pixel) if warm else "cold_disc",
@@ -172,8 +173,8 @@ class Reader:
         level, usual = float(self._faded_levels[index]), self.scene.structure.usual
         pixel = self._falloff.pixel_at_level(index, max(level, min(usual, float(self._falloff.values[index]))))
         if level > usual + self.scene.least_contrast_k:
-            return self._reference(pixel, "same_unit", "the same conductor or wall, where the heat has faded")
-        return self._reference(pixel, "surroundings", "the conductor or structure beside it")
+            return self._reference(pixel, "same_unit", message("the same conductor or wall, where the heat has faded"))
+        return self._reference(pixel, "surroundings", message("the conductor or structure beside it"))
 
     def _reference(self, pixel: Pixel, basis: Basis, why: str, equipment: int | None = None) -> Reference:
         celsius = self.scene.value_at(pixel) if self.scene.has_temperatures else None

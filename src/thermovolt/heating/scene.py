@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from thermovolt.heating.daylight import is_daylight
 from thermovolt.heating.shapes import Unit
+from thermovolt.messages import message
 from thermovolt.records.base import ByteArray, FloatArray, Mask
 from thermovolt.records.measurement import Ambient
 from thermovolt.records.thermogram import Thermogram
@@ -227,15 +228,17 @@ class Scene:
             return None
         usual_c, air_c = round(self.structure.usual, 1), self.thermogram.capture.scene.air_c
         if self.structure.solidity >= _LEAST_SOLIDITY and _COLDEST_AIR_C <= usual_c <= _WARMEST_AIR_C:
-            return Ambient(celsius=usual_c, origin="scene", why="the unpowered structure in view")
+            return Ambient(celsius=usual_c, origin="scene", why=message("the unpowered structure in view"))
         if (
             air_c is not None
             and _COLDEST_AIR_C <= air_c <= _WARMEST_AIR_C
             and round(air_c, 1) not in _CAMERA_DEFAULTS_C
         ):
-            return Ambient(celsius=round(air_c, 1), origin="camera", why="the air temperature set in the camera")
+            return Ambient(
+                celsius=round(air_c, 1), origin="camera", why=message("the air temperature set in the camera")
+            )
         if WARMEST_CLEAR_SKY_C <= usual_c <= _WARMEST_AIR_C:
             return Ambient(
-                celsius=usual_c, origin="scene", why="the background, since no unpowered structure is in view"
+                celsius=usual_c, origin="scene", why=message("the background, since no unpowered structure is in view")
             )
         return None

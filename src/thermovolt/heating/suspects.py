@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from thermovolt.heating.like_parts import Place, Shot
+from thermovolt.messages import message
 from thermovolt.records.measurement import Reference, Suspect
 
 _EVEN_ODDS = 0.5
@@ -81,7 +82,9 @@ def _on_twin(place: Place, healthy: Sequence[Place]) -> Reference | None:
         x=twin.reading.x,
         y=twin.reading.y,
         basis="twin",
-        why="the same place on the coolest like part" + (" in another image of the bay" if elsewhere else ""),
+        why=message("the same place on the coolest like part in another image of the bay")
+        if elsewhere
+        else message("the same place on the coolest like part"),
         equipment=twin.reading.equipment,
         file=elsewhere.file if elsewhere else None,
         frame=elsewhere.frame if elsewhere else None,
@@ -97,7 +100,7 @@ def _on_conductor(place: Place, faults: Sequence[Place]) -> Reference | None:
         other for other in faults if other.host and other.reading.aspect == "hot_spot" and host.is_like(other.host)
     )
     coolest = min([own, *filter(None, (other.reading.beside for other in alike))], key=lambda each: each.celsius or 0)
-    why = "the conductor of a like part that is also faulty, where the heat has faded"
+    why = message("the conductor of a like part that is also faulty, where the heat has faded")
     return own if coolest is own else coolest.model_copy(update={"why": why})
 
 

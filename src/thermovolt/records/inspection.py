@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
+from thermovolt.messages import Words
 from thermovolt.records.base import Record
 from thermovolt.records.context import Context
 from thermovolt.records.equipment import Equipment
@@ -24,34 +25,34 @@ SEVERITY_RANK: dict[Severity, int] = {"minor": 1, "undetermined": 2, "serious": 
 class Grade(Record):
     """One standard's own verdict on a finding, at the measured figures."""
 
-    standard: str
+    standard: Words
     """Name and edition."""
-    grade: str
+    grade: Words
     """In the standard's own words; "none" if it sees no fault."""
     level: Level
-    rule: str
-    action: str
-    source: str
-    trust: str
+    rule: Words
+    action: Words
+    source: Words
+    trust: Words
 
 
 class Diagnosis(Record):
     """The usual cause of this pattern on this part."""
 
-    cause: str
-    follow_up: str
-    source: str
-    trust: str
+    cause: Words
+    follow_up: Words
+    source: Words
+    trust: Words
 
 
 class Projection(Record):
     """An estimate of a finding under other conditions, each figure from lowest to highest. It never sets the grade."""
 
-    condition: str
+    condition: Words
     rise_k: tuple[float, float]
     max_c: tuple[float, float]
     levels: tuple[Level, Level]
-    basis: str
+    basis: Words
 
 
 class Review(Record):
@@ -82,13 +83,13 @@ class Finding(Suspect):
     severity: Severity
     severity_range: tuple[Level, Level] | None = None
     """The lowest and highest grade that the uncertainty allows, where they differ."""
-    action: str = ""
+    action: Words = ""
     """What to do, for `severity`."""
-    notes: tuple[str, ...] = ()
+    notes: tuple[Words, ...] = ()
     """Why the grade is a range or undetermined, and other limits on it."""
-    retake: str | None = None
+    retake: Words | None = None
     """What would settle the grade."""
-    question: str | None = None
+    question: Words | None = None
     """Where the grade depends on a kind that is not sure: what to answer, in the review or the context sheet."""
     reference_c: float | None
     difference_k: float | None = None
@@ -103,7 +104,7 @@ class Finding(Suspect):
     projections: tuple[Projection, ...] = ()
     change: Change | None = None
     """Since this place was last judged, at equal load; None if it never was, or the two cannot be compared."""
-    change_note: str | None = None
+    change_note: Words | None = None
     """How it was compared, or why it could not be."""
     review: Review | None = None
     undecided_note: str = ""
@@ -157,16 +158,16 @@ class Inspection(Record):
     file: str = ""
     frame: int = 0
     status: Literal["ok", "failed"] = "ok"
-    error: str | None = None
+    error: Words | None = None
     source: Source | None = None
     verdict: Verdict
     conclusive: bool = False
     """Nothing barred a verdict of healthy, so whatever has no finding is sound."""
     checked: tuple[Check, ...] = ()
     """What the verdict is about. Nothing is claimed of what is not listed."""
-    doubts: tuple[str, ...] = ()
+    doubts: tuple[Words, ...] = ()
     """What limited the judgement, survey conditions included."""
-    retake: tuple[str, ...] = ()
+    retake: tuple[Words, ...] = ()
     width: int | None = None
     height: int | None = None
     scale_c: tuple[float, float] | None = None
@@ -187,7 +188,7 @@ class Inspection(Record):
     within_limits: tuple[Suspect, ...] = ()
     """Heating that was noticed, but in which the standard sees no fault."""
     marks: tuple[MarkReading, ...] = ()
-    corrections: tuple[str, ...] = ()
+    corrections: tuple[Words, ...] = ()
     """What the reviewer changed in the measurement, in words."""
 
     @property

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from thermovolt.messages import Words
 from thermovolt.records.base import Record
 from thermovolt.records.equipment import Equipment
 from thermovolt.records.thermogram import Capture, Source
@@ -34,7 +35,7 @@ network saw; or a unit that is warm all over."""
 class Ambient(Record):
     celsius: float
     origin: Literal["user", "camera", "scene"]
-    why: str
+    why: Words
 
 
 class Reference(Record):
@@ -44,7 +45,7 @@ class Reference(Record):
     x: int
     y: int
     basis: Basis
-    why: str
+    why: Words
     equipment: int | None = None
     file: str | None = None
     """Set, with `frame`, when the reference lies in another image."""
@@ -111,8 +112,8 @@ class Check(Record):
 class Doubt(Record):
     """Something that limited the judgement."""
 
-    reason: str
-    retake: str | None = None
+    reason: Words
+    retake: Words | None = None
     """How to take a better image, if that would help."""
     blocking: bool = False
     """The image cannot be called healthy."""

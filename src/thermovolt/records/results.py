@@ -2,6 +2,7 @@
 
 from typing import Any, Literal
 
+from thermovolt.messages import Words
 from thermovolt.records.base import Record
 from thermovolt.records.context import Context
 from thermovolt.records.history import AssetHistory
@@ -28,7 +29,7 @@ class SkippedFile(Record):
     """A sound file that is no thermogram, such as a photo that belongs to none."""
 
     file: str
-    reason: str
+    reason: Words
 
 
 class Overview(Record):

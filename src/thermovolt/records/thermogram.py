@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
+from thermovolt.messages import Words
 from thermovolt.records.base import ByteArray, FloatArray, Point, Record
 
 Source = Literal["radiometric", "table", "colour_bar", "relative"]
@@ -68,9 +69,9 @@ class Capture(Record):
     marks: tuple[Mark, ...] = ()
     remark: str | None = None
     """Text that the thermographer stored in the file."""
-    notes: tuple[str, ...] = ()
+    notes: tuple[Words, ...] = ()
     """What the user should know about this reading, such as the unit that was assumed. A note bars no verdict."""
-    doubts: tuple[str, ...] = ()
+    doubts: tuple[Words, ...] = ()
     """Why the temperatures cannot be trusted, with the remedy. An image with any of these is never healthy."""
 
     @property
