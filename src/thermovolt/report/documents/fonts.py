@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 import typst
-from fontTools import unicodedata as scripts
-from fontTools.ttLib import TTFont, TTLibError
+import uharfbuzz as harfbuzz
+from babel import Locale
 
 from thermovolt.report.theme import FONTS
 
@@ -19,12 +19,12 @@ _IN_TYPST_OWN_FONTS = re.compile("[\t\n -~\xa0-\u017f\u0391-\u03a1\u03a3-\u03c9\
 _LAST_RESORT = re.compile("last ?resort", re.IGNORECASE)
 """A font, such as macOS has, that claims every character and draws a box for each."""
 _VARIATION_SELECTOR = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")
-_FONT_OF_SCRIPT = (
-    dict.fromkeys(("Han", "Hiragana", "Katakana", "Hangul", "Bopomofo"), "Noto Sans CJK")
-    | dict.fromkeys(("Latin", "Greek", "Cyrillic", "Inherited"), "Noto Sans")
-    | dict.fromkeys(("Common", "Unknown"), "Noto Sans Symbols or Noto Emoji")
+_FONT_OF_SCRIPT: dict[str | None, str] = (
+    dict.fromkeys(("Hani", "Hira", "Kana", "Hang", "Bopo"), "Noto Sans CJK")
+    | dict.fromkeys(("Latn", "Grek", "Cyrl"), "Noto Sans")
+    | {"Beng": "Noto Sans Bengali", "Orya": "Noto Sans Oriya", None: "Noto Sans Symbols or Noto Emoji"}
 )
-"""Every other script has a Noto font under its own name."""
+"""By ISO 15924 code. Other scripts have a Noto font under their English name."""
 
 
 def preferred_families(fonts: typst.Fonts) -> list[str]:
@@ -45,10 +45,8 @@ def missing_characters(text: str, fonts: typst.Fonts) -> set[str]:
     for face in upright.values():
         if not missing:
             break
-        with suppress(TTLibError, OSError, KeyError), TTFont(face.path, fontNumber=face.index, lazy=True) as font:
-            # Names for the glyphs would be read from the outlines, which is slow and not needed.
-            font.setGlyphOrder([str(glyph) for glyph in range(font["maxp"].numGlyphs)])
-            covered = font.getBestCmap() or {}
+        with suppress(harfbuzz.HarfBuzzError):
+            covered = harfbuzz.Face(harfbuzz.Blob.from_file_path(face.path), face.index).unicodes
             missing = {character for character in missing if ord(character) not in covered}
     return missing
 
@@ -58,12 +56,20 @@ def code_point(character: str) -> str:
 
 
 def missing_font_notice(missing: Iterable[str]) -> str:
-    names = sorted({scripts.script_name(scripts.script(character)) for character in missing})
-    wanted = dict.fromkeys(_FONT_OF_SCRIPT.get(name, f"Noto Sans {name}") for name in names)
+    wanted = sorted(set(map(_noto_font_for, missing)))
     return (
         f"No installed font has some of the report’s characters, so the PDF gives their codes, such as"
         f" {code_point(min(missing))}. Install {' and '.join(wanted)}, then write it again."
     )
+
+
+def _noto_font_for(character: str) -> str:
+    if unicodedata.name(character, "").startswith("COMBINING"):
+        return "Noto Sans"
+    text = harfbuzz.Buffer()
+    text.add_str(character)
+    text.guess_segment_properties()
+    return _FONT_OF_SCRIPT.get(text.script) or f"Noto Sans {Locale('en').scripts.get(text.script, text.script)}"
 
 
 def _needs_a_system_font(character: str) -> bool:
