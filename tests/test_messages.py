@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from pydantic import TypeAdapter, ValidationError
 
-from thermovolt.languages import Language
+from thermovolt.languages import Language, language_named
 from thermovolt.messages import WITH_CODES, Words, either, message, plural
 from thermovolt.records.base import Record
 
@@ -63,3 +63,35 @@ def test_an_option_is_named_at_the_terminal_only():
     assert whole == pickle.loads(pickle.dumps(whole)) == "given with --ambient or mine"
     assert Language().say(whole) == "given by the user or mine"
     assert Language("es").say(whole) == "dato del usuario o mine"
+
+
+@pytest.mark.parametrize(
+    ("code", "celsius", "fahrenheit"),
+    [
+        ("en", "at 100 °C, 10 K above", "at 100 °C (212 °F), 10 K (18 °F) above"),
+        ("en", "a sky of -40 °C or −20.5 °C", "a sky of -40 °C (−40 °F) or −20.5 °C (−4.9 °F)"),
+        ("en", "0.5–1 K, from 80 to 110 °C", "0.5–1 K (0.9–1.8 °F), from 80 to 110 °C (176 to 230 °F)"),
+        ("en", "220 kV, 5 KV, bay B5 K, 85 %", "220 kV, 5 KV, bay B5 K, 85 %"),
+        ("es", "de 0,5 a 1 K", "de 0,5 a 1 K (0,9 a 1,8 °F)"),
+        ("zh", "温差2 K以上", "温差2 K (3.6 °F)以上"),
+    ],
+)
+def test_fixed_figures_stay_and_have_their_conversion_beside_them(code, celsius, fahrenheit):
+    assert Language(code, fahrenheit=True).say(celsius) == fahrenheit
+    assert Language(code).say(celsius) == celsius
+
+
+def test_only_a_value_named_as_a_temperature_loses_its_unit():
+    words = message("{max_c:.0f} °C is over {limit:g} °C at {name}", max_c=120, limit=110, name="bay 5 K")
+    assert Language(fahrenheit=True).say(words) == "248 °F is over 110 °C (230 °F) at bay 5 K"
+
+
+def test_a_tiny_negative_figure_has_no_sign():
+    assert Language().difference(-0.04) == "0.0 K"
+
+
+@pytest.mark.parametrize(
+    ("typed", "code"), [("ES", "es"), ("zh-CN", "zh"), ("pt_BR.UTF-8", "pt"), (" Spanish", "es"), ("中文", "zh")]
+)
+def test_a_language_is_known_as_people_write_it(typed, code):
+    assert language_named(typed) == code

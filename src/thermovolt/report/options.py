@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from PIL import Image, ImageOps
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from thermovolt.formats.pictures import open_image
+from thermovolt.languages import LanguageCode, language_named
 from thermovolt.records.base import Record
 from thermovolt.records.errors import InputError
 from thermovolt.store.folder import STORE_FILE
@@ -16,6 +17,7 @@ from thermovolt.store.store import Store
 
 Line = Annotated[str, Field(max_length=300)]
 Paper = Literal["a4", "letter"]
+TypedLanguage = Annotated[str, AfterValidator(language_named)]
 
 _LOGO_BOUNDS_PX = (900, 300)
 _MAX_LOGO_PIXELS = 50_000_000
@@ -43,6 +45,8 @@ class ReportOptions(Record):
     pdf: bool = False
     xlsx: bool = False
     docx: bool = False
+    language: TypedLanguage | None = None
+    """One of en, zh, es and pt. `results.json` and `findings.csv` stay in English."""
     fahrenheit: bool | None = None
     paper: Paper | None = None
     details: SurveyDetails = SurveyDetails()
@@ -58,6 +62,7 @@ class ReportOptions(Record):
 class Presentation(Record):
     """The remembered choices, as kept in the survey's store."""
 
+    language: LanguageCode = "en"
     fahrenheit: bool = False
     paper: Paper = "a4"
     details: SurveyDetails = SurveyDetails()
@@ -80,7 +85,7 @@ def shows_fahrenheit(folder: Path) -> bool:
 def remember(store: Store, options: ReportOptions) -> Presentation:
     """Lay the options over the remembered choices, and keep the result."""
     before = remembered(store)
-    changes = options.model_dump(include={"fahrenheit", "paper"}, exclude_none=True)
+    changes = options.model_dump(include={"language", "fahrenheit", "paper"}, exclude_none=True)
     changes["details"] = before.details.model_copy(update=options.details.model_dump(exclude_none=True))
     if options.logo is not None:
         changes["logo_base64"] = base64.b64encode(_logo_png(options.logo)).decode() if options.logo else ""

@@ -19,3 +19,5 @@ COLOURS: dict[str, str] = {"ink": INK, "muted": MUTED, "rule": RULE, "wash": WAS
     str(tone): colour for tone, colour in TONES.items()
 }
 FONTS = ("Inter", "Segoe UI", "Helvetica Neue", "Arial", "Liberation Sans", "Noto Sans", "DejaVu Sans")
+CHINESE_FONTS = ("Noto Sans CJK SC", "Microsoft YaHei", "PingFang SC")
+"""Left to itself, a browser or Typst may pick a serif or Japanese face for Chinese."""

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from thermovolt.cli.app import app
-from thermovolt.cli.commands.report import Docx, Fahrenheit, Logo, Pdf, Xlsx, logo_choice
+from thermovolt.cli.commands.report import Docx, Fahrenheit, Language, Logo, Pdf, Xlsx, language_choice, logo_choice
 from thermovolt.cli.groups import with_option_groups
 from thermovolt.cli.survey_options import Out, SurveyOptions, Workers, keep_to_one_thread
 
@@ -26,6 +26,7 @@ def inspect(
     out: Out = Path("out"),
     add: Add = False,
     replace: Replace = False,
+    language: Language = None,
     fahrenheit: Fahrenheit = None,
     pdf: Pdf = False,
     xlsx: Xlsx = False,
@@ -42,6 +43,8 @@ def inspect(
     from thermovolt.cli import terminal
     from thermovolt.report.options import ReportOptions
 
-    report = ReportOptions(fahrenheit=fahrenheit, pdf=pdf, xlsx=xlsx, docx=docx, logo=logo_choice(logo))
+    report = ReportOptions(
+        language=language_choice(language), fahrenheit=fahrenheit, pdf=pdf, xlsx=xlsx, docx=docx, logo=logo_choice(logo)
+    )
     settings = options.settings(out, fahrenheit)
     terminal.inspect_and_show(paths, out, settings, report, add=add, replace=replace, workers=workers, cluster=cluster)

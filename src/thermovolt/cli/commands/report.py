@@ -2,17 +2,25 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from thermovolt.cli.app import app
+from thermovolt.records.errors import InputError
+
+if TYPE_CHECKING:
+    from thermovolt.languages import LanguageCode
 
 Pdf = Annotated[bool, typer.Option("--pdf", help="Also write a PDF.")]
 Xlsx = Annotated[bool, typer.Option("--xlsx", help="Also write a spreadsheet.")]
 Docx = Annotated[bool, typer.Option("--docx", help="Also write an editable document.")]
 Fahrenheit = Annotated[
     bool | None, typer.Option("--fahrenheit/--celsius", help="The reports' unit; the survey remembers it.")
+]
+Language = Annotated[
+    str | None,
+    typer.Option("--language", metavar="en|zh|es|pt", help="The reports' language; the survey remembers it."),
 ]
 Logo = Annotated[str | None, typer.Option("--logo", metavar="FILE", help="Your logo, as PNG or JPEG.")]
 
@@ -32,6 +40,7 @@ def report(
     pdf: Pdf = False,
     xlsx: Xlsx = False,
     docx: Docx = False,
+    language: Language = None,
     fahrenheit: Fahrenheit = None,
     paper: Annotated[PaperChoice | None, typer.Option(case_sensitive=False, help="By default A4.")] = None,
     logo: Logo = None,
@@ -73,6 +82,7 @@ def report(
         pdf=pdf,
         xlsx=xlsx,
         docx=docx,
+        language=language_choice(language),
         fahrenheit=fahrenheit,
         paper=paper.value if paper else None,
         details=details,
@@ -84,6 +94,15 @@ def report(
         typer.echo(f"Wrote {path}")
     for notice in written.notices:
         typer.echo(f"Note: {notice}", err=True)
+
+
+def language_choice(typed: str | None) -> "LanguageCode | None":
+    from thermovolt.languages import language_named
+
+    try:
+        return None if typed is None else language_named(typed)
+    except ValueError as error:
+        raise InputError(f"--language cannot be {typed!r}: {error}") from None
 
 
 def logo_choice(typed: str | None) -> Path | bytes | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from thermovolt.languages import LanguageCode
 from thermovolt.report.options import Paper
 from thermovolt.report.theme import Tone
 
@@ -18,6 +19,7 @@ class Cell:
     """The anchor of a finding."""
     jpeg: bytes | None = None
     """A thumbnail, which stands in place of the text."""
+    bold: bool = False
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,10 @@ class Table:
     title: str
     columns: Sequence[Column]
     rows: Iterable[Sequence[Cell]]
+    note: str = ""
+    """A quiet line above the columns."""
+    is_worklist: bool = False
+    """The list of repairs, which has a layout of its own on a phone."""
 
 
 @dataclass(frozen=True)
@@ -85,6 +91,7 @@ class Share:
 
 @dataclass(frozen=True)
 class ShareBar:
+    title: str
     shares: Sequence[Share]
 
 
@@ -119,9 +126,12 @@ class Gallery:
 
 @dataclass(frozen=True)
 class Signatures:
+    title: str
     statement: str
     signers: Sequence[Fact]
     """Each one's role, and name if known."""
+    caption: str
+    """Under each one's line."""
 
 
 @dataclass(frozen=True)
@@ -148,10 +158,26 @@ class Section:
 
 
 @dataclass(frozen=True)
+class FixedWords:
+    """What a document's own layout says."""
+
+    page_of: str
+    """With `{page}` and `{pages}` left in it."""
+    continued: str
+    """Above the rest of a finding, with `{number}` left in it."""
+    logo: str
+    font: str
+    colon: str
+
+
+@dataclass(frozen=True)
 class Report:
     title: str
     subtitle: str
     footer: str
     logo_png: bytes | None
     paper: Paper
+    language: LanguageCode
+    issued: str
+    words: FixedWords
     sections: Sequence[Section]

@@ -7,9 +7,11 @@ from dataclasses import replace
 from datetime import date
 from itertools import islice
 
+from thermovolt.languages import Language
+from thermovolt.messages import message
 from thermovolt.records.inspection import Inspection
 from thermovolt.report import wording
-from thermovolt.report.content.blocks import Block, Card, Cell, Column, Gallery, Report, Section, Table
+from thermovolt.report.content.blocks import Block, Card, Cell, Column, FixedWords, Gallery, Report, Section, Table
 from thermovolt.report.content.figures import whole_image_rows
 from thermovolt.report.content.finding import finding_page, marks_of
 from thermovolt.report.content.history import change_table
@@ -40,7 +42,20 @@ def build_report(survey: Survey) -> Report:
         footer=listed(details.company, title, details.job, f"issued {date.today():%Y-%m-%d}"),
         logo_png=base64.b64decode(presentation.logo_base64) or None,
         paper=presentation.paper,
+        language=survey.language.code,
+        issued=survey.language.moment(date.today()),
+        words=_fixed_words(survey.language),
         sections=sections + rest,
+    )
+
+
+def _fixed_words(language: Language) -> FixedWords:
+    return FixedWords(
+        page_of=language.say(message("Page {page} of {pages}", page="{page}", pages="{pages}")),
+        continued=language.say(message("Finding {number}, continued", number="{number}")),
+        logo=language.say(message("Logo")),
+        font=language.say(message("Font")),
+        colon=language.punctuation(":"),
     )
 
 

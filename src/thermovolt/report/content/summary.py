@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from thermovolt.messages import message
 from thermovolt.records.inspection import SEVERITY_RANK, Severity
 from thermovolt.records.results import Counts
 from thermovolt.report import wording
@@ -136,7 +137,7 @@ def _coverage(counts: Counts) -> ShareBar:
         Share(f"{counts.not_judged:,} not judged", counts.not_judged, "neutral"),
         Share(f"{counts.failed:,} failed", counts.failed, "failed"),
     ]
-    return ShareBar([share for share in shares if share.count])
+    return ShareBar(message("Images"), [share for share in shares if share.count])
 
 
 def _finding_row(survey: Survey, entry: Entry) -> list[Cell]:
@@ -164,6 +165,8 @@ def _signatures(survey: Survey) -> Signatures:
         statement += " Every finding has been reviewed."
     details = survey.presentation.details
     return Signatures(
+        message("Sign-off"),
         statement,
         [Fact("Thermographer", listed(details.thermographer, details.qualification)), Fact("Approved by", "")],
+        message("Signature and date"),
     )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
+from thermovolt.languages import Language
 from thermovolt.names import Assets
 from thermovolt.records.context import Context
 from thermovolt.records.history import AssetHistory
@@ -78,6 +79,7 @@ class Survey:
         self.store = store
         self.presentation = presentation
         self.units = Units(presentation.fahrenheit)
+        self.language = Language(presentation.language, presentation.fahrenheit)
         self.overview = overview_of(store)
         self.numbers = {(row.image.id, row.finding.id): number for number, row in enumerate(store.findings(), 1)}
         """By image id and finding id."""
