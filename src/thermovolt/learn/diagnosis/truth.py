@@ -72,8 +72,8 @@ def read_truth(labels: Path) -> dict[Path, Truth]:
 
 
 def score_findings(results: Iterable[tuple[Truth, Inspection]]) -> dict[str, tuple[float, int]]:
-    """Each figure as a share, and the number of cases that it is a share of."""
-    cases: dict[str, list[bool]] = defaultdict(list)
+    """Each figure as a mean, mostly a share, and the number of cases that it is the mean of."""
+    cases: dict[str, list[int]] = defaultdict(list)
     for truth, image in results:
         sure = [fault for fault in truth.faults if fault.sure]
         for fault in sure:
@@ -86,7 +86,9 @@ def score_findings(results: Iterable[tuple[Truth, Inspection]]) -> dict[str, tup
             if fault.heating == "current" and fault.reference and fault.max_c is not None:
                 error_k = math.inf if found.reference_c is None else abs(found.reference_c - fault.reference.celsius)
                 cases["references_right"].append(error_k <= max(3, (fault.max_c - fault.reference.celsius) / 4))
-        cases["findings_false"] += [not truth.excuses(found.x, found.y) for found in image.findings]
+        is_false = [not truth.excuses(found.x, found.y) for found in image.findings]
+        cases["findings_false"] += is_false
+        cases["false_findings_an_image"].append(sum(is_false))
         if sure:
             cases["faulty_frames_called_healthy"].append(image.verdict == "healthy")
         elif truth.is_clean:
