@@ -81,7 +81,7 @@ def inspect_survey(
         executor=ThreadPoolExecutor if is_in_process else None,
         cluster=cluster,
         previous=settings.earlier_surveys(),
-        excluded=[path for path in (sheet, report.logo) if isinstance(path, Path)],
+        excluded=[path for path in (sheet, report.logo, report.template) if isinstance(path, Path)],
         add=add,
         replace=replace,
         progress=progress,

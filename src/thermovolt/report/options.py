@@ -21,6 +21,7 @@ TypedLanguage = Annotated[str, AfterValidator(language_named)]
 
 _LOGO_BOUNDS_PX = (900, 300)
 _MAX_LOGO_PIXELS = 50_000_000
+_MOST_TEMPLATE_MIB = 32
 
 
 class SurveyDetails(Record):
@@ -39,6 +40,9 @@ class SurveyDetails(Record):
     remarks: Annotated[str, Field(max_length=10_000)] | None = None
 
 
+TEMPLATE_FIELDS = (*SurveyDetails.model_fields, "date")
+
+
 class ReportOptions(Record):
     """Which documents to add to the JSON, CSV and HTML. Every other choice is remembered; None leaves it as it is."""
 
@@ -52,11 +56,15 @@ class ReportOptions(Record):
     details: SurveyDetails = SurveyDetails()
     logo: Path | bytes | None = None
     """A picture file or its content; empty bytes remove the logo."""
+    template: Path | bytes | None = None
+    """A Word file or its content, to write `report.docx` into; giving one implies `docx`. Empty bytes remove it."""
 
     def check(self) -> None:
-        """Raise InputError now, before any work, if the logo cannot be used."""
+        """Raise InputError now, before any work, if the logo or the template cannot be used."""
         if self.logo:
             _logo_png(self.logo)
+        if self.template:
+            _checked_template(self.template)
 
 
 class Presentation(Record):
@@ -68,6 +76,17 @@ class Presentation(Record):
     details: SurveyDetails = SurveyDetails()
     logo_base64: str = ""
     """A PNG."""
+
+
+class _KeptTemplate(Record):
+    """Apart from the other choices, which are read often."""
+
+    file_base64: str = ""
+
+
+def remembered_template(store: Store) -> bytes:
+    """Empty if there is none."""
+    return base64.b64decode((store.settings.find("template", _KeptTemplate) or _KeptTemplate()).file_base64)
 
 
 def remembered(store: Store) -> Presentation:
@@ -89,10 +108,28 @@ def remember(store: Store, options: ReportOptions) -> Presentation:
     changes["details"] = before.details.model_copy(update=options.details.model_dump(exclude_none=True))
     if options.logo is not None:
         changes["logo_base64"] = base64.b64encode(_logo_png(options.logo)).decode() if options.logo else ""
+    if options.template is not None:
+        template = _checked_template(options.template) if options.template else b""
+        store.settings.put("template", _KeptTemplate(file_base64=base64.b64encode(template).decode()))
     presentation = before.model_copy(update=changes)
     if presentation != before:
         store.settings.put("report", presentation)
     return presentation
+
+
+def _checked_template(source: Path | bytes) -> bytes:
+    from thermovolt.report.documents.wordml.template import Template
+
+    name = "the template" if isinstance(source, bytes) else f"the template {source}"
+    try:
+        with io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as file:
+            content = file.read(_MOST_TEMPLATE_MIB * 2**20 + 1)
+        if len(content) > _MOST_TEMPLATE_MIB * 2**20:
+            raise InputError(f"it is over {_MOST_TEMPLATE_MIB} MiB; compress its pictures")
+        Template.unzipped(content, TEMPLATE_FIELDS)
+    except (OSError, InputError) as error:
+        raise InputError(f"cannot use {name}: {getattr(error, 'strerror', None) or error}") from error
+    return content
 
 
 def _logo_png(source: Path | bytes) -> bytes:

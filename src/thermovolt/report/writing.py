@@ -41,7 +41,7 @@ def write_reports(store: Store, options: ReportOptions | None = None, *, mention
     options = options or ReportOptions()
     with store.transaction():
         presentation = remember(store, options)
-    wanted = [kind for kind in _DOCUMENTS if getattr(options, kind)]
+    wanted = [kind for kind in _DOCUMENTS if getattr(options, kind) or (kind == "docx" and options.template)]
     # A snapshot, so that a review going on beside this neither waits nor makes the documents disagree.
     with Store(store.folder, snapshot=True) as snapshot:
         survey = Survey(snapshot, presentation)

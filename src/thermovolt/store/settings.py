@@ -11,7 +11,7 @@ from thermovolt.records.history import Observation
 from thermovolt.store.database import Database
 
 R = TypeVar("R", bound=Record)
-Name = Literal["measuring", "rulebook", "context", "origins", "report"]
+Name = Literal["measuring", "rulebook", "context", "origins", "report", "template"]
 
 _GRADED_BY: tuple[Name, ...] = ("measuring", "rulebook", "context")
 

@@ -6,7 +6,17 @@ from typing import Annotated
 import typer
 
 from thermovolt.cli.app import app
-from thermovolt.cli.commands.report import Docx, Fahrenheit, Language, Logo, Pdf, Xlsx, language_choice, logo_choice
+from thermovolt.cli.commands.report import (
+    Docx,
+    Fahrenheit,
+    Language,
+    Logo,
+    Pdf,
+    Template,
+    Xlsx,
+    file_choice,
+    language_choice,
+)
 from thermovolt.cli.groups import with_option_groups
 from thermovolt.cli.survey_options import Out, SurveyOptions, Workers, keep_to_one_thread
 
@@ -32,6 +42,7 @@ def inspect(
     xlsx: Xlsx = False,
     docx: Docx = False,
     logo: Logo = None,
+    template: Template = None,
     workers: Workers = None,
     cluster: Address = None,
 ) -> None:
@@ -44,7 +55,13 @@ def inspect(
     from thermovolt.report.options import ReportOptions
 
     report = ReportOptions(
-        language=language_choice(language), fahrenheit=fahrenheit, pdf=pdf, xlsx=xlsx, docx=docx, logo=logo_choice(logo)
+        language=language_choice(language),
+        fahrenheit=fahrenheit,
+        pdf=pdf,
+        xlsx=xlsx,
+        docx=docx,
+        logo=file_choice(logo),
+        template=file_choice(template),
     )
     settings = options.settings(out, fahrenheit)
     terminal.inspect_and_show(paths, out, settings, report, add=add, replace=replace, workers=workers, cluster=cluster)

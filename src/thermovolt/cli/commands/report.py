@@ -23,6 +23,10 @@ Language = Annotated[
     typer.Option("--language", metavar="en|zh|es|pt", help="The reports' language; the survey remembers it."),
 ]
 Logo = Annotated[str | None, typer.Option("--logo", metavar="FILE", help="Your logo, as PNG or JPEG.")]
+Template = Annotated[
+    str | None,
+    typer.Option("--template", metavar="FILE", help="Write report.docx into your own .docx or .dotx, at {{report}}."),
+]
 
 
 class PaperChoice(StrEnum):
@@ -44,6 +48,7 @@ def report(
     fahrenheit: Fahrenheit = None,
     paper: Annotated[PaperChoice | None, typer.Option(case_sensitive=False, help="By default A4.")] = None,
     logo: Logo = None,
+    template: Template = None,
     title: Annotated[str | None, _text("The report's title.")] = None,
     client: Annotated[str | None, _text("Whom the survey was for.")] = None,
     site: Annotated[str | None, _text("The substation or line.")] = None,
@@ -58,7 +63,7 @@ def report(
 ) -> None:
     """Write a survey's reports again, with its review and details.
 
-    The camera files are not needed. Details and the logo are remembered; an empty text ("") removes one.
+    The camera files are not needed. Details, logo and template are remembered; an empty text ("") removes one.
     """
     from thermovolt.library.survey import open_survey
     from thermovolt.records.problems import plainly
@@ -86,7 +91,8 @@ def report(
         fahrenheit=fahrenheit,
         paper=paper.value if paper else None,
         details=details,
-        logo=logo_choice(logo),
+        logo=file_choice(logo),
+        template=file_choice(template),
     )
     with open_survey(folder) as survey:
         written = survey.write_reports(options)
@@ -105,6 +111,6 @@ def language_choice(typed: str | None) -> "LanguageCode | None":
         raise InputError(f"--language cannot be {typed!r}: {error}") from None
 
 
-def logo_choice(typed: str | None) -> Path | bytes | None:
-    """`--logo` as `ReportOptions` takes it."""
+def file_choice(typed: str | None) -> Path | bytes | None:
+    """`--logo` or `--template` as `ReportOptions` takes it."""
     return None if typed is None else Path(typed) if typed else b""
