@@ -69,7 +69,8 @@ def palette(name: str) -> ByteArray:
 def to_levels(values: NDArray[np.floating], low: float, high: float) -> ByteArray:
     """Spread `low` to `high` evenly over 0 to 255. Values beyond them are clipped, and NaN becomes 0."""
     scaled = (values - low) * ((LEVELS - 1) / (high - low) if high > low else 0.0)
-    levels: ByteArray = np.rint(np.fmin(np.fmax(scaled, 0), LEVELS - 1)).astype(np.uint8)
+    scaled[np.isnan(scaled)] = 0
+    levels: ByteArray = np.rint(scaled.clip(0, LEVELS - 1, out=scaled), out=scaled).astype(np.uint8)
     return levels
 
 

@@ -55,6 +55,11 @@ class Region:
         """Its pixels' values."""
         return image[self.window][self.mask]
 
+    def pixel(self, index: int) -> tuple[int, int]:
+        """x, y in the image of a flat index into the window."""
+        row, column = divmod(index, self.mask.shape[1])
+        return column + self.window[1].start, row + self.window[0].start
+
     @cached_property
     def core(self) -> Mask:
         """The mask less its edge pixels, which mix equipment with background; all of it if it is too thin."""
@@ -68,14 +73,13 @@ def measure_equipment(
     """Record an outline with the maximum, minimum and mean of the pixels well inside it, and other `known` fields."""
     region = Region.inside(outline, thermogram.warmth.shape)
     warmth = thermogram.warmth[region.window]
-    measured = region.core & np.isfinite(warmth)
+    measured = Region(region.window, region.core & np.isfinite(warmth))
     points = np.asarray(outline, dtype=np.float64).round(1).tolist()
     features: dict[str, Any] = {}
-    if measured.any():
-        row, column = divmod(int(np.where(measured, warmth, -np.inf).argmax()), warmth.shape[1])
-        features["hottest"] = column + region.window[1].start, row + region.window[0].start
+    if measured.mask.any():
+        features["hottest"] = measured.pixel(int(np.where(measured.mask, warmth, -np.inf).argmax()))
         if thermogram.celsius is not None:
-            features |= summarise(thermogram.celsius[region.window][measured])
+            features |= summarise(measured.of(thermogram.celsius))
     return Equipment(id=number, kind=kind, score=round(score, 4), outline=points, **features, **known)
 
 

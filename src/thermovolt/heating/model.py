@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 from pydantic import Field
 
 from thermovolt.records.base import Record
@@ -67,4 +68,5 @@ def squashed(difference: float) -> float:
     return math.asinh(difference / 2)
 
 
-squashed_each = np.vectorize(squashed, otypes=[np.float64])
+def squashed_each(differences: ArrayLike) -> NDArray[np.float64]:
+    return np.asarray(np.arcsinh(np.asarray(differences, np.float64) / 2))

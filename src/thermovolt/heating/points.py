@@ -67,8 +67,8 @@ def holder_of(scene: Scene, joint: Unit) -> Unit | None:
 
 def is_stuck(scene: Scene, pixel: Pixel) -> bool:
     x, y = pixel
-    window = np.sort(scene.pixels[max(0, y - 1) : y + 2, max(0, x - 1) : x + 2], axis=None).tolist()
-    if len(window) < 4 or scene.pixels[y, x] < window[-1]:
+    window = sorted(scene.pixels[max(0, y - 1) : y + 2, max(0, x - 1) : x + 2].ravel().tolist())
+    if len(window) < 4 or scene.pixels.item(y, x) < window[-1]:
         return False
     usual = window[len(window) // 2 - 1]
     excess = window[-1] - usual
@@ -79,23 +79,23 @@ def _tops(scene: Scene, unit: Unit) -> Iterator[Pixel]:
     """The warmest point of a joint or tank, of each third of a long contact, of a column's head, sheds and foot."""
     region = Region.inside(scene.to_cells(unit.points), scene.grid.shape)
     is_connection = unit.equipment.family == "connection"
-    rows, columns = np.nonzero((region.mask if is_connection else region.core) & scene.measured[region.window])
-    if not rows.size:
-        return
-    values = scene.grid[region.window][rows, columns]
-    cells = np.column_stack([columns + region.window[1].start, rows + region.window[0].start])
-    zones = np.zeros(rows.size, np.int8)
+    rows, columns = region.window
+    values, zones = (
+        scene.grid[rows, columns],
+        [(region.mask if is_connection else region.core) & scene.measured[rows, columns]],
+    )
     if unit.is_long:
-        along = unit.axis.along(scene.to_pixels(cells))
-        zones = (
-            (along * 3).clip(0, 2) if is_connection else np.where(within(unit.insulation, along), 1, 2 * (along > 0.5))
-        )
-        zones = zones.astype(np.int8)
-    for zone in range(3):
-        if (inside := zones == zone).any():
-            top = cells[inside & (values == values[inside].max())]
-            middle = top[((top - top.mean(axis=0)) ** 2).sum(axis=1).argmin()] if len(top) > 1 else top[0]
-            yield scene.warmest_pixel(*middle.tolist())
+        along = unit.axis.places(scene.centres_px[0][columns], scene.centres_px[1][rows])
+        middle = (along >= 1 / 3) & (along < 2 / 3) if is_connection else within(unit.insulation, along)
+        ends = zones[0] & ~middle
+        zones = [ends & (along <= 0.5), zones[0] & middle, ends & (along > 0.5)]
+    for zone in zones:
+        if (inside := values[zone]).size:
+            top = np.flatnonzero(zone & (values == inside.max()))
+            if top.size > 1:
+                cells = np.array(np.unravel_index(top, zone.shape))
+                top = top[((cells - cells.mean(axis=1, keepdims=True)) ** 2).sum(axis=0).argmin()]
+            yield scene.warmest_pixel(*region.pixel(top.item()))
 
 
 def _peaks(scene: Scene) -> Iterator[Pixel]:

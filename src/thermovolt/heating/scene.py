@@ -112,8 +112,12 @@ class Scene:
         """Pixel positions (..., 2) as fractional cell positions."""
         return np.asarray((np.asarray(points) + 0.5) * self._zoom - 0.5, np.float32)
 
-    def to_pixels(self, cells: ArrayLike) -> NDArray[np.float64]:
-        return np.asarray((np.asarray(cells) + 0.5) / self._zoom - 0.5)
+    @cached_property
+    def centres_px(self) -> list[NDArray[np.float64]]:
+        """The x of each column of cells, and the y of each row."""
+        return [
+            (np.arange(count) + 0.5) / zoom - 0.5 for count, zoom in zip(self.grid.shape[::-1], self._zoom, strict=True)
+        ]
 
     def warmest_pixel(self, column: int, row: int, reach_cells: int = 0) -> Pixel:
         """x, y of the warmest pixel in a cell and in those round it."""
@@ -125,7 +129,7 @@ class Scene:
         return left + x, top + y
 
     def value_at(self, pixel: Pixel) -> float:
-        return round(float(self.pixels[pixel[1], pixel[0]]), 2)
+        return round(self.pixels.item(pixel[1], pixel[0]), 2)
 
     def is_sky_cold(self, pixel: Pixel) -> bool:
         return self.value_at(pixel) < self.structure.cool - SKY_BELOW_K / 2

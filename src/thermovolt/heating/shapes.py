@@ -1,5 +1,6 @@
 """The geometry of outlines: a unit's axis, where its insulation lies, and which units are alike."""
 
+import cmath
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -31,54 +32,53 @@ _SLENDER = 2.0
 
 @dataclass(frozen=True, eq=False)
 class Axis:
-    """The rectangle around an outline. `along` runs from 0 at its upper end to 1, and `across` from 0 to 1."""
+    """The rectangle around an outline. `along` runs from 0 at its upper end to 1, and `across` from 0 to 1.
 
-    to_image: NDArray[np.float64]
-    """(2, 3): takes across, along, 1 to x, y."""
+    Its vectors are x + iy, since arithmetic on so few numbers is several times as fast without NumPy.
+    """
+
+    corner: complex
+    width: complex
+    length: complex
 
     @classmethod
     def of(cls, outline: Sequence[Point] | FloatArray) -> "Axis":
         return _axis_of(np.asarray(outline, dtype=np.float32).tobytes())
 
-    @cached_property
+    @property
     def width_px(self) -> float:
-        return math.hypot(*self.to_image[:, 0])
+        return abs(self.width)
 
-    @cached_property
+    @property
     def length_px(self) -> float:
-        return math.hypot(*self.to_image[:, 1])
+        return abs(self.length)
 
     @cached_property
     def direction(self) -> complex:
-        return complex(*self.to_image[:, 1]) / self.length_px
+        return self.length / self.length_px
 
     @cached_property
     def centre(self) -> Point:
         return self.point(0.5)
 
     def point(self, along: float, across: float = 0.5) -> Point:
-        x, y = (row[0] * across + row[1] * along + row[2] for row in self.to_image.tolist())
-        return x, y
-
-    def along(self, points: ArrayLike) -> NDArray[np.float64]:
-        """How far along some points (..., 2) lie."""
-        return np.asarray((np.asarray(points) - self.to_image[:, 2]) @ self.to_image[:, 1] / self.length_px**2)
+        point = self.corner + across * self.width + along * self.length
+        return point.real, point.imag
 
     def place(self, point: Point) -> float:
-        """`along` for one point, at a tenth of the cost."""
-        return ((complex(*point) - self._origin) / self.direction).real / self.length_px
+        """How far along a point lies."""
+        return ((complex(*point) - self.corner) / self.length).real
 
-    @cached_property
-    def _origin(self) -> complex:
-        return complex(*self.to_image[:, 2])
+    def places(self, xs: NDArray[np.number], ys: NDArray[np.number]) -> NDArray[np.float64]:
+        """The same for a grid of points, as (ys, xs)."""
+        step = 1 / self.length
+        return np.asarray((xs - self.corner.real) * step.real - (ys[:, None] - self.corner.imag) * step.imag)
 
     def corners(self) -> list[Point]:
         return [self.point(along, across) for along, across in ((0, 0), (0, 1), (1, 1), (1, 0))]
 
-    def part(self, along: tuple[float, float], across: tuple[float, float]) -> "Axis":
-        """The rectangle between two places along and two across, which may lie outside this one."""
-        extents = across[1] - across[0], along[1] - along[0]
-        return Axis(np.column_stack([self.to_image[:, :2] * extents, self.point(along[0], across[0])]))
+    def widened(self, times: float) -> "Axis":
+        return Axis(self.corner - (times - 1) / 2 * self.width, times * self.width, self.length)
 
     def alignment(self, other: "Axis") -> float:
         """The cosine between two axes. Units that lie level may have been traced from opposite ends."""
@@ -90,12 +90,11 @@ def _axis_of(outline: bytes) -> Axis:
     """Measuring, cutting a patch and grading each ask for it."""
     points = np.frombuffer(outline, np.float32).reshape(-1, 2)
     moments = cv2.moments(points)
-    angle = math.atan2(2 * moments["mu11"], moments["mu20"] - moments["mu02"]) / 2 % math.pi
-    directions = np.array([[math.sin(angle), math.cos(angle)], [-math.cos(angle), math.sin(angle)]])
-    projected = directions.T @ points.T
-    low = projected.min(axis=1)
-    extent = np.maximum(projected.max(axis=1) - low, 1)
-    return Axis(np.column_stack([directions * extent, directions @ low]))
+    down = cmath.rect(1, math.atan2(2 * moments["mu11"], moments["mu20"] - moments["mu02"]) / 2 % math.pi)
+    across = -1j * down
+    xs, ys = (np.array([[across.real, across.imag], [down.real, down.imag]]) @ points.T).tolist()
+    left, top = min(xs), min(ys)
+    return Axis(left * across + top * down, max(max(xs) - left, 1) * across, max(max(ys) - top, 1) * down)
 
 
 def within(spans: Spans, along: ArrayLike, margin: float = 0.0) -> Mask:
@@ -132,7 +131,7 @@ class Unit:
     def insulation(self) -> Spans:
         if self.equipment.insulation is None:
             return _UNDER_A_HEAD if self.equipment.kind in _HEADED else ASSUMED_INSULATION
-        ends = (self.axis.along(stretch).tolist() for stretch in self.equipment.insulation)
+        ends = (list(map(self.axis.place, stretch)) for stretch in self.equipment.insulation)
         return [(min(pair), max(pair)) for pair in ends]
 
     @property

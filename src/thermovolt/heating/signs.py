@@ -1,5 +1,6 @@
 """The physical signs by which heat made at a point differs from ordinary warmth."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,7 +9,8 @@ from numpy.typing import NDArray
 from thermovolt.heating.falloff import Falloff
 from thermovolt.heating.model import squashed, squashed_each
 from thermovolt.heating.points import Spot
-from thermovolt.heating.scene import SKY_BELOW_K
+from thermovolt.heating.scene import SKY_BELOW_K, Pixel
+from thermovolt.heating.shapes import Unit
 from thermovolt.records.base import FloatArray
 from thermovolt.records.equipment import Family
 
@@ -33,11 +35,13 @@ def point_signs(falloff: Falloff, spots: Sequence[Spot]) -> list[dict[str, float
 
     def nearness(reach: float, *families: Family) -> NDArray[np.float64]:
         units, reach_px = [unit for unit in scene.units if unit.equipment.family in families], reach * scene.cell_px
-        depths_px = [max((unit.depth_px(at.pixel, 3 * reach_px) for unit in units), default=-np.inf) for at in spots]
-        return np.exp(np.minimum(depths_px, 0) / reach_px)
+        gaps_px = [_gap_px(units, spot.pixel, 3 * reach_px) for spot in spots]
+        return np.exp(np.divide(gaps_px, -reach_px))
+
+    hosts = [spot.host and spot.host.equipment.family for spot in spots]
 
     def on(family: Family | None) -> NDArray[np.bool_]:
-        return np.array([(spot.host and spot.host.equipment.family) == family for spot in spots], np.bool_)
+        return np.array([host == family for host in hosts], np.bool_)
 
     connections, prominence_k = values[on("connection")], above(falloff.pass_to_hotter)
     is_as_warm = (np.abs(values[:, None] - values) <= height_k[:, None] / 5) & (prominence_k > 0.3 * height_k)
@@ -82,5 +86,17 @@ def point_signs(falloff: Falloff, spots: Sequence[Spot]) -> list[dict[str, float
         "patch_on_body": near_body * np.clip(above(falloff.around(24, 0.9)), 0, 3 * _PLAIN_K),
         "near_body": near_body * (1 - beyond),
     }
-    table = np.array([np.broadcast_to(column, len(spots)) for column in signs.values()], np.float64)
-    return [dict(zip(signs, row, strict=True)) for row in table.T.tolist()]
+    table = np.empty((len(spots), len(signs)))
+    for index, column in enumerate(signs.values()):
+        table[:, index] = column
+    return [dict(zip(signs, row, strict=True)) for row in table.tolist()]
+
+
+def _gap_px(units: Sequence[Unit], pixel: Pixel, reach_px: float) -> float:
+    """To the nearest of some units. Each that is found shortens the search."""
+    gap_px = math.inf
+    for unit in units:
+        gap_px = min(gap_px, -unit.depth_px(pixel, min(reach_px, gap_px)))
+        if gap_px <= 0:
+            return 0
+    return gap_px

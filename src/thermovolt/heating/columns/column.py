@@ -4,11 +4,13 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from thermovolt.heating.columns.patches import Patch, PatchShape, cut_patch, middle_value, pattern_of_twins
+from thermovolt.heating.scene import Pixel
 from thermovolt.heating.shapes import Unit, within
 from thermovolt.records.base import FloatArray
 from thermovolt.records.equipment import Profile
@@ -16,6 +18,13 @@ from thermovolt.records.equipment import Profile
 _PROFILE_STEPS = 32
 _SLICES = 12
 _SHORTEST_PX, _THINNEST_PX = 14, 4
+
+
+class Pixels(NamedTuple):
+    indices: NDArray[np.intp]
+    """Flat, into the window of the column's region."""
+    celsius: FloatArray
+    along: NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +37,7 @@ class Column:
     def unevenness_k(self) -> float:
         """How much the insulation varies across its width, from sheds, sun, noise and background."""
         offsets_k = np.abs(self.patch.celsius - self.patch.rows_c[:, None])[self.patch.mask]
-        return middle_value(np.nan_to_num(offsets_k))
+        return middle_value(np.fmax(offsets_k, 0))
 
     def profile(self, uncertainty_k: float) -> Profile:
         steps_c = self.patch.rows_c.reshape(_PROFILE_STEPS, -1).mean(axis=1).tolist()
@@ -42,22 +51,32 @@ class Column:
         )
 
     @cached_property
-    def pixels(self) -> tuple[NDArray[np.intp], FloatArray, NDArray[np.float64]]:
-        """The measured pixels well inside the insulation: each one's x, y, its temperature and its place along."""
+    def pixels(self) -> Pixels:
+        """The measured ones well inside the insulation."""
         region = self.patch.region
-        rows, columns = np.nonzero(region.core & np.isfinite(self.image_c[region.window]))
-        points = np.column_stack([columns + region.window[1].start, rows + region.window[0].start])
-        along = self.patch.axis.along(points)
+        window_c = self.image_c[region.window]
+        indices = np.flatnonzero(region.core & np.isfinite(window_c))
+        ys, xs = (np.arange(side.start, side.stop) for side in region.window)
+        along = self.patch.axis.places(xs, ys).take(indices)
         kept = within(self.unit.insulation, along)
-        return points[kept], self.image_c[points[kept, 1], points[kept, 0]], along[kept]
+        indices = indices[kept]
+        return Pixels(indices, window_c.take(indices), along[kept])
+
+    def pixel(self, number: int | np.intp) -> Pixel:
+        """x, y of one of `pixels`."""
+        return self.patch.region.pixel(self.pixels.indices.item(number))
 
     @cached_property
-    def slice_tops(self) -> NDArray[np.intp]:
-        """The warmest of `pixels` in each of some slices along the insulation, as a thermographer's box reads it."""
+    def slice_tops(self) -> list[Pixel]:
+        """The warmest pixel of each slice of the insulation, as a thermographer's box reads it; coolest first."""
         _, celsius, along = self.pixels
-        slices = ((along - along.min()) / (np.ptp(along) + 1e-6) * _SLICES).astype(np.int8)
-        inside = slices == np.arange(_SLICES + 1, dtype=np.int8)[:, None]
-        return np.asarray(np.where(inside, celsius, -np.inf).argmax(axis=1)[inside.any(axis=1)], np.intp)
+        offsets = along - along.min()
+        slices = (offsets * (_SLICES / (offsets.max() + 1e-6))).astype(np.intp)
+        tops_c = np.full(_SLICES, -np.inf, celsius.dtype)
+        np.maximum.at(tops_c, slices, celsius)
+        on_top = np.flatnonzero(celsius == tops_c.take(slices))
+        tops = on_top[np.unique(slices[on_top], return_index=True)[1]]
+        return list(map(self.pixel, tops[celsius[tops].argsort(kind="stable")].tolist()))
 
     def twins_k(self, columns: Sequence["Column"]) -> FloatArray:
         twins = [other.patch for other in columns if other is not self and self.unit.is_like(other.unit)]
@@ -71,6 +90,6 @@ def cut_columns(celsius: FloatArray, units: Sequence[Unit], shape: PatchShape) -
         is_large = unit.axis.length_px >= _SHORTEST_PX and unit.axis.width_px >= _THINNEST_PX
         if unit.equipment.family == "column" and is_large:
             patch = cut_patch(celsius, unit.points, shape, unit.insulation)
-            if patch and (column := Column(unit, patch, celsius)).pixels[1].size:
+            if patch and (column := Column(unit, patch, celsius)).pixels.indices.size:
                 columns.append(column)
     return columns

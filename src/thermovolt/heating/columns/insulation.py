@@ -11,7 +11,7 @@ from thermovolt.heating.columns.fault_maps import NO_EVIDENCE, FaultMap, Sightin
 from thermovolt.heating.columns.patches import middle_value
 from thermovolt.heating.model import squashed
 from thermovolt.heating.scene import Pixel
-from thermovolt.heating.shapes import Unit, within
+from thermovolt.heating.shapes import Unit
 from thermovolt.records.base import FloatArray
 from thermovolt.records.measurement import Pattern
 
@@ -57,49 +57,54 @@ class Insulation:
     def _rows_k(self) -> FloatArray:
         """The insulation's profile from its level, with the sheds evened out and the fittings bridged."""
         patch = self.column.patch
-        rows = np.flatnonzero(patch.mask.any(axis=1) & np.isfinite(patch.rows_c))
+        rows = np.flatnonzero(patch.has_insulation & np.isfinite(patch.rows_c))
         if not rows.size:
             return np.zeros(len(patch.mask), np.float32)
-        bridged_k = np.interp(np.arange(-2, len(patch.mask) + 2), rows, patch.rows_c[rows] - patch.level_c)
+        bridged_k = np.interp(np.arange(-2, len(patch.mask) + 2), rows, patch.rows_k[rows])
         return np.convolve(bridged_k, np.full(5, 0.2), "valid").astype(np.float32)
 
     @cached_property
     def _scatter_k(self) -> float:
         """How much most of the insulation varies, across and along, which a band does not change."""
-        along_k = middle_value(np.abs(self._rows_k[self.column.patch.mask.any(axis=1)]))
+        along_k = middle_value(np.abs(self._rows_k[self.column.patch.has_insulation]))
         return math.hypot(self.column.unevenness_k, along_k, _LEAST_SCATTER_K)
 
     @cached_property
     def warmest(self) -> Pixel | None:
         """The warmest pixel of the network's warm sighting."""
-        _, celsius, along = self.column.pixels
-        inside = within([self.warm.extent], along)
-        is_seen = self.warm.evidence > NO_EVIDENCE and inside.any()
-        return self._pixel(int(np.where(inside, celsius, -np.inf).argmax())) if is_seen else None
+        return self._warmest_between(*self.warm.extent) if self.warm.evidence > NO_EVIDENCE else None
 
     def coldest(self) -> Pixel | None:
         """The warmest pixel of the cold sighting's middle, since the very coldest are sky between the sheds."""
+        middle, one_pixel = self.cold.along, 1 / self.column.patch.axis.length_px
+        is_seen = self.cold.evidence > NO_EVIDENCE
+        return self._warmest_between(middle - one_pixel, middle + one_pixel) if is_seen else None
+
+    def _warmest_between(self, start: float, end: float) -> Pixel | None:
         _, celsius, along = self.column.pixels
-        inside = np.abs(along - self.cold.along) * self.column.patch.axis.length_px <= 1
-        is_seen = self.cold.evidence > NO_EVIDENCE and inside.any()
-        return self._pixel(int(np.where(inside, celsius, -np.inf).argmax())) if is_seen else None
+        inside = np.flatnonzero((start <= along) & (along <= end))
+        return self.column.pixel(inside[celsius[inside].argmax()]) if inside.size else None
 
     @cached_property
     def level(self) -> Pixel:
         """A pixel that reads what the unit as a whole does, which a sunlit side or a spot does not move."""
         patch, (_, celsius, along) = self.column.patch, self.column.pixels
-        rows = np.flatnonzero(patch.mask.any(axis=1))
-        rows_c = np.nan_to_num(patch.rows_c[rows], nan=patch.level_c)
-        warm = np.argsort(rows_c)[len(rows) * 3 // 4]
-        misfit = np.abs(celsius - rows_c[warm]) + 0.1 * np.abs(along - rows[warm] / len(patch.mask))
-        return self._pixel(int(misfit.argmin()))
+        rows = np.flatnonzero(patch.has_insulation)
+        warm = rows[patch.rows_k[rows].argsort()[len(rows) * 3 // 4]]
+        misfit = np.abs(celsius - (patch.level_c + patch.rows_k[warm])) + 0.1 * np.abs(along - warm / len(patch.mask))
+        return self.column.pixel(misfit.argmin())
+
+    @cached_property
+    def _slice_places(self) -> dict[Pixel, float]:
+        return {top: self._along(top) for top in self.column.slice_tops}
 
     def healthy(self, pixel: Pixel, *, warm: bool) -> Pixel:
         """The usual slice among those that are clear of a point and of the sighting that holds it."""
-        tops, place = self.column.slice_tops, self._along(pixel)
-        sighting = self._holding(pixel, warm=warm)
-        clear = ~within([sighting.extent if sighting else (place, place)], self.column.pixels[2][tops], _SKIRT)
-        return self._slice_top(tops[clear], 0.5) if clear.sum() > 1 else self._slice_top(tops, 0.1 if warm else 0.9)
+        sighting, place = self._holding(pixel, warm=warm), self._along(pixel)
+        start, end = sighting.extent if sighting else (place, place)
+        clear = [top for top, along in self._slice_places.items() if not start - _SKIRT <= along <= end + _SKIRT]
+        tops, share = (clear, 0.5) if len(clear) > 1 else (self.column.slice_tops, 0.1 if warm else 0.9)
+        return tops[round(share * (len(tops) - 1))]
 
     def signs(self, pixel: Pixel, healthy: Pixel, *, warm: bool) -> dict[str, float]:
         sighting, unit, place = self._holding(pixel, warm=warm), self.column.unit, self._along(pixel)
@@ -109,10 +114,10 @@ class Insulation:
         inside = max(min(place - start, end - place) for start, end in unit.insulation)
         height, width = self.column.image_c.shape
         to_edge_px = min(*pixel, width - 1 - pixel[0], height - 1 - pixel[1])
-        rows_k = self._rows_k if warm else -self._rows_k
+        rows_k = (self._rows_k if warm else -self._rows_k).tolist()
         row = min(max(int(place * len(rows_k)), 0), len(rows_k) - 1)
         # Sun, and heat from a fitting or a tank, fall away to one side only.
-        band_k = rows_k[row] - max(rows_k[: row + 1].min(), rows_k[row:].min())
+        band_k = rows_k[row] - max(min(rows_k[: row + 1]), min(rows_k[row:]))
         return self.conditions | {
             "network": min(evidence, -NO_EVIDENCE),
             "network_sure": min(max(evidence, 0), -NO_EVIDENCE),
@@ -145,7 +150,7 @@ class Insulation:
 
     def _is_step(self, along: float) -> bool:
         """Oil carries heat up as far as it reaches, so the column is warm from its foot to a sharp step."""
-        rows_c = np.where(self.column.patch.mask.any(axis=1), self.column.patch.rows_c, np.nan)
+        rows_c = np.where(self.column.patch.has_insulation, self.column.patch.rows_c, np.nan)
         above, below = (round((along + side * _SKIRT) * len(rows_c)) for side in (-1, 1))
         if above < 1 or below >= len(rows_c) or np.isnan(rows_c[[above, below]]).any():
             return False
@@ -159,10 +164,3 @@ class Insulation:
 
     def _along(self, pixel: Pixel) -> float:
         return self.column.patch.axis.place(pixel)
-
-    def _slice_top(self, tops: np.ndarray, share: float) -> Pixel:
-        return self._pixel(int(tops[np.argsort(self.column.pixels[1][tops])[round(share * (len(tops) - 1))]]))
-
-    def _pixel(self, index: int) -> Pixel:
-        x, y = self.column.pixels[0][index].tolist()
-        return x, y

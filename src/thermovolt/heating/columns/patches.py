@@ -25,9 +25,9 @@ _SMALLEST_COVER = 0.5
 
 def _cells_to_window(axis: Axis, shape: PatchShape, window: tuple[slice, slice]) -> NDArray[np.float64]:
     """The affine map from a patch's cells to the pixels of a window of the image."""
-    steps = axis.to_image[:, :2] / shape[::-1]
-    origin = axis.to_image[:, 2] + steps.sum(axis=1) / 2 - (window[1].start, window[0].start)
-    return np.column_stack([steps, origin])
+    across, along = axis.width / shape[1], axis.length / shape[0]
+    origin = axis.corner + (across + along) / 2 - complex(window[1].start, window[0].start)
+    return np.array([[across.real, along.real, origin.real], [across.imag, along.imag, origin.imag]])
 
 
 def _resample(axis: Axis, pixels: FloatArray, window: tuple[slice, slice], shape: PatchShape) -> FloatArray:
@@ -63,6 +63,16 @@ class Patch:
         rows = np.sort(np.where(self.column, self.celsius, np.nan)[:, margin:-margin], axis=1)
         medians: FloatArray = rows[np.arange(len(rows)), np.isfinite(rows).sum(axis=1) // 2]
         return medians
+
+    @cached_property
+    def rows_k(self) -> FloatArray:
+        """The same from its level, with 0 for NaN."""
+        return np.where(np.isnan(self.rows_c), 0, self.rows_c - self.level_c)
+
+    @cached_property
+    def has_insulation(self) -> Mask:
+        """For each row."""
+        return np.asarray(self.mask.any(axis=1))
 
     def paste(self, cells: FloatArray) -> FloatArray:
         """Carry values from the patch's cells back to the pixels of `region.window`, with 0 outside the column."""
@@ -100,7 +110,7 @@ def cut_patch(
 
 def _cut_flanks(celsius: FloatArray, axis: Axis, shape: PatchShape, sky_c: float) -> FloatArray:
     """Half a width on either side. What is unmeasured or beyond the image counts as sky."""
-    wide = axis.part((0, 1), (-0.5, 1.5))
+    wide = axis.widened(2)
     window = window_of(wide.corners(), celsius.shape)
     cells_k = _resample(wide, np.fmax(celsius[window] - sky_c, 0), window, (shape[0], 2 * shape[1]))
     return np.hstack([cells_k[:, : shape[1] // 2], cells_k[:, -shape[1] // 2 :]]) + sky_c
@@ -108,10 +118,10 @@ def _cut_flanks(celsius: FloatArray, axis: Axis, shape: PatchShape, sky_c: float
 
 def pattern_of_twins(patch: Patch, twins: Sequence[Patch]) -> FloatArray:
     """What like units show in each row of a patch, in kelvin from their own level; 0 where there are none."""
-    if not twins:
-        return np.zeros(len(patch.mask), np.float32)
-    rows_k = [(twin.rows_c - twin.level_c)[:: 1 if patch.axis.alignment(twin.axis) >= 0 else -1] for twin in twins]
-    return np.asarray(np.nan_to_num(rows_k).mean(axis=0), np.float32)
+    total_k = np.zeros(len(patch.mask), np.float32)
+    for twin in twins:
+        total_k += twin.rows_k if patch.axis.alignment(twin.axis) >= 0 else twin.rows_k[::-1]
+    return total_k / max(len(twins), 1)
 
 
 def encode(celsius: FloatArray, mask: Mask, flanks_c: FloatArray, level_c: float, twins_k: FloatArray) -> FloatArray:

@@ -70,15 +70,15 @@ def _loosened(random: Generator, outline: FloatArray) -> FloatArray:
     """The outline as a segmenter might draw it: shifted, too fat or thin, blind to the sheds, or only a part."""
     if _happens(random, "hull"):
         outline = np.asarray(cv2.convexHull(outline)[:, 0], dtype=np.float32)
-    to_image = Axis.of(outline).to_image
-    centre = to_image @ (0.5, 0.5, 1)
-    places = (outline - centre) @ np.linalg.inv(to_image[:, :2]).T
+    axis = Axis.of(outline)
+    centre, sides = np.array(axis.centre), np.array([(side.real, side.imag) for side in (axis.width, axis.length)])
+    places = (outline - centre) @ np.linalg.inv(sides)
     if _happens(random, "part"):
         places[:, 1] = places[:, 1].clip(random.uniform(-0.6, -0.2), random.uniform(0.2, 0.6))
     if _happens(random, "loose outline"):
         places = places * random.normal(1, (0.08, 0.04)) + random.normal(0, (0.04, 0.02))
         places[:, 0] += places[:, 1] * random.normal(0, 0.08)
-    return np.asarray(places @ to_image[:, :2].T + centre, dtype=np.float32)
+    return np.asarray(places @ sides + centre, dtype=np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +95,7 @@ class _View:
     def of(cls, random: Generator, column: HealthyColumn, shape: PatchShape) -> "_View | None":
         outline = _loosened(random, column.outline)
         true, drawn = Axis.of(column.outline), Axis.of(outline)
-        ends = drawn.along([[true.point(along) for along in span] for span in column.insulation])
+        ends = np.array([[drawn.place(true.point(along)) for along in span] for span in column.insulation])
         spans = np.sort(ends + random.normal(0, _SPAN_ERROR, ends.shape)).tolist()
         patch = cut_patch(
             column.celsius, outline, shape, ASSUMED_INSULATION if _happens(random, "insulation unknown") else spans
