@@ -71,6 +71,8 @@ class Presentation(Record):
     """The remembered choices, as kept in the survey's store."""
 
     language: LanguageCode = "en"
+    is_language_chosen: bool = False
+    """Until then the review page follows the browser."""
     fahrenheit: bool = False
     paper: Paper = "a4"
     details: SurveyDetails = SurveyDetails()
@@ -105,6 +107,7 @@ def remember(store: Store, options: ReportOptions) -> Presentation:
     """Lay the options over the remembered choices, and keep the result."""
     before = remembered(store)
     changes = options.model_dump(include={"language", "fahrenheit", "paper"}, exclude_none=True)
+    changes["is_language_chosen"] = before.is_language_chosen or options.language is not None
     changes["details"] = before.details.model_copy(update=options.details.model_dump(exclude_none=True))
     if options.logo is not None:
         changes["logo_base64"] = base64.b64encode(_logo_png(options.logo)).decode() if options.logo else ""
