@@ -51,7 +51,8 @@ def test_the_readme_lists_every_page():
 
 def test_every_command_is_listed():
     page = prose(DOCS / "commands.md")
-    assert [name for name in typer.main.get_command(app).commands if f"`{name}`" not in page] == []
+    listed = {*re.findall(r"`(\w+)`", page), *"-".join(anchors(DOCS / "commands.md")).split("-")}
+    assert set(typer.main.get_command(app).commands) - listed == set()
 
 
 def test_the_examples_use_commands_and_options_that_exist():

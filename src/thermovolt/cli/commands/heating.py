@@ -46,7 +46,7 @@ def train_heating(
 ) -> None:
     """Learn how your site's healthy columns look.
 
-    No labels are needed. The threshold is set for the false-alarm rate that you state.
+    No labels are needed. It is made as sensitive as the rate of false alarms that you state allows.
     """
     from thermovolt.learn.heating.threshold import images_needed
     from thermovolt.learn.heating.train import PRESETS, train_heating

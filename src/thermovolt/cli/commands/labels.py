@@ -14,7 +14,7 @@ def labels(
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="By default, labels.json in DIR.")] = None,
     unreviewed: Annotated[bool, typer.Option("--unreviewed", help="Also export images that nobody checked.")] = False,
 ) -> None:
-    """Export reviewed outlines as COCO, to train the segmenter."""
+    """Export reviewed outlines, for `train segmenter` to learn from."""
     from thermovolt.library.survey import open_survey
 
     with open_survey(folder) as survey:

@@ -39,13 +39,13 @@ Settle = Annotated[
 KeepDays = Annotated[
     float | None,
     typer.Option(
-        "--keep-days", min=0, metavar="DAYS", help="Prune frames with no finding after this; by default never."
+        "--keep-days", min=0, metavar="DAYS", help="Drop results with no finding after this; by default never."
     ),
 ]
 KeepFindingsDays = Annotated[
     float | None,
     typer.Option(
-        "--keep-findings-days", min=0, metavar="DAYS", help="Prune the others too, except alarms and what was reviewed."
+        "--keep-findings-days", min=0, metavar="DAYS", help="Drop the others too, except alarms and what was reviewed."
     ),
 ]
 Relearn = Annotated[bool, typer.Option("--relearn", help="Accept what cameras now show, after they were moved.")]
