@@ -4,8 +4,11 @@ Heat made at a bad contact fades along its conductor. Load, sun and a tank's oil
 So from each point the warmest connected path is followed outwards, ring by ring, for all points at once.
 """
 
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -25,6 +28,8 @@ _ANGLES = np.linspace(0, 2 * np.pi, _SPOKES, endpoint=False)
 _OFFSETS = np.rint(_RADII[:, None, None] * np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=1)).astype(np.int32)
 _REACHES = np.array([0, 1, 2, 4, 7])[np.digitize(_RADII, (6, 20, 45, 100))].tolist()
 """Each sample is the warmest cell this far round it, so that no wire slips between two spokes."""
+_WAYS_IN = (np.arange(_SPOKES) + np.array([[-1], [0], [1]])) % _SPOKES
+"""The spokes of the ring before from which each can be reached."""
 _NOTHING, _OUT_OF_VIEW = np.float32(-1e4), np.float32(-2e4)
 """What stands for a cell that was not measured, and for one beyond the edge."""
 
@@ -46,19 +51,18 @@ class Falloff:
         rows, columns = scene.grid.shape
         cells = np.rint(scene.to_cells(np.reshape(pixels, (-1, 2)))).astype(np.int32).clip(0, (columns - 1, rows - 1))
         values = np.array([scene.value_at(pixel) for pixel in pixels], np.float32)
-        grid = np.where(scene.measured, scene.grid, _NOTHING)
-        reaches, layers = np.unique(_REACHES, return_inverse=True)
-        widened = np.full((len(reaches), rows + 2, columns + 2), _OUT_OF_VIEW)
-        for layer, reach in zip(widened, reaches.tolist(), strict=True):
-            layer[1:-1, 1:-1] = cv2.dilate(grid, square(2 * reach + 1))
-        xs = (cells[:, 0, None, None] + _OFFSETS[..., 0]).clip(-1, columns) + 1
-        ys = (cells[:, 1, None, None] + _OFFSETS[..., 1]).clip(-1, rows) + 1
-        samples = widened.take((layers[:, None] * (rows + 2) + ys) * (columns + 2) + xs)
-        reached = np.minimum(samples, values[:, None, None])
-        for ring in range(1, len(_RADII)):
-            inner = np.concatenate([reached[:, ring - 1, -1:], reached[:, ring - 1], reached[:, ring - 1, :1]], axis=1)
-            way_in = np.maximum(np.maximum(inner[:, :-2], inner[:, 2:]), inner[:, 1:-1])
-            np.minimum(reached[:, ring], way_in, out=reached[:, ring])
+        grid = scene.grid if scene.measured.all() else np.where(scene.measured, scene.grid, _NOTHING)
+        xs, ys = _OFFSETS[..., 0, None] + cells[:, 0], _OFFSETS[..., 1, None] + cells[:, 1]
+        indices, samples = ys * columns + xs, np.empty(xs.shape, np.float32)
+        for reach in set(_REACHES):
+            rings = slice(bisect_left(_REACHES, reach), bisect_right(_REACHES, reach))
+            samples[rings] = cv2.dilate(grid, square(2 * reach + 1)).take(indices[rings], mode="clip")
+        samples[(xs < 0) | (xs >= columns) | (ys < 0) | (ys >= rows)] = _OUT_OF_VIEW
+        reached = np.minimum(samples, values)
+        for inner, outer in pairwise(reached):
+            np.minimum(outer, inner.take(_WAYS_IN, axis=0).max(axis=0), out=outer)
+        # So far the points have run along the last axis, so that each ring is one block of memory.
+        samples, reached = (np.ascontiguousarray(each.transpose(2, 0, 1)) for each in (samples, reached))
         return cls(scene, cells, values, samples, reached)
 
     @cached_property
@@ -110,16 +114,16 @@ class Falloff:
         passes = self.reached[np.arange(len(spokes))[:, None], _ring(self.distances), spokes]
         return np.where(self.distances <= _RADII[-1], passes, _NOTHING)
 
-    def pixel_at_level(self, index: int, level: float) -> Pixel:
-        """The pixel on or beside a point's ways out that reads most nearly `level`."""
-        samples = self.samples[index]
-        misfit = np.abs(samples - level) + 0.1 * np.minimum(np.abs(self.reached[index] - level), 10)
-        misfit[:_NEAR_RINGS] += 1  # There it may be the blurred rim of the hot part itself.
-        misfit[samples > self.values[index]] = -_NOTHING
-        ring, spoke = divmod(int(misfit.argmin()), _SPOKES)
-        rows, columns = self.scene.grid.shape
-        column, row = (self.cells[index] + _OFFSETS[ring, spoke]).tolist()
-        return self.scene.warmest_pixel(min(max(column, 0), columns - 1), min(max(row, 0), rows - 1), _REACHES[ring])
+    def pixels_at_levels(self, points: list[int], levels: FloatArray) -> Iterator[Pixel]:
+        """For some points, the pixel on or beside the ways out that reads most nearly the level given for each."""
+        samples, levels = self.samples[points], levels[:, None, None]
+        misfit = np.abs(samples - levels) + 0.1 * np.abs(self.reached[points] - levels).clip(0, 10)
+        misfit[:, :_NEAR_RINGS] += 1  # There it may be the blurred rim of the hot part itself.
+        misfit[samples > self.values[points, None, None]] = -_NOTHING
+        rings, spokes = np.divmod(misfit.reshape(-1, len(_RADII) * _SPOKES).argmin(axis=1), _SPOKES)
+        cells = (self.cells[points] + _OFFSETS[rings, spokes]).clip(0, np.subtract(self.scene.grid.shape[::-1], 1))
+        for (column, row), ring in zip(cells.tolist(), rings.tolist(), strict=True):
+            yield self.scene.warmest_pixel(column, row, _REACHES[ring])
 
 
 def _ring(radius_cells: ArrayLike) -> NDArray[np.intp]:

@@ -14,13 +14,13 @@ from thermovolt.heating.shapes import Unit, main_subject
 from thermovolt.messages import message
 from thermovolt.records.context import Context
 from thermovolt.records.equipment import Equipment
-from thermovolt.records.measurement import Ambient, Heating, Measurement, Part, Reading
+from thermovolt.records.measurement import Ambient, Aspect, Heating, Measurement, Part, Reading
 
 HEALTHY_EXCESS_K = 5.0
 """How much warmer than its surroundings a healthy loaded part is taken to run, at most."""
 _SAME_PLACE = 1 / 3
 """Of a unit's length."""
-_COMPARED = ("hot_spot", "whole_unit")
+_COMPARED: tuple[Aspect, ...] = ("hot_spot", "whole_unit")
 """A warm or cold band is judged against the rest of its own unit."""
 _BALANCED_SHARE = 0.2
 """Of how far a part stands above its own conductor."""
@@ -125,13 +125,15 @@ class Place:
 
     def _is_plainly_above(self, twins: Sequence["Place"]) -> bool:
         """A connection above two like parts or more, by more than health and their scatter allow, needs no model."""
-        above_k = [self.reading.value - twin.reading.value - self.shot.drift_k(twin.shot) for twin in twins]
         is_connection = self.host is not None and self.host.equipment.family == "connection"
-        is_own_heat = self.celsius is not None and self.reading.warmed_by is None
-        has_two = sum(twin.reading.reads_true for twin in twins) > 1
-        if not (is_connection and is_own_heat and has_two):
+        is_own_heat = self.reading.warmed_by is None and self.celsius is not None
+        if not (is_connection and is_own_heat and sum(twin.reading.reads_true for twin in twins) > 1):
             return False
+        above_k = self._above_k(twins)
         return min(above_k) >= HEALTHY_EXCESS_K + 2 * (max(above_k) - min(above_k))
+
+    def _above_k(self, twins: Sequence["Place"]) -> list[float]:
+        return [self.reading.value - twin.reading.value - self.shot.drift_k(twin.shot) for twin in twins]
 
     def signs_against(self, twins: Sequence["Place"]) -> Signs | None:
         """None where only a like part could show a fault, and none does."""
@@ -142,8 +144,7 @@ class Place:
             return {}
         if not twins and self._above_beside_k is not None and self._above_beside_k < HEALTHY_EXCESS_K:
             return None
-        above_k = [self.reading.value - twin.reading.value - self.shot.drift_k(twin.shot) for twin in twins]
-        return {"above_coolest_twin": squashed(max([0, *above_k])), "has_twins": float(bool(twins))}
+        return {"above_coolest_twin": squashed(max([0, *self._above_k(twins)])), "has_twins": float(bool(twins))}
 
     def _signs_of_level(self, twins: Sequence["Place"]) -> Signs | None:
         above_k = [self.reading.value - twin.reading.value for twin in twins]
@@ -196,12 +197,13 @@ class Shot:
         return [Place(self, reading, units.get(reading.equipment), units.get(reading.holder)) for reading in readings]
 
     @cached_property
-    def _by_host(self) -> dict[Unit, list[Place]]:
-        by_host: dict[Unit, list[Place]] = {}
+    def _compared(self) -> dict[Aspect, dict[Unit, list[Place]]]:
+        """The places on each host."""
+        compared: dict[Aspect, dict[Unit, list[Place]]] = {aspect: {} for aspect in _COMPARED}
         for place in self.places:
-            if place.host and place.reading.aspect in _COMPARED:
-                by_host.setdefault(place.host, []).append(place)
-        return by_host
+            if place.host and place.reading.aspect in compared:
+                compared[place.reading.aspect].setdefault(place.host, []).append(place)
+        return compared
 
     @cached_property
     def _subject(self) -> Unit | None:
@@ -218,19 +220,19 @@ class Shot:
         host, same_view = place.host, place.shot is self
         if host is None or place.reading.aspect not in _COMPARED or not (same_view or place.shot.is_of_subject(place)):
             return
-        for unit, places in self._by_host.items():
-            matching = [
-                other
-                for other in (places if unit is not host and not host.kinds.isdisjoint(unit.kinds) else ())
-                if other.reading.aspect == place.reading.aspect
-                and (same_view or self.is_of_subject(other))
-                and place.is_same_place(other)
-            ]
-            if matching and host.is_like(unit, same_view=same_view):
-                yield max(matching, key=lambda other: other.reading.value)
+        for unit, places in self._compared[place.reading.aspect].items():
+            if unit is host or host.kinds.isdisjoint(unit.kinds) or not host.is_like(unit, same_view=same_view):
+                continue
+            matching = (
+                other for other in places if (same_view or self.is_of_subject(other)) and place.is_same_place(other)
+            )
+            if warmest := max(matching, key=lambda other: other.reading.value, default=None):
+                yield warmest
 
     def drift_k(self, other: "Shot") -> float:
         """How much warmer everything reads here than in another image. It may excuse a difference, but make none."""
+        if other is self:
+            return 0.0
         here, there = self.measurement.ambient, other.measurement.ambient
         is_known = here and there and here.origin == there.origin == "scene"
         return max(here.celsius - there.celsius, 0.0) if here and there and is_known else 0.0

@@ -15,8 +15,7 @@ from thermovolt.heating.points import Spot, find_spots, holder_of, is_stuck
 from thermovolt.heating.scene import SKY_BELOW_K, WARMEST_CLEAR_SKY_C, Pixel, Scene
 from thermovolt.heating.shapes import Unit
 from thermovolt.heating.signs import point_signs
-from thermovolt.messages import message
-from thermovolt.records.base import FloatArray
+from thermovolt.messages import Message, message
 from thermovolt.records.measurement import Aspect, Basis, Pattern, Reading, Reference
 
 _FADED_WIDTHS, _FADED_CELLS = 8, 48
@@ -31,6 +30,8 @@ _SAME_FAULT_CELLS = 8
 _SAME_FAULT_DIP = 0.35
 """Of its rise: a point that a hotter one reaches with no deeper dip is part of the same fault. Bright metal between
 two bolts of one part reads low, so the dip may be deeper the nearer they lie, and any at all within those cells."""
+_FADED: tuple[Basis, Message] = "same_unit", message("the same conductor or wall, where the heat has faded")
+_BESIDE: tuple[Basis, Message] = "surroundings", message("the conductor or structure beside it")
 _SUN_C = 80.0
 _SUN_CELLS = 20
 
@@ -77,7 +78,11 @@ class Reader:
             n for n, spot in enumerate(self._spots) if n not in self.sun and not (spot.is_only_a_peak and is_ripple[n])
         ]
         signs, warmed_by = point_signs(self._falloff, self._spots), self._warmed_by(kept)
-        at_spots = [self._at_spot(index, signs[index], source) for index, source in zip(kept, warmed_by, strict=True)]
+        beside = self._along_conductors([n for n in kept if not self._is_on_examined_sheds(self._spots[n])])
+        at_spots = [
+            self._at_spot(self._spots[n], signs[n], beside.get(n), source)
+            for n, source in zip(kept, warmed_by, strict=True)
+        ]
         return [*at_spots, *self._of_units(at_spots)]
 
     def _warmed_by(self, kept: list[int]) -> list[int | None]:
@@ -89,14 +94,19 @@ class Reader:
         joined |= nearness >= 1
         return [int(row.argmax()) if row.any() else None for row in np.tril(joined, -1)]
 
-    def _at_spot(self, index: int, signs: Signs, warmed_by: int | None) -> tuple[Reading, Signs]:
-        pixel, host = self._spots[index].pixel, self._spots[index].host
-        if host and host in self.insulation and self._spots[index].on_sheds:
+    def _is_on_examined_sheds(self, spot: Spot) -> bool:
+        return spot.on_sheds and spot.host in self.insulation
+
+    def _at_spot(
+        self, spot: Spot, signs: Signs, beside: Reference | None, warmed_by: int | None
+    ) -> tuple[Reading, Signs]:
+        pixel, host = spot.pixel, spot.host
+        if host and self._is_on_examined_sheds(spot):
             signs = {name: signs[name] for name in _PEAK_SIGNS}
             return self._on_sheds("peak_on_sheds", self.insulation[host], pixel, signs, warmed_by)
         holder = holder_of(self.scene, host) if host and host.equipment.kind == "joint" else None
         fields = {"holder": holder and holder.equipment.id, "warmed_by": warmed_by}
-        return self._reading("hot_spot", "hot_spot", host, pixel, signs, self._along_conductor(index), **fields)
+        return self._reading("hot_spot", "hot_spot", host, pixel, signs, beside, **fields)
 
     def _of_units(self, at_spots: list[tuple[Reading, Signs]]) -> Iterator[tuple[Reading, Signs]]:
         for unit, sheds in self.insulation.items():
@@ -161,20 +171,18 @@ class Reader:
         )
         return self._reading(aspect, pattern, unit, pixel, signs, beside, warmed_by=warmed_by)
 
-    @cached_property
-    def _faded_levels(self) -> FloatArray:
-        half_height = (self._falloff.values + self.scene.structure.usual) / 2
-        radii = np.maximum(_FADED_WIDTHS * self._falloff.radius_of(half_height), _FADED_CELLS)
+    def _along_conductors(self, spots: list[int]) -> dict[int, Reference]:
+        """For some spots, the place where the heat has faded."""
+        falloff, usual = self._falloff, self.scene.structure.usual
+        radii = np.maximum(_FADED_WIDTHS * falloff.radius_of((falloff.values + usual) / 2), _FADED_CELLS)
         # A tank is meant to be warm, so a patch on it is compared with the wall round it.
         on_body = [spot.host is not None and spot.host.equipment.family == "body" for spot in self._spots]
-        return self._falloff.level_at(np.where(on_body, _FADED_CELLS / 2, radii))
-
-    def _along_conductor(self, index: int) -> Reference:
-        level, usual = float(self._faded_levels[index]), self.scene.structure.usual
-        pixel = self._falloff.pixel_at_level(index, max(level, min(usual, float(self._falloff.values[index]))))
-        if level > usual + self.scene.least_contrast_k:
-            return self._reference(pixel, "same_unit", message("the same conductor or wall, where the heat has faded"))
-        return self._reference(pixel, "surroundings", message("the conductor or structure beside it"))
+        levels = falloff.level_at(np.where(on_body, _FADED_CELLS / 2, radii))[spots]
+        pixels = falloff.pixels_at_levels(spots, np.maximum(levels, np.minimum(usual, falloff.values[spots])))
+        return {
+            spot: self._reference(pixel, *(_FADED if level > usual + self.scene.least_contrast_k else _BESIDE))
+            for spot, pixel, level in zip(spots, pixels, levels.tolist(), strict=True)
+        }
 
     def _reference(self, pixel: Pixel, basis: Basis, why: str, equipment: int | None = None) -> Reference:
         celsius = self.scene.value_at(pixel) if self.scene.has_temperatures else None

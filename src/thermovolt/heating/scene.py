@@ -47,6 +47,17 @@ def quantiles(values: ArrayLike, shares: tuple[float, ...]) -> list[float]:
     return [float(ordered[round(share * (ordered.size - 1))]) for share in shares]
 
 
+def _weighted_quantiles(parts: Sequence[tuple[FloatArray, ArrayLike]], shares: tuple[float, ...]) -> list[float]:
+    """Of several arrays of values, each with its weights."""
+    values, weights = (np.concatenate(arrays, axis=None, dtype="<f4") for arrays in zip(*parts, strict=True))
+    counted = np.flatnonzero(weights > 0)
+    pairs = np.column_stack([weights.take(counted), values.take(counted)])
+    # Read as one double, a pair sorts by its second half, and in half the time of `argsort`.
+    pairs.view("<f8").sort(axis=0)
+    total = pairs[:, 0].cumsum(dtype=np.float64)
+    return [float(pairs[rank, 1]) for rank in total.searchsorted(total[-1] * np.array(shares))]
+
+
 @dataclass(frozen=True)
 class Structure:
     """How warm the things in view are that carry no current: steel, poles, porcelain."""
@@ -199,14 +210,10 @@ class Scene:
         # A wire thinner than a pixel reads partly as sky. So wires, and a wall, count only where there is little else.
         on_wires = on_any * unpowered
         on_wires *= min(2 * _STAND_IN_CELLS / (on_wires.sum() + 1), 1)
-        on_wall = np.zeros_like(solid)
-        on_wall[::2, ::2] = (self.has_temperatures & (solid[::2, ::2] >= WARMEST_CLEAR_SKY_C)) + 1e-3
-        on_wall *= (self.coarse_usable + 1e-3) * (4 * _STAND_IN_CELLS / solid.size)
-        weights = np.concatenate([on_solid + on_wall, on_wires], axis=None)
-        values = np.concatenate([solid, self.coarse], axis=None)[weights > 0]
-        order = np.argsort(values)
-        total = weights[weights > 0][order].cumsum(dtype=np.float64)
-        cool, usual, warm = values[order[total.searchsorted(total[-1] * np.array([0.25, 0.5, 0.9]))]].tolist()
+        on_wall = (self.has_temperatures & (solid[::2, ::2] >= WARMEST_CLEAR_SKY_C)) + 1e-3
+        on_wall *= (self.coarse_usable[::2, ::2] + 1e-3) * (4 * _STAND_IN_CELLS / solid.size)
+        weighted = [(solid, on_solid), (solid[::2, ::2], on_wall), (self.coarse, on_wires)]
+        cool, usual, warm = _weighted_quantiles(weighted, (0.25, 0.5, 0.9))
         solidity = float(on_solid.sum() / (on_solid.sum() + _STAND_IN_CELLS))
         return Structure(cool, usual, warm, solidity, float((1 - solidity) * on_wires.sum() / (2 * _STAND_IN_CELLS)))
 

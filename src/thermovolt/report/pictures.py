@@ -7,15 +7,18 @@ comment, so its scale can never belong to another rendering.
 import io
 import json
 import math
+from statistics import median
 from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from thermovolt.equipment.registration import register
 from thermovolt.grading.image import suspects_of
 from thermovolt.heating.like_parts import Shot
+from thermovolt.heating.scene import quantiles
 from thermovolt.palettes import colourise
 from thermovolt.records.base import ByteArray, FloatArray
 from thermovolt.records.display import Display
@@ -30,7 +33,7 @@ _SMALL_SIDE_PX, _SMALL_QUALITY = 320, 70
 _LARGE_SIDE_PX, _LARGE_QUALITY = 640, 88
 _PHOTO_QUALITY = 78
 _SAMPLED_PIXELS = 8000
-_SCENE_PERCENTILES = (1, 60, 99.9)
+_SCENE_SHARES = (0.01, 0.6, 0.999)
 _LEAST_SPAN_K = 4.0
 _LEAST_DEPTH_K = 6.0
 _WHOLE_HEIGHT_K = 20.0
@@ -51,7 +54,7 @@ def render_pictures(
     is_large, shown = bool(suspects or display), display or Display()
     low, high = shown.span or _choose_range(values, measurement, suspects, in_celsius=thermogram.celsius is not None)
     side_px, quality = (_LARGE_SIDE_PX, _LARGE_QUALITY) if is_large else (_SMALL_SIDE_PX, _SMALL_QUALITY)
-    thermal = _shrink(colourise(values, low, high, shown.palette), round(side_px * shown.zoom))
+    thermal = colourise(_shrink(values, round(side_px * shown.zoom)), low, high, shown.palette)
     if shown.blend and thermogram.visible is not None and (registration := register(thermogram)):
         photo = registration.aligned(thermogram.visible, (thermal.shape[1], thermal.shape[0]))
         thermal = np.asarray(cv2.addWeighted(thermal, 1 - shown.blend, photo, shown.blend, 0), np.uint8)
@@ -107,33 +110,33 @@ def _choose_range(
     sample = sample[np.isfinite(sample)]
     if not sample.size:
         return 0.0, _LEAST_SPAN_K
-    coldest, typical, high = (float(value) for value in np.percentile(sample, _SCENE_PERCENTILES))
+    coldest, typical, high = quantiles(sample, _SCENE_SHARES)
     if not in_celsius:
         return coldest, high if high > coldest else coldest + 1
     means_c = [unit.mean_c for unit in measurement.equipment if unit.mean_c is not None]
     if means_c:
-        typical = float(np.median(means_c))
+        typical = median(means_c)
     readings_c = [c for suspect in suspects for c in (suspect.max_c, suspect.reference.celsius) if c is not None]
     if readings_c and all(suspect.heating == "voltage" for suspect in suspects):
         typical, high = min(readings_c), max(readings_c) + 1
     height_k = max(high, typical, *readings_c) - typical
     high = typical + min(height_k, max(_WHOLE_HEIGHT_K, height_k / 2))
     least_depth_k, most_depth_k = (share * (high - typical) for share in _DEPTH_PER_HEIGHT)
-    depth_k = np.clip(typical - coldest, least_depth_k, max(most_depth_k, _LEAST_DEPTH_K))
+    depth_k = min(max(typical - coldest, least_depth_k), max(most_depth_k, _LEAST_DEPTH_K))
     low = math.floor(typical - depth_k)
     return float(low), max(float(math.ceil(high)), low + _LEAST_SPAN_K, math.nextafter(low, math.inf))
 
 
-def _shrink(rgb: ByteArray, longest_side_px: int) -> ByteArray:
+def _shrink(image: NDArray[Any], longest_side_px: int) -> NDArray[Any]:
     # Halving is OpenCV's fast case of area averaging, and the last step is then too small to alias.
-    while max(rgb.shape[:2]) >= 2 * longest_side_px and min(rgb.shape[:2]) > 1:
-        half = (rgb.shape[1] // 2, rgb.shape[0] // 2)
-        rgb = np.asarray(cv2.resize(rgb[: 2 * half[1], : 2 * half[0]], half, interpolation=cv2.INTER_AREA))
-    scale = longest_side_px / max(rgb.shape[:2])
+    while max(image.shape[:2]) >= 2 * longest_side_px and min(image.shape[:2]) > 1:
+        half = (image.shape[1] // 2, image.shape[0] // 2)
+        image = cv2.resize(image[: 2 * half[1], : 2 * half[0]], half, interpolation=cv2.INTER_AREA)
+    scale = longest_side_px / max(image.shape[:2])
     if scale >= 1:
-        return rgb
-    size = (max(1, round(rgb.shape[1] * scale)), max(1, round(rgb.shape[0] * scale)))
-    return np.asarray(cv2.resize(rgb, size, interpolation=cv2.INTER_LINEAR))
+        return image
+    size = (max(1, round(image.shape[1] * scale)), max(1, round(image.shape[0] * scale)))
+    return cv2.resize(image, size, interpolation=cv2.INTER_LINEAR)
 
 
 def _encode(rgb: ByteArray, quality: int, comment: str = "") -> bytes:
