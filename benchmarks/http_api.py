@@ -24,6 +24,7 @@ from playwright.sync_api import Browser, sync_playwright
 
 import thermovolt
 from benchmarks.http_api_peer import PROCESSES
+from benchmarks.peer import exported_network
 from benchmarks.processes import cpu_s, keep_to_cores, running_python
 from benchmarks.survey import fill
 from benchmarks.throughput import SPARE
@@ -97,7 +98,7 @@ def post_file(content: bytes) -> Request:
 
 def compare_api() -> None:
     beside_peer, by_body = [], []
-    with serving(OURS) as ours, serving(PEER) as peer:
+    with exported_network(), serving(OURS) as ours, serving(PEER) as peer:
         for size in FRAME_SIZES:
             name, (flir, npy, text) = "{} × {}".format(*size), bodies(size)
             request = post_file(flir)

@@ -1,11 +1,10 @@
-"""The whole job (read, segment, find, grade, report) beside flyr and YOLO26n-seg, which only read and segment.
+"""The whole job (read, segment, find, grade, report) beside `peer`, which only reads and segments.
 
-Each runs as a command on two cores, on a few files and on many. The difference is the cost of a file without start-up.
+Each runs as a command, on a few files and on many. The difference is the cost of a file without start-up.
 Real substation frames are enlarged to 640 x 480 and stored as FLIR files; the last set is real FLIR files of that size.
 """
 
 import argparse
-import os
 import tempfile
 from collections.abc import Callable
 from functools import partial
@@ -15,12 +14,12 @@ from pathlib import Path
 import cv2
 import tifffile
 
-from benchmarks.processes import Cost, command_cost, python_cost
+from benchmarks.peer import exported_network
+from benchmarks.processes import Cost, command_cost, keep_to_cores, python_cost
 from benchmarks.timing import REAL_DATA, print_table
 from tests.formats import build
 from thermovolt.formats.flir.container import COUNTS, PHOTO
 
-CORES = 2
 SIZE = (640, 480)
 FEW_FILES = 16
 FRAMES = sorted((REAL_DATA / "substations" / "frames").glob("*.tiff"))
@@ -54,15 +53,15 @@ SETS: dict[str, Fill] = {
 }
 
 
-def costs(fill: Fill, files: int) -> tuple[Cost, Cost]:
+def costs(fill: Fill, files: int, cores: int) -> tuple[Cost, Cost]:
     """Ours and the peer's."""
     with tempfile.TemporaryDirectory() as scratch:
         card = Path(scratch) / "card"
         card.mkdir()
         fill(card, files)
         return (
-            command_cost("inspect", card, "--out", Path(scratch) / "out", "--workers", CORES),
-            python_cost("-m", "benchmarks.throughput_peer", card, CORES),
+            command_cost("inspect", card, "--out", Path(scratch) / "out", "--workers", cores),
+            python_cost("-m", "benchmarks.throughput_peer", card, cores),
         )
 
 
@@ -76,15 +75,19 @@ def start_up() -> list[tuple[str, Cost]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--files", type=int, default=400, help="how many files are many")
-    files = parser.parse_args().files
-    if hasattr(os, "sched_setaffinity"):
-        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])
+    parser.add_argument("--cores", type=int, default=2)
+    arguments = parser.parse_args()
+    keep_to_cores(arguments.cores)
     print_table(["", "Wall, s", "Processor, s"], [(name, cost.wall_s, cost.cpu_s) for name, cost in start_up()])
+    with exported_network():
+        compare(arguments.files, arguments.cores)
 
+
+def compare(files: int, cores: int) -> None:
     rows = []
     for name, fill in SETS.items():
-        few = costs(fill, FEW_FILES)
-        ours, peer = many = costs(fill, files)
+        few = costs(fill, FEW_FILES, cores)
+        ours, peer = many = costs(fill, files, cores)
         row: list[object] = [name]
         for clock in ("wall_s", "cpu_s"):
             ours_ms, peer_ms = (
