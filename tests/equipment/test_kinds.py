@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from thermovolt.equipment.kinds import calibrated, naming
+from thermovolt.equipment.kinds import calibrated, sureness
 from thermovolt.records.equipment import Equipment
 
 CLASSES = ("arrester", "breaker", "post_insulator", "joint")
@@ -16,7 +16,7 @@ CLASSES = ("arrester", "breaker", "post_insulator", "joint")
     ],
 )
 def test_an_unsure_kind_is_shown_by_its_family(probabilities, shown, likely, candidates):
-    item = Equipment(id=1, kind="arrester", score=1, outline=(), **naming(CLASSES, 0, np.float32(probabilities)))
+    item = Equipment(id=1, kind="arrester", score=1, outline=(), **sureness(CLASSES, 0, np.float32(probabilities)))
     assert (item.shown_kind, item.likely_kinds, len(item.candidates)) == (shown, likely, candidates)
 
 

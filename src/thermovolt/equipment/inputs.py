@@ -92,9 +92,16 @@ def thermal_channels(warmth: FloatArray) -> FloatArray:
     density = np.sqrt(np.bincount(levels[::2, ::2].ravel(), minlength=_LEVELS)).cumsum()
     equalised = (density / density[-1]).astype(np.float32).take(levels)
     detail = tone - cv2.GaussianBlur(tone, (0, 0), _DETAIL_SIGMA_PX)
-    noise = 2 * float(np.median(np.abs(detail[::3, ::3]))) + _QUIETEST_DETAIL
-    views = (linear * 3 - 1.5, equalised * 4 - 2, equalised * 2 - 1 + 0.6 * np.arcsinh(detail / noise))
-    return np.asarray(cv2.merge(views), np.float32)
+    sizes = np.sort(np.abs(detail[::3, ::3]), axis=None)
+    noise = 2 * float(sizes[sizes.size // 2]) + _QUIETEST_DETAIL
+    views = (linear * 3 - 1.5, equalised * 4 - 2, equalised * 2 - 1 + 0.6 * _arcsinh(detail / noise))
+    return np.stack(views).transpose(1, 2, 0)
+
+
+def _arcsinh(values: FloatArray) -> FloatArray:
+    """NumPy's own is five times slower without AVX-512."""
+    size = np.abs(values)
+    return np.asarray(np.copysign(np.log(size + np.sqrt(size * size + 1)), values), np.float32)
 
 
 def photo_channels(photo: ByteArray) -> FloatArray:

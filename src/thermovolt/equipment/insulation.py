@@ -21,34 +21,36 @@ def insulation_stretches(maps: FloatArray, outline: FloatArray) -> FloatArray:
     `maps` (rows, columns, 3) holds each cell's probability of insulation, and its axis as a doubled angle.
     """
     region = Region.inside(outline, (maps.shape[0] * CELL_PX, maps.shape[1] * CELL_PX))
-    rows, columns = np.nonzero(region.mask)
-    if not len(rows):
+    if not region.mask.any():
         return np.zeros((0, 2, 2), np.float32)
     corner = np.array([region.window[1].start, region.window[0].start])
     to_cells = np.column_stack([np.eye(2), corner - (CELL_PX - 1) / 2]) / CELL_PX
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     seen = cv2.warpAffine(maps, to_cells, region.mask.shape[::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE)
-    share, cosine, sine = seen[rows, columns].T
-    places = columns + corner[0] + 1j * (rows + corner[1])
-    middle, direction = _axis(places, cosine + 1j * sine, share + _METAL_WEIGHT)
+    middle, direction = _axis(seen, (seen[..., 0] + np.float32(_METAL_WEIGHT)) * region.mask)
 
-    along_px = ((places - middle) / direction).real
-    steps = (along_px - along_px.min()).round().astype(np.intp)
-    insulated = np.convolve(np.bincount(steps, share - 0.5), np.ones(3))[1:-1] > 0
-    ends = np.flatnonzero(np.diff(insulated, prepend=False, append=False)).reshape(-1, 2)
+    down, across = np.ogrid[: seen.shape[0], : seen.shape[1]]
+    along_px = ((across - middle.real) * direction.real + (down - middle.imag) * direction.imag)[region.mask]
+    steps = (along_px - (along_px.min() - 0.5)).astype(np.intp)
+    insulated = np.convolve(np.bincount(steps, seen[..., 0][region.mask] - 0.5), np.ones(3)) > 0
+    insulated[[0, -1]] = False
+    ends = np.flatnonzero(insulated[1:] != insulated[:-1]).reshape(-1, 2)
     ends = ends[ends[:, 1] - ends[:, 0] >= _SHORTEST_STRETCH_PX]
-    points = middle + (ends + along_px.min() - 0.5) * direction
+    points = complex(*corner) + middle + (ends + along_px.min() - 0.5) * direction
     return np.stack([points.real, points.imag], axis=-1).astype(np.float32)
 
 
-def _axis(places: np.ndarray, doubled_angles: np.ndarray, weights: np.ndarray) -> tuple[complex, complex]:
+def _axis(maps: np.ndarray, weights: FloatArray) -> tuple[complex, complex]:
     """The middle of the sheds and their downward direction, as x + iy.
 
     The more slender they are, the more their own shape decides; the network's angle serves for squat or cut ones.
     """
-    weights = weights / weights.sum()
-    middle = weights @ places
-    lean, spread = weights @ (places - middle) ** 2, weights @ abs(places - middle) ** 2
+    moments = cv2.moments(weights)
+    total = moments["m00"]
+    middle = complex(moments["m10"], moments["m01"]) / total
+    lean = complex(moments["mu20"] - moments["mu02"], 2 * moments["mu11"]) / total
+    spread = (moments["mu20"] + moments["mu02"]) / total
+    _, cosine, sine = weights.ravel() @ maps.reshape(-1, 3) / total
     slenderness = abs(lean) / (spread - abs(lean) + 1e-3) / _EVEN_SLENDERNESS
-    doubled = slenderness**2 * np.exp(1j * np.angle(lean)) + weights @ doubled_angles
-    return complex(middle), complex(np.exp(0.5j * (np.angle(doubled) % (2 * np.pi))))
+    doubled = slenderness**2 * np.exp(1j * np.angle(lean)) + complex(cosine, sine)
+    return middle, complex(np.exp(0.5j * (np.angle(doubled) % (2 * np.pi))))

@@ -17,7 +17,7 @@ def kinships(classes: Sequence[str]) -> Mask:
     return np.array([[first == second for second in families] for first in families])
 
 
-def named(qualities: FloatArray, scores: FloatArray, kinship: Mask) -> tuple[np.ndarray, FloatArray]:
+def kinds_and_scores(qualities: FloatArray, scores: FloatArray, kinship: Mask) -> tuple[np.ndarray, FloatArray]:
     """Each outline's class and score. The family is settled first, since rules and twins depend on it most."""
     of_family = scores @ kinship.astype(np.float32)
     kinds = (of_family + 0.01 * scores).argmax(axis=1)
@@ -31,7 +31,7 @@ def calibrated(scores: FloatArray, temperature: float) -> FloatArray:
     return np.asarray(flattened / flattened.sum(axis=-1, keepdims=True), np.float32)
 
 
-def naming(classes: Sequence[str], kind: int, probabilities: FloatArray) -> dict[str, Any]:
+def sureness(classes: Sequence[str], kind: int, probabilities: FloatArray) -> dict[str, Any]:
     """The fields of `Equipment` that say how sure its kind is."""
     ranked = sorted(zip(probabilities.tolist(), classes, strict=True), reverse=True)
     return {

@@ -9,7 +9,7 @@ import numpy as np
 
 from thermovolt.equipment.inputs import gapless, photo_channels, rescaled, thermal_channels, working_size
 from thermovolt.equipment.insulation import insulation_stretches
-from thermovolt.equipment.kinds import calibrated, kinships, named, naming
+from thermovolt.equipment.kinds import calibrated, kinds_and_scores, kinships, sureness
 from thermovolt.equipment.overlap import outline_areas
 from thermovolt.equipment.regions import measure_equipment
 from thermovolt.equipment.registration import trusted_photo
@@ -67,13 +67,13 @@ class Segmenter:
     def outline_with_scores(self, thermogram: Thermogram, min_score: float) -> Iterator[tuple[Equipment, FloatArray]]:
         """Each piece of equipment with the network's scores of `classes`, before calibration."""
         seen = self._look(thermogram, min_score * _CANDIDATE_SHARE_OF_MIN_SCORE)
-        kinds, scores = named(seen.qualities, seen.class_scores, self._kinship)
+        kinds, scores = kinds_and_scores(seen.qualities, seen.class_scores, self._kinship)
         scores = _without_repeats(seen.outlines, scores, self._kinship[kinds][:, kinds], min_score)
         probabilities = calibrated(seen.class_scores, self.settings.kind_temperature)
         kept = [index for index in np.argsort(-scores, kind="stable") if scores[index] >= min_score and scores[index]]
         for number, index in enumerate(kept, 1):
             kind, outline = self.classes[kinds[index]], seen.outlines[index]
-            known = naming(self.classes, kinds[index], probabilities[index])
+            known = sureness(self.classes, kinds[index], probabilities[index])
             if (stretches := seen.insulation_of(kind, outline)) is not None:
                 known["insulation"] = stretches.astype(np.float64).round(1).tolist()
             item = measure_equipment(thermogram, number, kind, float(scores[index]), outline, **known)

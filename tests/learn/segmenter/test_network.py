@@ -64,6 +64,7 @@ def test_sampling_agrees_with_grid_sample():
     grid = points[:, None] / torch.tensor([32, 24]) * 2 - 1
     expected = functional.grid_sample(maps, grid, padding_mode="border", align_corners=False)[:, :, 0].transpose(1, 2)
     torch.testing.assert_close(FeatureMap(maps, 4).sample(points, torch.arange(2)), expected)
+    torch.testing.assert_close(FeatureMap(maps[:1], 4)._sample_one_image(points[:1]), expected[:1])
 
 
 def test_aligned_contours_start_below_the_centre_and_wind_clockwise():

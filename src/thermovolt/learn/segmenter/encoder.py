@@ -5,12 +5,13 @@ from typing import NamedTuple
 from torch import Tensor, nn
 from torch.nn import functional
 
+from thermovolt.equipment.insulation import CELL_PX
 from thermovolt.equipment.settings import SegmenterSettings
 from thermovolt.learn.segmenter.backbones import BACKBONE_STRIDES, build_backbone
 from thermovolt.learn.segmenter.frequency import FrequencyFeatures
 from thermovolt.learn.segmenter.fusion import ConcatenationFusion, TriFusion, build_fusion
 
-FINE_STRIDE = 4
+FINE_STRIDE = CELL_PX
 
 
 class Features(NamedTuple):
