@@ -10,6 +10,7 @@ from babel.messages.extract import extract_from_file
 from babel.messages.pofile import read_po
 
 import thermovolt
+from thermovolt.grading.rules import shipped_texts
 from thermovolt.languages import CATALOGUES, LANGUAGE_NAMES, catalogue
 from thermovolt.messages import PLACEHOLDER
 
@@ -31,7 +32,7 @@ def messages_in_source():
             if "vendor" not in path.parts and any(f"{word}(" in path.read_text("utf-8") for word in KEYWORDS):
                 for _, code, _, _ in extract_from_file(method, path, KEYWORDS, options={"parse_template_string": True}):
                     found.setdefault(forms(code), path.relative_to(SOURCE).as_posix())
-    return found
+    return {(text,): "grading/standards" for text in sorted(shipped_texts())} | found
 
 
 def placeholders(text):

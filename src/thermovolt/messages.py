@@ -3,10 +3,12 @@
 The code is the English template, which is also the id in the gettext catalogues.
 """
 
+import math
 import re
 from collections.abc import Callable, Iterable, Mapping
 from datetime import date, datetime
 from functools import reduce
+from numbers import Integral
 from typing import Annotated, Any, Self
 
 from pydantic import PlainValidator, SerializationInfo, WithJsonSchema
@@ -38,10 +40,12 @@ class Message(str):
         self.code, self.plural, self.values, self.terminal = code, plural, values, terminal
         return self
 
-    def at_terminal(self, text: str) -> Self:
-        """The same message, whose plain text names a command or an option. Readers of a report or the page, who
-        have no use for one, still get the message."""
-        return type(self)(self.code, self.values, self.plural, text)
+    def at_terminal(self, text: str, *, instead_of: str | None = None) -> Self:
+        """The same message, whose plain text names a command or an option, as a whole or `instead_of` some words.
+
+        Readers of a report or the page, who have no use for one, still get the message.
+        """
+        return type(self)(self.code, self.values, self.plural, self.replace(instead_of, text) if instead_of else text)
 
     def __reduce__(self) -> tuple[type[Self], tuple[str, Mapping[str, Value], str | None, str | None]]:
         return type(self), (self.code, self.values, self.plural, self.terminal)
@@ -62,6 +66,35 @@ def either(words: Iterable[str]) -> str:
     return reduce(lambda first, second: message("{first} or {second}", first=first, second=second), words)
 
 
+def both(words: Iterable[str]) -> str:
+    """One or more things that all hold."""
+    return reduce(lambda first, second: message("{first} and {second}", first=first, second=second), words)
+
+
+def sentences_of(words: Iterable[str | None]) -> str:
+    """Whole sentences as one text. Chinese puts no space between them."""
+    given = [each for each in words if each] or [""]
+    return reduce(lambda first, second: message("{first} {second}", first=first, second=second), given)
+
+
+def as_typed(text: str) -> Message:
+    """Someone else's words in a field of ours, which no catalogue may touch."""
+    return message("{text}", text=text)
+
+
+def words_of(error: BaseException) -> str:
+    """What an error says, as the message that it was raised with, if it was."""
+    return error.args[0] if len(error.args) == 1 and isinstance(error.args[0], Message) else str(error)
+
+
+def with_texts(words: str, change: Callable[[str], str]) -> str:
+    """The words with a change to each plain text in them, such as a file's name."""
+    if not isinstance(words, Message):
+        return change(words)
+    values = {name: with_texts(each, change) if isinstance(each, str) else each for name, each in words.values.items()}
+    return Message(words.code, values, words.plural, words.terminal and change(words.terminal))
+
+
 def listed_words(words: Iterable[str]) -> str:
     """One or more items, with commas between them."""
     return reduce(lambda first, second: message("{first}, {second}", first=first, second=second), words)
@@ -80,14 +113,20 @@ def _in_english(place: re.Match[str], value: Value) -> str:
     return text + (place["unit"] or "")
 
 
-def _coded(value: Value) -> Any:
+def coded(value: Value) -> Any:
+    """As a store keeps it in JSON."""
     if isinstance(value, Message):
-        values = {name: _coded(each) for name, each in value.values.items()}
+        values = {name: coded(each) for name, each in value.values.items()}
         stored = {"code": value.code, "plural": value.plural, "terminal": value.terminal, "values": values}
         return {key: item for key, item in stored.items() if item}
     if isinstance(value, date):
         return {"moment" if isinstance(value, datetime) else "day": value.isoformat()}
-    return value if isinstance(value, str | int) else float(value)
+    if isinstance(value, str):
+        return value
+    # NumPy's numbers are no JSON, and nor is what a damaged file can state.
+    if isinstance(value, Integral):
+        return int(value)
+    return float(value) if math.isfinite(value) else {"number": str(value)}
 
 
 def _decoded(stored: Any) -> Any:
@@ -97,6 +136,8 @@ def _decoded(stored: Any) -> Any:
             return Message(code, values, stored.get("plural"), stored.get("terminal"))
         case {"moment": str(moment)}:
             return datetime.fromisoformat(moment)
+        case {"number": str(number)}:
+            return float(number)
         case {"day": str(day)}:
             return date.fromisoformat(day)
     return stored
@@ -113,7 +154,7 @@ def _validated(stored: object) -> str:
 
 
 def _serialised(words: str, info: SerializationInfo) -> Any:
-    return _coded(words) if info.context == WITH_CODES else str(words)
+    return coded(words) if info.context == WITH_CODES else str(words)
 
 
 Words = Annotated[str, PlainValidator(_validated), PlainSerializer(_serialised), WithJsonSchema({"type": "string"})]

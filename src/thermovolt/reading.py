@@ -19,13 +19,16 @@ from thermovolt.formats.pictures import Picture, lazy_photo
 from thermovolt.formats.registry import TEXT, identify
 from thermovolt.formats.settings import SETTINGS, doubts_about
 from thermovolt.formats.temperatures import EXPORT_ADVICE, Stack, with_doubt, with_note
+from thermovolt.messages import both, message
 from thermovolt.records.errors import InputError, NotAThermogramError, ReadError
 from thermovolt.records.read_options import ReadOptions
 from thermovolt.records.thermogram import Thermogram
 
 FileSource = str | PathLike[str] | bytes
 _DEFAULTS = ReadOptions()
-_INTERRUPTED = "The end of the file is blank, as after an interrupted copy, and a picture in it is lost; copy it again."
+_INTERRUPTED = message(
+    "The end of the file is blank, as after an interrupted copy, and a picture in it is lost; copy it again."
+)
 
 
 def read(source: FileSource, options: ReadOptions | None = None, **fields: Any) -> Thermogram:
@@ -67,11 +70,15 @@ def read_frames(
 def _opened(path: Path) -> Iterator[BinaryIO]:
     try:
         if not path.is_file():
-            raise ReadError(f"{path} is not a file" if path.exists() else f"{path} does not exist")
+            raise ReadError(
+                message("{path} is not a file", path=str(path))
+                if path.exists()
+                else message("{path} does not exist", path=str(path))
+            )
         with path.open("rb", buffering=0) as stream:
             yield stream
     except OSError as error:
-        raise ReadError(f"cannot read {path}: {error.strerror}") from error
+        raise ReadError(message("cannot read {path}: {cause}", path=str(path), cause=str(error.strerror))) from error
 
 
 def _decode(stream: BinaryIO, options: ReadOptions, wanted: range, path: Path | None) -> Iterator[Thermogram]:
@@ -112,9 +119,13 @@ def _measured(frames: Iterator[Thermogram], format_name: str, options: ReadOptio
 def _whole(stream: BinaryIO) -> Content:
     size = stream.seek(0, io.SEEK_END)
     if not size:
-        raise ReadError("the file is empty")
+        raise ReadError(message("the file is empty"))
     if size > MAX_FILE_BYTES:
-        raise ReadError(f"the file has {size >> 20:,} MiB; one image may have {MAX_FILE_BYTES >> 20} MiB")
+        raise ReadError(
+            message(
+                "the file has {size:,} MiB; one image may have {most} MiB", size=size >> 20, most=MAX_FILE_BYTES >> 20
+            )
+        )
     stream.seek(0)
     return Content(stream.read())
 
@@ -122,23 +133,25 @@ def _whole(stream: BinaryIO) -> Content:
 def _read_content(
     content: Content, options: ReadOptions, path: Path | None
 ) -> tuple[str, Thermogram | Stack | Picture]:
-    with blaming_the_file("image"):
+    with blaming_the_file(message("image")):
         file_format = identify(content)
     if file_format is None:
-        raise ReadError(f"the format is not known; {EXPORT_ADVICE}")
+        raise ReadError(message("the format is not known; {advice}", advice=EXPORT_ADVICE))
     try:
         with blaming_the_file(file_format.name):
             return file_format.name, file_format.read(content, options)
     except NotAThermogramError:
         # Such as an error page saved by a failed download, which must not be passed over like a read-me.
         if file_format is TEXT and path and path.suffix.lower() in SUFFIXES.difference(TEXT_SUFFIXES):
-            raise ReadError(f"this {path.suffix} file holds text and no image; copy it again") from None
+            raise ReadError(
+                message("this {suffix} file holds text and no image; copy it again", suffix=path.suffix)
+            ) from None
         raise
 
 
 def _from_colours(picture: Picture, options: ReadOptions, path: Path | None) -> Thermogram:
     if path and pairing.is_named_as_photo(path):
-        raise NotAThermogramError("by its name this is a visible photo, not a thermogram")
+        raise NotAThermogramError(message("by its name this is a visible photo, not a thermogram"))
     from thermovolt.colourbar.picture import read_picture  # Brings in OpenCV, which measured files do not need.
 
     unit = options.picture.unit or options.unit
@@ -148,8 +161,8 @@ def _from_colours(picture: Picture, options: ReadOptions, path: Path | None) -> 
 def _scale_options(options: ReadOptions, thermogram: Thermogram) -> list[str]:
     """The scales that the user gave and that mean nothing for a file of measurements or counts."""
     given = {
-        "colour scale": options.picture != _DEFAULTS.picture,
-        "kelvin per count": thermogram.celsius is None and options.kelvin_per_count is not None,
+        message("colour scale"): options.picture != _DEFAULTS.picture,
+        message("kelvin per count"): thermogram.celsius is None and options.kelvin_per_count is not None,
     }
     return [name for name, is_given in given.items() if is_given]
 
@@ -163,5 +176,5 @@ def _unused_overrides(options: ReadOptions, thermogram: Thermogram) -> list[str]
 def _noting_unused(thermogram: Thermogram, unused: list[str]) -> Thermogram:
     if not unused:
         return thermogram
-    note = f"The given {' and '.join(unused)} could not be applied to this kind of file."
+    note = message("The given {settings} could not be applied to this kind of file.", settings=both(unused))
     return replace(thermogram, capture=with_note(thermogram.capture, note))

@@ -176,7 +176,7 @@ def test_heating_within_its_error_bar_is_undetermined(found, kind):
 def test_an_undetermined_finding_gives_the_remedy_for_each_cause():
     finding = graded(voltage_suspect(3.2, "local_band", uncertainty_k=15.6, clipped=True), kind="arrester")
     assert (finding.severity, finding.severity_range) == ("undetermined", ("none", "critical"))
-    assert "more than the difference" in finding.notes[0]
+    assert finding.notes == ("The point is beyond the scale, so the fault may be larger.",)
     assert "radiometric file" in finding.retake
     assert "holds the whole fault" in finding.retake
 

@@ -69,7 +69,7 @@ def test_lists_come_in_pages_and_worst_first(tmp_path, out):
 
 @pytest.mark.parametrize(
     ("statement", "message"),
-    [("PRAGMA user_version = 3", "upgrade"), ("PRAGMA application_id = 7", "not a thermovolt")],
+    [("PRAGMA user_version = 4", "upgrade"), ("PRAGMA application_id = 7", "not a thermovolt")],
 )
 def test_a_newer_or_foreign_store_is_left_alone(card, out, statement, message):
     survey([card], out)

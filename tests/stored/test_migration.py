@@ -1,16 +1,20 @@
 """From a released store of format 1 to the present one."""
 
+import json
 import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
 import pytest
+from pydantic import TypeAdapter
 
+from thermovolt.messages import Words
 from thermovolt.store import schema
 from thermovolt.store.store import Store
 
 RELEASED = Path(__file__).parent / "format-1" / "survey.db"
+WORDS = TypeAdapter(Words)
 
 
 @pytest.fixture
@@ -26,7 +30,15 @@ def run(path, statement, *values):
 
 def contents(path):
     tables = run(path, "SELECT name FROM sqlite_master WHERE type = 'table'")
-    return {table: set(run(path, f"SELECT * FROM {table}")) for (table,) in tables}
+    return {table: {tuple(map(meaning, row)) for row in run(path, f"SELECT * FROM {table}")} for (table,) in tables}
+
+
+def meaning(cell):
+    """With any JSON in one spelling, and its messages in English."""
+    if not isinstance(cell, str | bytes) or cell[:2] not in ('{"', b'{"'):
+        return cell
+    content = json.loads(cell, object_hook=lambda item: WORDS.validate_python(item) if "code" in item else item)
+    return content if isinstance(content, str) else json.dumps(content)
 
 
 def test_every_decision_note_and_picture_is_kept(old):
@@ -39,7 +51,7 @@ def test_every_decision_note_and_picture_is_kept(old):
         table: {row[: len(one)] for row in after[table] for one in list(rows)[:1]} for table, rows in before.items()
     }
     assert [table for table, rows in before.items() if not rows <= kept[table]] == []
-    assert run(old, "PRAGMA user_version") == [(2,)]
+    assert run(old, "PRAGMA user_version") == [(3,)]
 
 
 def test_it_has_the_tables_of_a_new_store(old, tmp_path):

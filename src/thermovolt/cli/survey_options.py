@@ -40,7 +40,12 @@ class SurveyOptions(ReadingOptions):
     load: Annotated[str | None, option("PERCENT", "The load, as a share of the rating.")] = None
     wind: Annotated[str | None, option("M/S", "The wind speed, as 3 or 7mph.")] = None
     standard: Annotated[
-        list[str] | None, option("NAME", "Grade by dlt664-2016 (the default), dlt664-2008, neta, neta-ambient or iec.")
+        list[str] | None,
+        option(
+            "NAME",
+            "Grade by dlt664-2016 (the default), dlt664-2008, neta, neta-ambient, iec62271-2017 or iec"
+            " (the superseded IEC 60694).",
+        ),
     ] = None
     rules: Annotated[list[Path] | None, option("FILE", "Grade by your own rules file.")] = None
     previous: Annotated[list[Path] | None, option("DIR", "An earlier survey to compare with; repeatable.")] = None

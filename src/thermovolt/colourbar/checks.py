@@ -10,6 +10,7 @@ from thermovolt.colourbar.labels import ScaleError
 from thermovolt.colourbar.overlays import Shown
 from thermovolt.colourbar.page import Page
 from thermovolt.colourbar.printed import Reading, crosshair_beside, in_middle
+from thermovolt.messages import message
 from thermovolt.palettes import LEVELS
 from thermovolt.records.base import ByteArray, Point
 
@@ -37,8 +38,15 @@ def check_against_scale(readings: Sequence[Reading], low_c: float, high_c: float
         too_hot = above > _PLAINLY_BEYOND and (reading.kind == "min" or not histogram[-_END_LEVELS:].any())
         too_cold = below > _PLAINLY_BEYOND and (reading.kind == "max" or not histogram[:_END_LEVELS].any())
         if too_hot or too_cold or (above > _FAR_BEYOND and not vouched):
-            labels = f"{low_c:g} to {high_c:g} °C"
-            raise ScaleError(f"the picture prints {reading.value:.1f} °C, which does not fit labels read as {labels}")
+            raise ScaleError(
+                message(
+                    "the picture prints {reading_c:.1f} °C, which does not fit labels read as {low_c:g} to {high_c:g} "
+                    "°C",
+                    reading_c=reading.value,
+                    low_c=low_c,
+                    high_c=high_c,
+                )
+            )
 
 
 def tie_readings(

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from thermovolt.colourbar.labels import ScaleError
 from thermovolt.colourbar.printed import Reading
 from thermovolt.formats.temperatures import ZERO_C_IN_K
+from thermovolt.messages import listed_words, message
 from thermovolt.palettes import LEVELS
 
 Table = NDArray[np.float64]
@@ -53,6 +54,11 @@ _MAX_BEND = 1.3
 _HISTOGRAM_BLUR_LEVELS = 6
 _MIN_END_DENSITY = 4e-4
 _HIDDEN_RANGE_SHARE = 0.3
+_READING_NAMES = {
+    "spot": message("spot"),
+    "mean": message("mean"),
+    "maximum": message("maximum"),
+}
 
 
 @dataclass(frozen=True)
@@ -110,7 +116,7 @@ def estimated_curve(
     elif flir:
         likelihood = np.interp(density.max(), *_BEND_BY_PEAK) * np.interp(cold_share, *_BEND_BY_COLD_SHARE)
         curve = Curve(straight + _FLIR_BEND * likelihood * bend, doubt_k)
-    notes = curve.notes or ("No printed reading confirms how the camera spread its colours over the scale.",)
+    notes = curve.notes or (message("No printed reading confirms how the camera spread its colours over the scale."),)
     return Curve(curve.celsius, curve.doubt_k + _BASE_DOUBT * span_k, notes, curve.missed)
 
 
@@ -130,8 +136,13 @@ def _refuse_contradictions(checks: Sequence[Check], straight: Table, bent: Table
         # The extent of a maximum's area is a guess, so its hottest point may have been missed.
         if far and not (clipped or (miss_k > 0 and (hidden or check.name == "maximum"))):
             raise ScaleError(
-                f"the picture prints a {check.name} reading of {check.reading.value:.1f} °C where its colours give "
-                f"{check.estimate(straight):.0f} °C"
+                message(
+                    "the picture prints a {name} reading of {reading_c:.1f} °C where its colours give "
+                    "{estimate_c:.0f} °C",
+                    name=_READING_NAMES[check.name],
+                    reading_c=check.reading.value,
+                    estimate_c=check.estimate(straight),
+                )
             )
 
 
@@ -164,9 +175,9 @@ def _checked(curve: Curve, bend: Table, checks: Sequence[Check]) -> Curve:
     # A reading vouches for its own part of the bar only.
     remoteness = np.abs(POSITIONS[:, None] - positions).min(axis=1) / _READING_REACH
     doubt_k = np.minimum(curve.doubt_k, tolerances_k.max() / 2 + curve.doubt_k * remoteness)
-    names = ", ".join(dict.fromkeys(check.name for check in checks))
+    names = listed_words(dict.fromkeys(_READING_NAMES[check.name] for check in checks))
     if (np.abs(misses_k) <= tolerances_k).all():
-        return Curve(curve.celsius, doubt_k, (f"The colours agree with the printed {names}.",))
+        return Curve(curve.celsius, doubt_k, (message("The colours agree with the printed {names}.", names=names),))
     leverage = np.array([check.estimate(curve.celsius + bend) - check.estimate(curve.celsius) for check in checks])
     leverage /= tolerances_k
     bent = (
@@ -181,7 +192,9 @@ def _checked(curve: Curve, bend: Table, checks: Sequence[Check]) -> Curve:
     if len(checks) == 1:
         # A lone reading may be the one at fault, so the error bar keeps hold of the uncorrected curve.
         shaken_k = np.maximum(shaken_k, np.abs(celsius - curve.celsius))
-    note = f"The colours missed the printed {names} by {worst_k:.1f} K, and were corrected."
+    note = message(
+        "The colours missed the printed {names} by {worst_k:.1f} K, and were corrected.", names=names, worst_k=worst_k
+    )
     return Curve(celsius, np.maximum(doubt_k, shaken_k), (note,), missed=True)
 
 

@@ -11,6 +11,7 @@ from thermovolt.colourbar.boxes import Box
 from thermovolt.colourbar.glyphs import Glyphs, isolate_glyphs
 from thermovolt.colourbar.ocr import Text, read_line
 from thermovolt.colourbar.printed import NUMBER, UNIT, value_of
+from thermovolt.messages import message
 from thermovolt.records.base import ByteArray
 
 CLEAR_LINE_PX = 15
@@ -89,7 +90,7 @@ def agreed_label(rgb: ByteArray, text: Text, bar: Bar, *, thorough: bool = False
     if winner := _elected(labels, minus_seen=minus_seen):
         return replace(winner, text=replace(winner.text, box=text.box))
     seen = ", ".join(sorted({reading.string for reading in readings}))
-    raise ScaleError(f"a label could not be read with certainty ({seen})")
+    raise ScaleError(message("a label could not be read with certainty ({seen})", seen=seen))
 
 
 def _elected(labels: Sequence[Label], *, minus_seen: bool) -> Label | None:

@@ -20,6 +20,7 @@ from thermovolt.colourbar.recognition import (
 )
 from thermovolt.colourbar.scale import Scale, fit_to_labels, has_labels, read_scale
 from thermovolt.formats.temperatures import celsius_from
+from thermovolt.messages import message, words_of
 from thermovolt.palettes import palette
 from thermovolt.records.base import ByteArray, FloatArray
 from thermovolt.records.errors import NotAThermogramError, ReadError
@@ -56,12 +57,18 @@ class Legend:
     notes: tuple[str, ...] = ()
 
     def without_scale(self, doubt: ScaleError) -> "Legend":
-        note = f"The colour bar's scale was not used, because {doubt}. Give it with --scale LOW HIGH."
+        note = message(
+            "The colour bar's scale was not used, because {doubt}. Give it by hand.", doubt=words_of(doubt)
+        ).at_terminal("with --scale LOW HIGH", instead_of="by hand")
         return replace(self, scale=None, notes=(note,))
 
     def grey_table(self) -> GreyTable:
         if self.scale is None:
-            raise ReadError("a table of greys needs the picture's scale; give it with --scale LOW HIGH")
+            raise ReadError(
+                message("a table of greys needs the picture's scale; give it by hand").at_terminal(
+                    "with --scale LOW HIGH", instead_of="by hand"
+                )
+            )
         return GreyTable.of_bar(self.rgb, self.scale.values[0], self.scale.values[-1])
 
 
@@ -92,13 +99,29 @@ def read_legend(page: Page, options: PictureOptions) -> Legend:
 def _check(rgb: ByteArray, options: PictureOptions) -> None:
     height, width = rgb.shape[:2]
     if min(height, width) < _MIN_SIDE_PX:
-        raise NotAThermogramError(f"at {width} x {height} pixels this picture is too small to be a thermogram")
+        raise NotAThermogramError(
+            message(
+                "at {width} x {height} pixels this picture is too small to be a thermogram", width=width, height=height
+            )
+        )
     if options.scale_c and not _BELIEVABLE_C[0] <= options.scale_c[0] < options.scale_c[1] <= _BELIEVABLE_C[1]:
-        raise ReadError("the scale must be LOW then HIGH, between {:g} and {:g} °C".format(*_BELIEVABLE_C))
+        raise ReadError(
+            message(
+                "the scale must be LOW then HIGH, between {low:g} and {high:g} °C",
+                low=_BELIEVABLE_C[0],
+                high=_BELIEVABLE_C[1],
+            )
+        )
     if options.bar:
         box = Box(*options.bar)
         if box != box.within(rgb.shape) or min(box.width, box.height) < 1 or max(box.width, box.height) < _MIN_BAR_PX:
-            raise ReadError(f"the bar must be LEFT TOP RIGHT BOTTOM of a strip within the {width} x {height} picture")
+            raise ReadError(
+                message(
+                    "the bar must be LEFT TOP RIGHT BOTTOM of a strip within the {width} x {height} picture",
+                    width=width,
+                    height=height,
+                )
+            )
 
 
 def _recognised(page: Page, name: str | None) -> Legend:
@@ -109,9 +132,13 @@ def _recognised(page: Page, name: str | None) -> Legend:
     known = known or (None if is_monochrome(middle) else recognise_palette(middle))
     if known is None:
         raise NotAThermogramError(
-            "this is an ordinary picture, with no colour bar and no thermal palette; if it is not, give --palette"
+            message(
+                "this is an ordinary picture, with no colour bar and no thermal palette; if it is not, give its palette"
+            ).at_terminal("give --palette", instead_of="give its palette")
         )
-    note = f"The picture shows no colour bar. Its palette is taken to be {known[0].replace('_', ' ')}."
+    note = message(
+        "The picture shows no colour bar. Its palette is taken to be {palette}.", palette=known[0].replace("_", " ")
+    )
     return Legend(known[1], palette(known[0]), notes=(note,))
 
 
@@ -143,7 +170,7 @@ def _labelled(page: Page, legend: Legend, given_unit: Unit | None) -> Legend:
         scale = read_scale(page, legend.bar, rises)
         bar, slack = fit_to_labels(page.rgb, legend.bar, scale)
         if slack > _MAX_SLACK:
-            raise ScaleError("only a part of the bar could be made out")
+            raise ScaleError(message("only a part of the bar could be made out"))
         unit, notes = _unit(page, scale, given_unit)
         scale_c = _in_celsius(scale if scale.rises else scale.reversed, unit)
     except ScaleError as doubt:
@@ -171,8 +198,12 @@ def _unit(page: Page, scale: Scale, given: Unit | None) -> tuple[Unit, tuple[str
         return "K", ()
     if units or doubtful:
         low, high = min(scale.values), max(scale.values)
-        raise ScaleError(f"{low:g} to {high:g} may be Celsius or Fahrenheit (say which with --input-unit)")
-    return "C", ("The picture names no unit, so its scale is taken to be in Celsius.",)
+        raise ScaleError(
+            message("{low:g} to {high:g} may be Celsius or Fahrenheit (say which)", low=low, high=high).at_terminal(
+                "say which with --input-unit", instead_of="say which"
+            )
+        )
+    return "C", (message("The picture names no unit, so its scale is taken to be in Celsius."),)
 
 
 def _units_printed(page: Page, *, everywhere: bool) -> set[Unit]:
@@ -191,5 +222,5 @@ def _units_printed(page: Page, *, everywhere: bool) -> set[Unit]:
 def _in_celsius(scale: Scale, unit: Unit) -> Scale:
     values = tuple(round(celsius_from(value, unit), 2) for value in scale.values)
     if values[0] < _BELIEVABLE_C[0] or values[-1] > _BELIEVABLE_C[1]:
-        raise ScaleError(f"{values[0]:g} to {values[-1]:g} °C is beyond any camera")
+        raise ScaleError(message("{low:g} to {high:g} °C is beyond any camera", low=values[0], high=values[-1]))
     return replace(scale, values=values)

@@ -15,6 +15,7 @@ from thermovolt.colourbar.overlays import Shown, find_shown
 from thermovolt.colourbar.page import Page
 from thermovolt.colourbar.reconciling import reconciled_curve
 from thermovolt.formats.temperatures import with_note
+from thermovolt.messages import message, words_of
 from thermovolt.palettes import LEVELS
 from thermovolt.records.base import ByteArray, FloatArray, Mask
 from thermovolt.records.errors import ReadError
@@ -42,12 +43,14 @@ def _read(rgb: ByteArray, options: PictureOptions, capture: Capture) -> Thermogr
     legend = read_legend(page, options)
     shown = find_shown(page, legend)
     if not shown.measured.any():
-        raise ReadError("no part of the picture has the colours of its bar or palette")
+        raise ReadError(message("no part of the picture has the colours of its bar or palette"))
     try:
         curve = reconciled_curve(page, legend, shown, capture) if legend.scale else None
     except ScaleError as doubt:
         if options.scale_c:  # The user's scale stands, but the error bar must not hide the contradiction.
-            curve = rough_curve(*options.scale_c, f"The given scale is in doubt, because {doubt}.")
+            curve = rough_curve(
+                *options.scale_c, message("The given scale is in doubt, because {doubt}.", doubt=words_of(doubt))
+            )
         else:
             curve, legend = None, legend.without_scale(doubt)
     if curve:

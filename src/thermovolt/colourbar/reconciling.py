@@ -19,6 +19,7 @@ from thermovolt.colourbar.page import Page
 from thermovolt.colourbar.printed import Reading, is_unclear_reading, readings_in, shows_flir_logo
 from thermovolt.colourbar.scale import Scale
 from thermovolt.formats.temperatures import celsius_from
+from thermovolt.messages import message
 from thermovolt.palettes import grey_histogram
 from thermovolt.records.thermogram import Capture
 
@@ -46,10 +47,14 @@ def reconciled_curve(page: Page, legend: Legend, shown: Shown, capture: Capture)
     page.read_with_care([reading.text for reading in readings[:_MAX_READINGS]])
     readings = _readings_c(page, legend)
     curve = curve_for(readings)
-    note = "The picture prints a reading of {:.1f} °C, which is above the top of its scale."
-    return replace(
-        curve, notes=(*curve.notes, *(note.format(each.value) for each in _above_scale(readings, legend.scale)))
+    above = (
+        message(
+            "The picture prints a reading of {reading_c:.1f} °C, which is above the top of its scale.",
+            reading_c=each.value,
+        )
+        for each in _above_scale(readings, legend.scale)
     )
+    return replace(curve, notes=(*curve.notes, *above))
 
 
 def _beside_labels(page: Page, scale: Scale) -> list[Text]:

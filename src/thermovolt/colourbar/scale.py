@@ -17,6 +17,7 @@ from thermovolt.colourbar.ocr import Text, read_line
 from thermovolt.colourbar.page import Page
 from thermovolt.colourbar.strips import with_coarse_bands
 from thermovolt.colourbar.ticks import MIN_TICKS, find_ticks, read_ticks
+from thermovolt.messages import message
 from thermovolt.records.base import ByteArray
 
 # In line heights.
@@ -83,15 +84,21 @@ def _scale_from(page: Page, bar: Bar, texts: Sequence[Text], colours_rise: bool 
     first, last = (_end_text(bar, texts, end) for end in (0, 1))
     if first and last and sum(parse_label(tick) is not None for tick in ticks) < MIN_TICKS:
         if any(_stands_between(text, first, last) for text in texts):
-            raise ScaleError("more numbers than its two labels stand along it")
+            raise ScaleError(message("more numbers than its two labels stand along it"))
         scale = _scale_of_ends(page.rgb, bar, first, last)
     elif len(ticks) >= MIN_TICKS:
         positions, values = read_ticks(page, bar, ticks)
         scale = Scale(tuple(positions), tuple(values), tuple(ticks), from_ticks=True)
     else:
-        raise ScaleError("it has no readable number at each end")
+        raise ScaleError(message("it has no readable number at each end"))
     if not scale.rises and colours_rise is not False:
-        raise ScaleError(f"its labels, read as {scale.values[0]:g} and {scale.values[-1]:g}, run against its colours")
+        raise ScaleError(
+            message(
+                "its labels, read as {low:g} and {high:g}, run against its colours",
+                low=scale.values[0],
+                high=scale.values[-1],
+            )
+        )
     return scale
 
 
@@ -138,7 +145,7 @@ def _missing_label(rgb: ByteArray, bar: Bar, texts: Sequence[Text]) -> Iterator[
 
 def _scale_of_ends(rgb: ByteArray, bar: Bar, *texts: Text) -> Scale:
     if max(text.box.height for text in texts) > 2 * min(text.box.height for text in texts):
-        raise ScaleError("the numbers at its ends are not a pair")
+        raise ScaleError(message("the numbers at its ends are not a pair"))
     if bar.upright and all(_stands_to_right(text.box, bar) for text in texts):
         rgb = _without_tick_marks(rgb, bar, texts)
         texts = tuple(read_line(rgb, text.box) for text in texts)
@@ -152,9 +159,15 @@ def _scale_of_ends(rgb: ByteArray, bar: Bar, *texts: Text) -> Scale:
         coarse, fine = sorted((first, last), key=lambda label: label.decimals)
         same_figures = len(coarse.digits) >= max(len(fine.digits), 3) and coarse.text.box.height >= CLEAR_LINE_PX
         if coarse.decimals != fine.decimals and coarse.value and not same_figures:
-            raise ScaleError(f"its labels, read as {first.text.string} and {last.text.string}, are not written alike")
+            raise ScaleError(
+                message(
+                    "its labels, read as {first} and {last}, are not written alike",
+                    first=first.text.string,
+                    last=last.text.string,
+                )
+            )
     if first.value == last.value:
-        raise ScaleError("both of its labels read the same")
+        raise ScaleError(message("both of its labels read the same"))
     rounding = 0.5 * 10.0 ** -max(first.decimals, last.decimals) / abs(last.value - first.value)
     return Scale((0.0, 1.0), (first.value, last.value), (first.text, last.text), rounding=rounding)
 

@@ -10,6 +10,7 @@ from thermovolt.colourbar.bar import Bar
 from thermovolt.colourbar.labels import ScaleError, agreed_label, parse_label, possible_values
 from thermovolt.colourbar.ocr import Text
 from thermovolt.colourbar.page import Page
+from thermovolt.messages import message
 
 MIN_TICKS = 3
 
@@ -57,7 +58,7 @@ def read_ticks(page: Page, bar: Bar, ticks: Sequence[Text]) -> tuple[list[float]
                 return [0.0, *positions[1:-1].tolist(), 1.0], agreed
         elif series := _round_series([possible_values(page.rgb, tick, bar) for tick in ticks]):
             return [0.0, 1.0], _ends(positions, np.array(series))
-    raise ScaleError("its ticks do not agree with each other")
+    raise ScaleError(message("its ticks do not agree with each other"))
 
 
 def _values(ticks: Sequence[Text]) -> NDArray[np.float64]:

@@ -14,6 +14,7 @@ from thermovolt.formats.damage import check_coded
 from thermovolt.formats.exif import Exif
 from thermovolt.formats.temperatures import Stack
 from thermovolt.formats.units import stated_unit
+from thermovolt.messages import message
 from thermovolt.records.errors import NotAThermogramError
 from thermovolt.records.read_options import ReadOptions
 from thermovolt.records.thermogram import Capture, Thermogram
@@ -34,7 +35,7 @@ def read_tiff(content: Content, options: ReadOptions) -> Stack | pictures.Pictur
 
     tiff = tifffile.TiffFile(io.BytesIO(content.data))
     if not tiff.pages:
-        raise ValueError("it holds no image")
+        raise ValueError(message("it holds no image"))
     first = tiff.pages.first
     if first.bitspersample <= 8 or first.samplesperpixel in _COLOUR_CHANNELS:
         return pictures.read(content, options)
@@ -51,7 +52,7 @@ def read_tiff(content: Content, options: ReadOptions) -> Stack | pictures.Pictur
         page = pages[index]
         ends = [start + size for start, size in zip(page.dataoffsets, page.databytecounts, strict=False)]
         if not ends or len(page.dataoffsets) != len(page.databytecounts) or max(ends) > len(content.data):
-            raise ValueError("it ends before its pixels do")
+            raise ValueError(message("it ends before its pixels do"))
         if page.compression == tifffile.COMPRESSION.LZW:
             for start, end in zip(page.dataoffsets, ends, strict=True):
                 check_coded(content.data[start:end])
@@ -75,7 +76,9 @@ def read_npy(content: Content, options: ReadOptions) -> Stack | pictures.Picture
     shape, is_fortran, dtype = read_header(stream)
     sides = [side for side in shape if side != 1]
     if dtype.kind not in "fiu" or len(sides) not in (2, 3):
-        raise NotAThermogramError(f"an array of {dtype} with shape {shape} is not an image")
+        raise NotAThermogramError(
+            message("an array of {dtype} with shape {shape} is not an image", dtype=str(dtype), shape=str(shape))
+        )
     values = np.frombuffer(content.data, dtype, math.prod(shape), stream.tell())
     values = values.reshape(sides, order="F" if is_fortran else "C")
     if dtype == np.uint8 and len(sides) == 3 and sides[2] in _COLOUR_CHANNELS:

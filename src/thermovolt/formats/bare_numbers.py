@@ -9,6 +9,7 @@ from thermovolt.formats.damage import intact
 from thermovolt.formats.telemetry import without_telemetry
 from thermovolt.formats.temperatures import ZERO_C_IN_K, celsius_from, measured, relative, scaled, with_doubt, with_note
 from thermovolt.formats.units import StatedUnit
+from thermovolt.messages import message
 from thermovolt.records.errors import NotAThermogramError, ReadError
 from thermovolt.records.read_options import ReadOptions
 from thermovolt.records.thermogram import Capture, Source, Thermogram
@@ -32,8 +33,12 @@ _STRETCHED_RANGES = ((0, 100), (0, 255))
 _STANDARDISED_WITHIN = 0.01
 _UNRELATED_COLUMNS_STEP = 5
 _UNRELATED_COLUMNS_RATIO = 10
-_ASSUMED = "The file states no unit, so Celsius was assumed; if that is wrong, give --input-unit."
-_MAY_BE_FAHRENHEIT = "It was graded as Celsius, but could be Fahrenheit under a cold sky; say which with --input-unit."
+_ASSUMED = message("The file states no unit, so Celsius was assumed; if that is wrong, give its unit.").at_terminal(
+    "give --input-unit", instead_of="give its unit"
+)
+_MAY_BE_FAHRENHEIT = message(
+    "It was graded as Celsius, but could be Fahrenheit under a cold sky; say which."
+).at_terminal("say which with --input-unit", instead_of="say which")
 
 
 def interpret(
@@ -53,7 +58,7 @@ def interpret(
     if source != "table":
         intact(values)
     if stated == "radiance":
-        return relative(values, capture, "it states that its numbers are radiance; export temperatures")
+        return relative(values, capture, message("it states that its numbers are radiance; export temperatures"))
     held = _sample(values)
     typical, are_whole = float(held[held.size // 2]), bool((held == np.rint(held)).all())
     unit = None if stated == "counts" else stated or options.unit
@@ -61,44 +66,75 @@ def interpret(
         if options.kelvin_per_count is not None:
             return measured(scaled(values, options.kelvin_per_count), capture, source=source)
         if stated == "counts" or typical >= _KELVIN_FROM or values.dtype.kind != "f":
-            advice = "give their scale with --kelvin-per-count, or their unit with --input-unit, or export temperatures"
-            return relative(values, capture, f"its numbers, typically {typical:g}, look like counts; {advice}")
+            note = (
+                message(
+                    "its numbers, typically {typical:g}, look like counts; give their scale, or their unit, or export "
+                    "temperatures",
+                    typical=typical,
+                )
+                .at_terminal("their scale with --kelvin-per-count", instead_of="their scale")
+                .at_terminal("their unit with --input-unit", instead_of="their unit")
+            )
+            return relative(values, capture, note)
     if unit is None:
         if _is_rescaled(values, typical):
-            return relative(values, capture, "its numbers were rescaled to a fixed range; export temperatures")
+            return relative(values, capture, message("its numbers were rescaled to a fixed range; export temperatures"))
         if typical >= (_CONVENTION_FAHRENHEIT_FROM if is_celsius_by_convention else _FAHRENHEIT_FROM):
             return _asking_for_unit(values, capture, typical)
         if held[int(held.size * _WARM_PART)] >= _FAHRENHEIT_FROM and not is_celsius_by_convention:
             capture = with_doubt(capture, _MAY_BE_FAHRENHEIT)
         capture = with_note(capture, _ASSUMED)
     elif options.unit not in (None, unit):
-        capture = with_note(capture, f"The unit {options.unit} was not applied: the file states {unit}.")
+        capture = with_note(
+            capture,
+            message("The unit {given} was not applied: the file states {unit}.", given=str(options.unit), unit=unit),
+        )
     return measured(celsius_from(values.astype(np.float32, copy=False), unit or "C"), capture, source=source)
 
 
 def checked_as_celsius(thermogram: Thermogram) -> Thermogram:
     """Refuse an array of kelvin or counts that was given as Celsius: every part would be a critical fault."""
     if 2 * np.count_nonzero(thermogram.warmth >= _KELVIN_FROM) > thermogram.warmth.size:
-        raise ReadError(f"most values are over {_KELVIN_FROM}, so they look like kelvin or counts; give Celsius")
+        raise ReadError(
+            message(
+                "most values are over {limit}, so they look like kelvin or counts; give Celsius", limit=_KELVIN_FROM
+            )
+        )
     return thermogram
 
 
 def _asking_for_unit(values: NDArray[Any], capture: Capture, typical: float) -> Thermogram:
     """Every limit of a standard falls elsewhere in another unit, so no grade can be given."""
-    units = "kelvin, Celsius or Fahrenheit" if typical >= _KELVIN_FROM else "Celsius or Fahrenheit"
-    question = f"The file states no unit, and its numbers could be {units}; say which with --input-unit."
-    note = f"its numbers, typically {typical:.0f}, need their unit from --input-unit"
+    if typical >= _KELVIN_FROM:
+        question = message(
+            "The file states no unit, and its numbers could be kelvin, Celsius or Fahrenheit; say which."
+        ).at_terminal("say which with --input-unit", instead_of="say which")
+    else:
+        question = message(
+            "The file states no unit, and its numbers could be Celsius or Fahrenheit; say which."
+        ).at_terminal("say which with --input-unit", instead_of="say which")
+    note = message("its numbers, typically {typical:.0f}, need their unit", typical=typical).at_terminal(
+        "their unit from --input-unit", instead_of="their unit"
+    )
     return relative(values, with_doubt(capture, question), note)
 
 
 def _check_is_image(values: NDArray[Any]) -> None:
     rows, columns = values.shape
     if min(rows, columns) < SMALLEST_SIDE:
-        raise NotAThermogramError(f"this is not a thermal image: its numbers are {columns} wide and {rows} high")
+        raise NotAThermogramError(
+            message(
+                "this is not a thermal image: its numbers are {columns} wide and {rows} high",
+                columns=columns,
+                rows=rows,
+            )
+        )
     if columns < NARROWEST_CAMERA:
         across, down = (np.median(np.nan_to_num(np.abs(np.diff(values.astype(float), axis=axis)))) for axis in (1, 0))
         if across > max(_UNRELATED_COLUMNS_STEP, _UNRELATED_COLUMNS_RATIO * down):
-            raise NotAThermogramError("this is not a thermal image: each of its columns holds another quantity")
+            raise NotAThermogramError(
+                message("this is not a thermal image: each of its columns holds another quantity")
+            )
 
 
 def _is_rescaled(values: NDArray[Any], typical: float) -> bool:
@@ -117,4 +153,4 @@ def _sample(values: NDArray[Any]) -> NDArray[Any]:
         held = sample[np.isfinite(sample) & (sample > -ZERO_C_IN_K) & (sample != 0)]
         if held.size:
             return np.sort(held)
-    raise ReadError("no pixel of this file has a value")
+    raise ReadError(message("no pixel of this file has a value"))

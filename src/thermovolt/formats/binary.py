@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from thermovolt.messages import Message, message, words_of
 from thermovolt.records.errors import InputError, ReadError
 
 Bytes = bytes | memoryview
@@ -27,8 +28,14 @@ def blaming_the_file(format_name: str) -> Iterator[None]:
     except InputError:
         raise
     except Exception as error:
-        detail = re.split(r"\n| <", str(error))[0] or type(error).__name__
-        raise ReadError(f"this {format_name} file is damaged or cut off ({detail}); copy it again") from error
+        detail = words_of(error)
+        if not isinstance(detail, Message):
+            detail = re.split(r"\n| <", detail)[0] or type(error).__name__
+        raise ReadError(
+            message(
+                "this {format} file is damaged or cut off ({detail}); copy it again", format=format_name, detail=detail
+            )
+        ) from error
 
 
 def number(layout: str, data: Bytes, offset: int = 0) -> Any:
@@ -44,12 +51,19 @@ def text(data: Bytes, encoding: str = "utf-8") -> str | None:
 def check_size(rows: int, columns: int) -> None:
     """Refuse a stated size before anything is allocated for it."""
     if rows < 1 or columns < 1 or rows * columns > MAX_GRID_PIXELS:
-        raise ReadError(f"the file states {columns} x {rows} pixels; an image must have 1 to {MAX_GRID_PIXELS:,}")
+        raise ReadError(
+            message(
+                "the file states {columns} x {rows} pixels; an image must have 1 to {most:,}",
+                columns=columns,
+                rows=rows,
+                most=MAX_GRID_PIXELS,
+            )
+        )
 
 
 def grid(data: Bytes, offset: int, dtype: str, rows: int, columns: int) -> NDArray[Any]:
     """A read-only view of pixels that are stored row by row."""
     check_size(rows, columns)
     if offset + rows * columns * np.dtype(dtype).itemsize > len(data):
-        raise ValueError(f"it ends before its {columns} x {rows} pixels do")
+        raise ValueError(message("it ends before its {columns} x {rows} pixels do", columns=columns, rows=rows))
     return np.frombuffer(data, dtype, rows * columns, offset).reshape(rows, columns)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from thermovolt.formats.binary import MAX_FILE_BYTES, Bytes, number
+from thermovolt.messages import message
 from thermovolt.records.errors import ReadError
 
 JPEG_START = b"\xff\xd8\xff"
@@ -83,7 +84,7 @@ class Content:
     def open_archive(self) -> zipfile.ZipFile:
         archive = zipfile.ZipFile(io.BytesIO(self.data))
         if sum(member.file_size for member in archive.infolist()) > MAX_FILE_BYTES:
-            raise ReadError(f"the file unpacks to more than {MAX_FILE_BYTES >> 20} MiB")
+            raise ReadError(message("the file unpacks to more than {most} MiB", most=MAX_FILE_BYTES >> 20))
         return archive
 
     def has_member(self, name: str) -> bool:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from thermovolt.formats.binary import Bytes, grid
+from thermovolt.messages import message
 from thermovolt.records.base import Mask
 
 _SECTOR_BYTES = 512
@@ -37,9 +38,9 @@ def intact(pixels: NDArray[Any]) -> NDArray[Any]:
     # Every bit set is also what a saturated pixel holds, but hardly a whole row of them.
     for fill, shortest in ((0, 0), (np.iinfo(words.dtype).max, columns)):
         if lost := _blank_pixels(words, fill, columns, shortest):
-            raise ValueError(f"{max(lost / pixels.size, 0.01):.0%} of its pixels are blank")
+            raise ValueError(message("{share:.0f}% of its pixels are blank", share=100 * max(lost / pixels.size, 0.01)))
     if _scrambled_rows(pixels) >= _FEWEST_SCRAMBLED_ROWS:
-        raise ValueError("some of its rows hold other data than pixels")
+        raise ValueError(message("some of its rows hold other data than pixels"))
     return pixels
 
 
@@ -50,7 +51,7 @@ def ends_blank(data: bytes) -> bool:
 def check_coded(stream: Bytes) -> None:
     """For LZW and JPEG-LS, which never write a long run of zeros but will decode one."""
     if bytes(_SECTOR_BYTES) in bytes(stream):
-        raise ValueError("part of its compressed pixels is blank")
+        raise ValueError(message("part of its compressed pixels is blank"))
 
 
 def check_picture(stored_rgb: NDArray[np.uint8]) -> None:
@@ -59,7 +60,7 @@ def check_picture(stored_rgb: NDArray[np.uint8]) -> None:
     if is_black and (shown := stored_rgb.any(axis=2).ravel()).any():
         columns, start = stored_rgb.shape[1], shown.size - int(shown[::-1].argmax())
         if start % columns and not _continues_scene(~shown, start, shown.size, columns):
-            raise ValueError("the end of its picture is blank")
+            raise ValueError(message("the end of its picture is blank"))
 
 
 def _blank_pixels(words: NDArray[Any], fill: int, columns: int, shortest: int) -> int:

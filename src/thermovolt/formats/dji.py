@@ -17,6 +17,7 @@ from thermovolt.formats.damage import stored_pixels
 from thermovolt.formats.exif import Exif
 from thermovolt.formats.settings import OF_THE_WINDOW, required, stated_scene
 from thermovolt.formats.temperatures import ZERO_C_IN_K, by_table, clipping_outside, measured, relative, with_note
+from thermovolt.messages import message
 from thermovolt.records.read_options import ReadOptions
 from thermovolt.records.thermogram import Capture, SceneParameters, Thermogram
 
@@ -28,8 +29,8 @@ _H20T_START = b"\xaa\x55\x12"
 _UNTAGGED_IIRP_BYTES = 224
 _SHAPES = {640 * 512 * 2: (512, 640), 1280 * 1024 * 2: (1024, 1280)}
 _SMALLEST_COUNTS_BYTES = min(_SHAPES)
-_EXPORT = "export a float TIFF with the DJI Thermal SDK"
-_NO_RECIPE = f"DJI has not published how to convert this kind of R-JPEG; {_EXPORT}"
+_EXPORT = message("export a float TIFF with the DJI Thermal SDK")
+_NO_RECIPE = message("DJI has not published how to convert this kind of R-JPEG; {advice}", advice=_EXPORT)
 
 # Measured against DJI's software, which also adjusts for the air's moisture.
 _ERROR_K, _NO_TABLE_ERROR_K, _AIR_CHANGED_ERROR_K = 0.1, 0.4, 1.5
@@ -65,12 +66,12 @@ def read(content: Content, options: ReadOptions) -> Thermogram:
         return relative(_counts(content.joined(4), "<u2"), capture, _NO_RECIPE)
     pixels, header, table = content.joined(3), content.joined(4), content.joined(5)
     if content.picture_shape is None:
-        raise ValueError("it ends before its picture")
+        raise ValueError(message("it ends before its picture"))
     family = header[4:8] if header.startswith(_FAMILY_TAG) else None
     stated_shape = struct.unpack_from("<HH", header, 0x9D)[::-1] if family == b"iirp" else None
     counts = _counts(pixels, "<i2" if family == b"girp" else "<u2", stated_shape)
     if _has_density_filter(content, header):
-        return relative(counts, capture, f"it was taken through a density filter; {_EXPORT}")
+        return relative(counts, capture, message("it was taken through a density filter; {advice}", advice=_EXPORT))
     if family == b"iirp":
         return _read_iirp(counts, header[32:], table, capture, options.scene)
     if family is None and header.startswith(_H20T_START):
@@ -90,7 +91,7 @@ def _counts(pixels: bytes, dtype: str, stated_shape: tuple[int, ...] | None = No
     if stated_shape and 2 * math.prod(stated_shape) == len(pixels):
         return stored_pixels(pixels, 0, dtype, *stated_shape)
     if len(pixels) not in _SHAPES:
-        raise ValueError(f"its {len(pixels):,} bytes of counts fit no DJI sensor")
+        raise ValueError(message("its {size:,} bytes of counts fit no DJI sensor", size=len(pixels)))
     return stored_pixels(pixels, 0, dtype, *_SHAPES[len(pixels)])
 
 
@@ -98,7 +99,9 @@ def _read_iirp(
     counts: NDArray[Any], parameters: bytes, table: bytes, capture: Capture, overrides: SceneParameters
 ) -> Thermogram:
     if parameters[0x60] == _UNMEASURABLE_GAIN:
-        return relative(counts, capture, "it was taken in a gain mode that does not measure; use high or low gain")
+        return relative(
+            counts, capture, message("it was taken in a gain mode that does not measure; use high or low gain")
+        )
     air_c, distance_m, emissivity, humidity, reflected_c = struct.unpack_from("<5f", parameters)
     stored = stated_scene(
         emissivity=emissivity, distance_m=distance_m, reflected_c=reflected_c, air_c=air_c, humidity_pct=humidity * 100
@@ -121,8 +124,11 @@ def _read_iirp(
         )
     capture = capture.model_copy(update={"scene": scene.model_copy(update={"distance_m": used_m})})
     if used_m != distance_m:
-        reach = "up to" if has_table else "at"
-        capture = with_note(capture, f"This camera corrects for the air only {reach} {used_m:g} m, so that was used.")
+        if has_table:
+            note = message("This camera corrects for the air only up to {used_m:g} m, so that was used.", used_m=used_m)
+        else:
+            note = message("This camera corrects for the air only at {used_m:g} m, so that was used.", used_m=used_m)
+        capture = with_note(capture, note)
 
     def celsius(levels: Floats) -> Floats:
         apparent_k = estimate_k = levels // 4 / 16
@@ -180,8 +186,14 @@ def _read_h20t(
     )
     stored = struct.unpack_from("<HHHh", header, 0x44)
     if scene == _H20T_SCENE and stored != (distance_m, humidity_pct, emissivity * 100, reflected_c * 10):
-        note = "The file states {} m, {} % humidity and an emissivity of {} %, which DJI's software ignores too."
-        capture = with_note(capture, note.format(*stored))
+        note = message(
+            "The file states {distance_m} m, {humidity_pct} % humidity and an emissivity of {emissivity_pct} "
+            "%, which DJI's software ignores too.",
+            distance_m=stored[0],
+            humidity_pct=stored[1],
+            emissivity_pct=stored[2],
+        )
+        capture = with_note(capture, note)
     curve = np.frombuffer(curve_bytes, "<i2", _CURVE_LENGTH)
     step_of = partial(_h20t_curve_step, header=header, curve=curve, distance_m=distance_m, humidity_pct=humidity_pct)
     gain_pct, offset_tenths = struct.unpack_from("<Hh", header, 0x54)
@@ -221,5 +233,5 @@ def _h20t_curve_step(
     loss = (1 + (humidity_pct - 70) / 448) * by_distance
     signal = ((levels - stored(0x146, "<H")) * stored(0x34) / 79 + shutter + drift) / loss
     if not np.isfinite(signal).all():
-        raise ValueError("its calibration is impossible")
+        raise ValueError(message("its calibration is impossible"))
     return np.clip(np.rint(signal / _COUNTS_PER_CURVE_STEP), 0, _CURVE_LENGTH - 1).astype(np.intp)

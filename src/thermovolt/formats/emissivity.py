@@ -6,13 +6,14 @@ import numpy as np
 
 from thermovolt.formats.settings import OF_THE_AIR, required
 from thermovolt.formats.temperatures import ZERO_C_IN_K, measured, with_note
+from thermovolt.messages import message
 from thermovolt.records.base import FloatArray
 from thermovolt.records.thermogram import SceneParameters, Thermogram
 
 # Planck's B of long-wave cameras: Planck's second constant over an effective wavelength of 10 µm, and of 9 µm.
 _TYPICAL_B_K = 1430.0
 _EXTREME_B_K = 1600.0
-_NOTE = (
+_NOTE = message(
     "The file holds no calibration, so the new settings were applied with the response of a typical long-wave camera."
 )
 

@@ -21,6 +21,7 @@ from thermovolt.formats.pictures import PhotoLoader, decode_rgb, lazy_photo
 from thermovolt.formats.protobuf import Message
 from thermovolt.formats.settings import OF_THE_AIR, required, stated_scene
 from thermovolt.formats.temperatures import by_table, clipping_outside, measured, scaled
+from thermovolt.messages import message
 from thermovolt.records.base import ByteArray, FloatArray
 from thermovolt.records.errors import ReadError
 from thermovolt.records.read_options import ReadOptions
@@ -35,7 +36,7 @@ _OLD_START = b"\0\1\0\1\0\0\0\0"
 _OLD_NAMES, _OLD_COMPRESSED, _OLD_PHOTO, _OLD_COUNTS = 0x03, 0x10, 0x16, 0x17
 _OLD_SCENE, _OLD_CURVE, _OLD_DISPLAY = 0x40, 0x44, 0x108
 _OLD_PHOTO_AT = 512
-_EXPORT = "export the temperatures as text from Fluke SmartView or Fluke Connect"
+_EXPORT = message("export the temperatures as text from Fluke SmartView or Fluke Connect")
 
 
 class _Segment(NamedTuple):
@@ -80,7 +81,7 @@ def _convert(
     shot_gain, shot_offset = calibration.gain_and_offset(scene.without("window_c").overridden_by(capture.scene))
     low, high = (shot_gain * calibration.signal(limit_c) + shot_offset for limit_c in calibration.range_c)
     if not low < high:
-        raise ValueError("its calibration is impossible")
+        raise ValueError(message("its calibration is impossible"))
     celsius = by_table(counts, lambda levels: calibration.celsius((levels.clip(low, high) - offset) / gain))
     described = capture.model_copy(update={"scene": scene, "calibrated_range_c": stated_range(*calibration.range_c)})
     return celsius, clipping_outside(counts, low, high), described
@@ -104,7 +105,7 @@ def read_zip(content: Content, options: ReadOptions) -> Thermogram:
             return measured(celsius, capture, scale_c=scale_c, clipping=clipping, photo=photo)
         finished = next((name for name in names if name.endswith(_FINISHED_TEMPERATURES)), None)
         if finished is None:
-            raise ReadError(f"this kind of IS2 file has no published layout; {_EXPORT}")
+            raise ReadError(message("this kind of IS2 file has no published layout; {advice}", advice=_EXPORT))
         check_size(rows, columns)
         tenths = Message(archive.read(finished)).message(4).signed_array(11).reshape(rows, columns)
         capture = capture.model_copy(update={"scene": with_window_temperature(capture.scene)})
@@ -115,7 +116,7 @@ def _zip_calibration(calibration: Message, info: Message) -> _Calibration:
     tables = calibration.messages(3)
     matching = [table for table in tables if all(table.number(key) == info.number(key) for key in (1, 2))]
     if not matching and len(tables) != 1:
-        raise ReadError(f"none of this IS2 file's calibration tables is the image's; {_EXPORT}")
+        raise ReadError(message("none of this IS2 file's calibration tables is the image's; {advice}", advice=_EXPORT))
     table = (matching or tables)[0]
     segments = [_Segment(*(part.number(field) for field in (1, 5, 4, 3))) for part in table.messages(9)]
     return _Calibration(segments, (table.number(3), table.number(4)))
@@ -187,9 +188,15 @@ def recognises_old(content: Content) -> bool:
 def read_old(content: Content, options: ReadOptions) -> Thermogram:
     blocks = _blocks(content.data)
     if _OLD_COMPRESSED in blocks and _OLD_COUNTS not in blocks:
-        raise ReadError(f"this IS2 file's counts are compressed in a way that Fluke has not published; {_EXPORT}")
+        raise ReadError(
+            message(
+                "this IS2 file's counts are compressed in a way that Fluke has not published; {advice}", advice=_EXPORT
+            )
+        )
     if not {_OLD_COUNTS, _OLD_CURVE, _OLD_SCENE} <= blocks.keys():
-        raise ReadError(f"this IS2 file is damaged or of a kind with no published layout; {_EXPORT}")
+        raise ReadError(
+            message("this IS2 file is damaged or of a kind with no published layout; {advice}", advice=_EXPORT)
+        )
     counts = stored_pixels(blocks[_OLD_COUNTS], 12, ">i2", *struct.unpack_from(">HH", blocks[_OLD_COUNTS], 2))
     background_c, emissivity = struct.unpack_from(">ff", blocks[_OLD_SCENE])
     names = str(blocks.get(_OLD_NAMES, b""), "utf-16-be", "replace").partition("Fluke\0")[2]
@@ -214,7 +221,7 @@ def _blocks(data: bytes) -> dict[int, memoryview]:
     entries = list(struct.iter_unpack(">HI", data[10:first_at]))
     starts = list(accumulate((length for _, length in entries), initial=first_at))
     if starts[-1] > len(data):
-        raise ValueError("it ends before its last block")
+        raise ValueError(message("it ends before its last block"))
     view = memoryview(data)
     return {
         kind: view[start : start + length] for (kind, length), start in zip(entries, starts, strict=False) if length

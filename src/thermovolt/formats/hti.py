@@ -9,6 +9,7 @@ from thermovolt.formats.metadata import local_time
 from thermovolt.formats.pictures import lazy_photo
 from thermovolt.formats.settings import with_settings
 from thermovolt.formats.temperatures import measured, scaled
+from thermovolt.messages import message
 from thermovolt.records.read_options import ReadOptions
 from thermovolt.records.thermogram import Capture, Thermogram
 
@@ -31,12 +32,12 @@ def recognises(content: Content) -> bool:
 def read(content: Content, options: ReadOptions) -> Thermogram:
     data, at = content.data, _photo_end(content)
     if at is None:
-        raise ValueError("it ends inside its photo")
+        raise ValueError(message("it ends inside its photo"))
     columns, rows = _SIZE.unpack_from(data, at)
     tenths = stored_pixels(data, at + _SIZE.size, "<i2", rows, columns)
     grey_at = at + _SIZE.size + tenths.nbytes
     if _SIZE.unpack_from(data, grey_at) != (columns, rows):
-        raise ValueError("its two sizes differ")
+        raise ValueError(message("its two sizes differ"))
     model, time, emissivity_pct = _DETAILS.unpack_from(data, grey_at + _SIZE.size + tenths.size)
     capture = Capture(format=NAME, maker="HTI", model=text(model), taken=local_time(text(time)))
     capture = with_settings(capture, emissivity=emissivity_pct / 100)

@@ -13,6 +13,7 @@ from thermovolt.formats.orientation import upright
 from thermovolt.formats.pictures import lazy_photo
 from thermovolt.formats.settings import with_settings
 from thermovolt.formats.temperatures import EXPORT_ADVICE, ZERO_C_IN_K, measured, scaled, with_note
+from thermovolt.messages import message
 from thermovolt.records.errors import ReadError
 from thermovolt.records.read_options import ReadOptions
 from thermovolt.records.thermogram import Capture, Thermogram
@@ -45,7 +46,14 @@ def read_irg(content: Content, options: ReadOptions) -> Thermogram:
     variant, rows, columns, flag = struct.unpack_from("<2s6xHHB", data)
     counts_per_kelvin = _VARIANTS.get(variant) or _FLAGGED_VARIANTS.get((variant, flag))
     if counts_per_kelvin is None:
-        raise ReadError(f"the scale of this kind of IRG file ({variant.hex()}, {flag}) is not known; {EXPORT_ADVICE}")
+        raise ReadError(
+            message(
+                "the scale of this kind of IRG file ({variant}, {flag}) is not known; {advice}",
+                variant=variant.hex(),
+                flag=flag,
+                advice=EXPORT_ADVICE,
+            )
+        )
     counts_at = _IRG_HEADER_BYTES + rows * columns
     counts = stored_pixels(data, counts_at, "<u2", rows, columns)
     emissivity, reflected, air, distance = struct.unpack_from("<4I", data, 30)
@@ -92,7 +100,7 @@ def read_jpeg(content: Content, options: ReadOptions) -> Thermogram:
     celsius = scaled(counts, 1 / _JPEG_COUNTS_PER_KELVIN)
     if np.max(celsius) > _TOP_OF_LOW_RANGE_C:
         capture = with_note(
-            capture, "In this camera's high range, values may be 30 K or more from those on its screen."
+            capture, message("In this camera's high range, values may be 30 K or more from those on its screen.")
         )
     rest = parts[counts_at + size :]
     thermogram = measured(celsius, capture, photo=lazy_photo(rest) if starts_with(rest, JPEG_START) else None)

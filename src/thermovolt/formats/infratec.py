@@ -13,6 +13,7 @@ from thermovolt.formats.damage import stored_pixels
 from thermovolt.formats.metadata import stated_range, time_since_1970
 from thermovolt.formats.settings import with_settings
 from thermovolt.formats.temperatures import EXPORT_ADVICE, ZERO_C_IN_K, Stack, by_table, clipping_outside, measured
+from thermovolt.messages import message
 from thermovolt.records.errors import ReadError
 from thermovolt.records.read_options import ReadOptions
 from thermovolt.records.thermogram import Capture, Thermogram
@@ -44,7 +45,7 @@ def _thermogram(images: list[memoryview], index: int) -> Thermogram:
     block = images[index]
     table_c = np.frombuffer(block, "<f4", _TABLE_LENGTH, _TABLE_AT) - ZERO_C_IN_K
     if not (table_c > -ZERO_C_IN_K).all():
-        raise ValueError("its table of temperatures is blank")
+        raise ValueError(message("its table of temperatures is blank"))
     celsius = by_table(_pixels(block), lambda levels: np.interp(levels / 256, np.arange(_TABLE_LENGTH), table_c))
     emissivity, distance_m, ambient_k = struct.unpack_from("<3f", block, 24)
     bottom_k, top_k = struct.unpack_from("<2f", block, _RANGE_AT)
@@ -63,7 +64,7 @@ def _thermogram(images: list[memoryview], index: int) -> Thermogram:
 def _pixels(block: memoryview) -> NDArray[Any]:
     pixel_bytes, compression, columns, rows = struct.unpack_from("<4H", block)
     if pixel_bytes != 2 or compression not in (_PLAIN, _RUN_LENGTH):
-        raise ReadError(f"the coding of this IRB file has no published layout; {EXPORT_ADVICE}")
+        raise ReadError(message("the coding of this IRB file has no published layout; {advice}", advice=EXPORT_ADVICE))
     if compression == _PLAIN:
         return stored_pixels(block, _PIXELS_AT, "<u2", rows, columns)
     check_size(rows, columns)
@@ -72,6 +73,6 @@ def _pixels(block: memoryview) -> NDArray[Any]:
     needed = int(np.searchsorted(runs[::2].cumsum(), low_bytes.size)) + 1
     lengths, values = runs[::2][:needed], runs[1::2][:needed]
     if lengths[-1] == values[-1] == _ERASED:
-        raise ValueError("the end of its pixels is blank")
+        raise ValueError(message("the end of its pixels is blank"))
     high_bytes = np.repeat(values, lengths)[: low_bytes.size].reshape(rows, columns)
     return np.asarray(high_bytes.astype(np.uint16) << 8 | low_bytes)

@@ -20,6 +20,7 @@ from thermovolt.formats.binary import MAX_GRID_PIXELS, Bytes, blaming_the_file, 
 from thermovolt.formats.content import Content, lacks_jpeg_end
 from thermovolt.formats.damage import check_picture
 from thermovolt.formats.exif import Exif
+from thermovolt.messages import message
 from thermovolt.records.base import ByteArray
 from thermovolt.records.errors import NotAThermogramError, ReadError
 from thermovolt.records.read_options import ReadOptions
@@ -35,9 +36,9 @@ _PLANE_BY_PLANE = 2
 _LOSSLESS = ("tiff_lzw", "tiff_adobe_deflate", "tiff_deflate", "packbits")
 _MAX_PHOTO_PIXELS = 80_000_000
 _SMALLEST_MATRIX_BYTES = 80 * 60 * 2
-_UNREAD_DATA_NOTE = (
-    "Only the picture was read: the file's other data has no published layout. "
-    "For measurements, export the temperatures as CSV from the camera maker's software."
+_UNREAD_DATA_NOTE = message(
+    "Only the picture was read: the file's other data has no published layout. For measurements, "
+    "export the temperatures as CSV from the camera maker's software."
 )
 
 # With no handler, their complaints about a damaged file would reach stderr; the ReadError says enough.
@@ -67,10 +68,10 @@ def decode_rgb(source: Bytes | Path, at_least: int | None = None) -> ByteArray:
     data = source.read_bytes() if isinstance(source, Path) else bytes(source)
     if lacks_jpeg_end(data):
         # The decoder would paint what is missing grey.
-        raise ValueError("its picture has no end")
+        raise ValueError(message("its picture has no end"))
     with open_image(data) as image:
         if image.width * image.height > _MAX_PHOTO_PIXELS:
-            raise ReadError(f"a picture may have at most {_MAX_PHOTO_PIXELS:,} pixels")
+            raise ReadError(message("a picture may have at most {most:,} pixels", most=_MAX_PHOTO_PIXELS))
         if at_least:
             image.draft("RGB", (at_least, at_least))
         decoded = _decode_tiff(image, data) if _is_plain_compressed_tiff(image) else image
@@ -124,7 +125,13 @@ def recognises(content: Content) -> bool:
 def read(content: Content, options: ReadOptions) -> Picture:
     with open_image(content.data) as image:
         if image.width * image.height > MAX_GRID_PIXELS:
-            raise NotAThermogramError(f"at {image.width} x {image.height} pixels this is a photo, not a thermogram")
+            raise NotAThermogramError(
+                message(
+                    "at {width} x {height} pixels this is a photo, not a thermogram",
+                    width=image.width,
+                    height=image.height,
+                )
+            )
         is_uncompressed = image.info.get("compression") in (0, "raw")
     rgb = decode_rgb(content.data)
     if is_uncompressed:
@@ -147,5 +154,5 @@ def decode_16_bit_png(data: Bytes) -> NDArray[np.uint16]:
     check_size(rows, columns)
     values = imagecodecs.png_decode(bytes(data))
     if values.shape != (rows, columns) or values.dtype != np.uint16:
-        raise ValueError("its thermal image is not 16-bit grey")
+        raise ValueError(message("its thermal image is not 16-bit grey"))
     return values

@@ -7,7 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from thermovolt.messages import message
+
 _VARINT, _EIGHT_BYTES, _LENGTH_FIRST, _FLOAT = 0, 1, 2, 5
+
 _MAX_VARINT_BITS = 70
 _MAX_FIELDS = 1_000_000
 
@@ -24,7 +27,7 @@ class Message:
             key, at = _varint(data, at)
             value, at = _value(data, at, key & 7)
             self._fields[key >> 3].append(value)
-        raise ValueError("a message has too many fields")
+        raise ValueError(message("a message has too many fields"))
 
     def has(self, field: int) -> bool:
         return bool(self._fields[field])
@@ -66,7 +69,7 @@ def _varint(data: bytes, at: int) -> tuple[int, int]:
         value |= (byte & 0x7F) << shift
         if byte < 0x80:
             return value, at
-    raise ValueError("a number never ends")
+    raise ValueError(message("a number never ends"))
 
 
 def _value(data: bytes, at: int, kind: int) -> tuple[Any, int]:
@@ -75,10 +78,10 @@ def _value(data: bytes, at: int, kind: int) -> tuple[Any, int]:
     if kind == _FLOAT:
         return struct.unpack_from("<f", data, at)[0], at + 4
     if kind not in (_EIGHT_BYTES, _LENGTH_FIRST):
-        raise ValueError("a field is of no known kind")
+        raise ValueError(message("a field is of no known kind"))
     length, at = _varint(data, at) if kind == _LENGTH_FIRST else (8, at)
     if at + length > len(data):
-        raise ValueError("a field ends early")
+        raise ValueError(message("a field ends early"))
     return data[at : at + length], at + length
 
 

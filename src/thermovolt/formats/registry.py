@@ -7,6 +7,7 @@ from thermovolt.formats import arrays, dji, dlt664, fluke, hti, infiray, infrate
 from thermovolt.formats.content import Content
 from thermovolt.formats.flir import reader as flir
 from thermovolt.formats.temperatures import Stack
+from thermovolt.messages import message
 from thermovolt.records.read_options import ReadOptions
 from thermovolt.records.thermogram import Thermogram
 
@@ -17,7 +18,7 @@ class Format(NamedTuple):
     read: Callable[[Content, ReadOptions], Thermogram | Stack | pictures.Picture]
 
 
-PICTURE = Format("picture", pictures.recognises, pictures.read)
+PICTURE = Format(message("picture"), pictures.recognises, pictures.read)
 TEXT = Format(tables.NAME, tables.recognises_text, tables.read_text)
 _FORMATS = (
     Format(flir.NAME, flir.recognises, flir.read),

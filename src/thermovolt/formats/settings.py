@@ -6,6 +6,7 @@ from typing import NamedTuple
 from pydantic import ValidationError
 
 from thermovolt.formats.temperatures import ZERO_C_IN_K, with_doubt
+from thermovolt.messages import Message, message
 from thermovolt.records.errors import ReadError
 from thermovolt.records.thermogram import Capture, SceneParameters
 
@@ -19,13 +20,13 @@ class Setting(NamedTuple):
 
 
 SETTINGS = {
-    "emissivity": Setting("emissivity", "", "--emissivity", (0.1, 1)),
-    "distance_m": Setting("distance", " m", "--distance", (0, 1000)),
-    "reflected_c": Setting("reflected temperature", " °C", "--reflected", (-80, 100)),
-    "air_c": Setting("air temperature", " °C", "--air", (-60, 70)),
-    "humidity_pct": Setting("humidity", " %", "--humidity", (0, 100)),
-    "window_transmission": Setting("window transmission", "", "--window-transmission", (0.1, 1)),
-    "window_c": Setting("window temperature", " °C", "--window-temperature", (-60, 100)),
+    "emissivity": Setting(message("emissivity"), "", "--emissivity", (0.1, 1)),
+    "distance_m": Setting(message("distance"), " m", "--distance", (0, 1000)),
+    "reflected_c": Setting(message("reflected temperature"), " °C", "--reflected", (-80, 100)),
+    "air_c": Setting(message("air temperature"), " °C", "--air", (-60, 70)),
+    "humidity_pct": Setting(message("humidity"), " %", "--humidity", (0, 100)),
+    "window_transmission": Setting(message("window transmission"), "", "--window-transmission", (0.1, 1)),
+    "window_c": Setting(message("window temperature"), " °C", "--window-temperature", (-60, 100)),
 }
 OF_THE_AIR = ("distance_m", "air_c", "humidity_pct")
 OF_THE_WINDOW = ("window_transmission", "window_c")
@@ -52,7 +53,7 @@ def with_settings(capture: Capture, **values: float | None) -> Capture:
     for field in _WEIGHTY:
         value = values.get(field)
         if value is not None and value not in _UNSET and abs(value) > 0 and getattr(scene, field) is None:
-            capture = with_doubt(capture, f"{_unbelievable(field, value)}; correct it in the camera and retake.")
+            capture = with_doubt(capture, _unbelievable(field, value, message("correct it in the camera and retake")))
     return capture.model_copy(update={"scene": scene})
 
 
@@ -61,7 +62,11 @@ def required(scene: SceneParameters, *fields: str) -> list[float]:
     values = [getattr(scene, field) for field in fields]
     if None in values:
         setting = SETTINGS[fields[values.index(None)]]
-        raise ReadError(f"the file states an impossible {setting.name}; give the right one with {setting.option}")
+        raise ReadError(
+            _naming_option(
+                message("the file states an impossible {setting}; give the right one", setting=setting.name), setting
+            )
+        )
     return values
 
 
@@ -71,9 +76,20 @@ def doubts_about(scene: SceneParameters) -> Iterator[str]:
     for field, setting in SETTINGS.items():
         value, (low, high) = getattr(scene, field), setting.believable
         if value is not None and not low <= value <= high and not is_idle.get(field):
-            yield f"{_unbelievable(field, value)}; give the right one with {setting.option}, or retake."
+            remedy = message("give the right one, or retake")
+            yield _unbelievable(field, value, _naming_option(remedy, setting))
 
 
-def _unbelievable(field: str, value: float) -> str:
+def _unbelievable(field: str, value: float, remedy: str) -> str:
     setting = SETTINGS[field]
-    return f"The {setting.name} is set to {value:.4g}{setting.unit}, so the temperatures cannot be trusted"
+    return message(
+        "The {setting} is set to {value:.4g}{unit}, so the temperatures cannot be trusted; {remedy}.",
+        setting=setting.name,
+        value=value,
+        unit=setting.unit,
+        remedy=remedy,
+    )
+
+
+def _naming_option(words: Message, setting: Setting) -> str:
+    return words.at_terminal(f"right one with {setting.option}", instead_of="right one")

@@ -10,6 +10,7 @@ import numpy as np
 
 from thermovolt.formats.bare_numbers import NARROWEST_CAMERA, SMALLEST_SIDE
 from thermovolt.formats.binary import check_size
+from thermovolt.messages import message
 from thermovolt.records.base import FloatArray
 from thermovolt.records.errors import NotAThermogramError, ReadError
 
@@ -50,7 +51,9 @@ class Table(NamedTuple):
     def values(self) -> FloatArray:
         values = _parse(self.rows, self.delimiter)
         if self.delimiter == "," and _looks_split_at_decimals(values):
-            raise ReadError("commas seem to separate both cells and decimals; export with semicolons or decimal points")
+            raise ReadError(
+                message("commas seem to separate both cells and decimals; export with semicolons or decimal points")
+            )
         return values
 
 
@@ -59,13 +62,15 @@ def find_tables(lines: list[str], delimiter: str | None = None) -> list[Table]:
     delimiter, filled = _plain_lines(lines, delimiter or _delimiter(lines))
     runs = [list(run) for is_row, run in groupby(filled, lambda line: _is_row(line.text, delimiter)) if is_row]
     if not runs:
-        raise NotAThermogramError("this is not a table of temperatures: it has no rows of numbers")
+        raise NotAThermogramError(message("this is not a table of temperatures: it has no rows of numbers"))
     largest = max(runs, key=lambda run: len(run) * run[len(run) // 2].text.count(delimiter))
     if all(_is_label(line, delimiter) for line in largest):
-        raise NotAThermogramError("this is not a thermal image: its rows are classes and coordinates, as in labels")
+        raise NotAThermogramError(
+            message("this is not a thermal image: its rows are classes and coordinates, as in labels")
+        )
     width = _usual_width(largest, delimiter)
     if width > MAX_COLUMNS:
-        raise ReadError(f"the table has {width:,} columns; it may have {MAX_COLUMNS:,}")
+        raise ReadError(message("the table has {width:,} columns; it may have {most:,}", width=width, most=MAX_COLUMNS))
     alike = [run for run in runs if run is largest or (len(run) > 1 and _usual_width(run, delimiter) == width)]
     alike = [run for run in alike if run is largest or not all(_STATISTIC.match(line.text) for line in run)]
     frames = [_without_headings(frame, delimiter, width) for run in alike for frame in _frames(run, delimiter, width)]
@@ -73,7 +78,7 @@ def find_tables(lines: list[str], delimiter: str | None = None) -> list[Table]:
     spans = [(place[rows[0].number], place[rows[-1].number] + 1) for rows, _ in frames]
     first, below = spans[0][0], filled[spans[-1][1] :]
     if first and _names_columns(filled[first - 1], delimiter, width):
-        raise NotAThermogramError("this is not a thermal image: its columns have names")
+        raise NotAThermogramError(message("this is not a thermal image: its columns have names"))
     _check_shape(max(len(rows) for rows, _ in frames), width)
     tables, end_before = [], 0
     for (rows, is_numbered), (start, end) in zip(frames, spans, strict=True):
@@ -83,8 +88,15 @@ def find_tables(lines: list[str], delimiter: str | None = None) -> list[Table]:
     _check_whole(below, delimiter)
     for before, table in pairwise(tables):
         if len(table.rows) != len(before.rows):
-            heights = f"the table has {len(before.rows)} rows before it and {len(table.rows)} after; is it cut off?"
-            raise ReadError(f"line {before.rows[-1].number + 1} interrupts the temperatures: {heights}")
+            raise ReadError(
+                message(
+                    "line {line} interrupts the temperatures: the table has {before} rows before it and {after} "
+                    "after; is it cut off?",
+                    line=before.rows[-1].number + 1,
+                    before=len(before.rows),
+                    after=len(table.rows),
+                )
+            )
     return tables
 
 
@@ -197,9 +209,17 @@ def _without_headings(run: list[_Line], delimiter: str, width: int) -> tuple[lis
 
 def _check_shape(rows: int, columns: int) -> None:
     if columns >= NARROWEST_CAMERA and columns > rows * _LONGEST_ASPECT:
-        raise ReadError(f"the table has {columns} columns and only {rows} rows; is it cut off?")
+        raise ReadError(
+            message("the table has {columns} columns and only {rows} rows; is it cut off?", columns=columns, rows=rows)
+        )
     if min(rows, columns) < SMALLEST_SIDE or max(rows / columns, columns / rows) > _LONGEST_ASPECT:
-        raise NotAThermogramError(f"this is not a thermal image: its numbers are {columns} wide and {rows} high")
+        raise NotAThermogramError(
+            message(
+                "this is not a thermal image: its numbers are {columns} wide and {rows} high",
+                columns=columns,
+                rows=rows,
+            )
+        )
     check_size(rows, columns)
 
 
@@ -220,14 +240,14 @@ def _without_margins(rows: list[_Line], delimiter: str, is_numbered: bool) -> li
     if start is not None and (is_numbered or start <= 1):
         texts = [text.partition(delimiter)[2] for text in texts]
     elif sum(not _CELL.fullmatch(cell) for cell in firsts) > len(firsts) / 2:
-        raise NotAThermogramError("this is not a thermal image: its rows have names")
+        raise NotAThermogramError(message("this is not a thermal image: its rows have names"))
     return [_Line(row.number, text) for row, text in zip(rows, texts, strict=True)]
 
 
 def _check_whole(below: list[_Line], delimiter: str) -> None:
     """A lone stub of numbers after the last row is what is left of the next one."""
     if len(below) == 1 and all(map(_CELL.fullmatch, _cells(below[0].text, delimiter))):
-        raise ReadError(f"the table is cut off in line {below[0].number}")
+        raise ReadError(message("the table is cut off in line {line}", line=below[0].number))
 
 
 def _parse(rows: list[_Line], delimiter: str) -> FloatArray:
@@ -244,7 +264,14 @@ def _parse_cell_by_cell(rows: list[_Line], delimiter: str) -> FloatArray:
     for index, row in enumerate(rows):
         cells = [cell.strip() for cell in row.text.split(delimiter)]
         if len(cells) < width or any(cells[width:]):
-            raise ReadError(f"line {row.number} has {len(cells)} values where the table has {width}; is it cut off?")
+            raise ReadError(
+                message(
+                    "line {line} has {values} values where the table has {width}; is it cut off?",
+                    line=row.number,
+                    values=len(cells),
+                    width=width,
+                )
+            )
         values[index] = [_value(cell, row.number) for cell in cells[:width]]
     return values
 
@@ -252,7 +279,9 @@ def _parse_cell_by_cell(rows: list[_Line], delimiter: str) -> FloatArray:
 def _value(cell: str, line_number: int) -> float:
     found = _CELL.fullmatch(cell)
     if found is None:
-        raise ReadError(f"line {line_number} holds {cell[:20]!r}, which is not a temperature")
+        raise ReadError(
+            message("line {line} holds {cell}, which is not a temperature", line=line_number, cell=repr(cell[:20]))
+        )
     return float(found[1] or "nan")
 
 

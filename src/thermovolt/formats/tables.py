@@ -12,12 +12,13 @@ from thermovolt.formats.content import Content
 from thermovolt.formats.table_layout import Table, find_tables
 from thermovolt.formats.temperatures import Stack
 from thermovolt.formats.units import stated_unit
+from thermovolt.messages import message
 from thermovolt.records.errors import NotAThermogramError, ReadError
 from thermovolt.records.read_options import ReadOptions
 from thermovolt.records.thermogram import Capture, Thermogram
 
-NAME = "text table"
-XLSX_NAME = "XLSX table"
+NAME = message("text table")
+XLSX_NAME = message("XLSX table")
 MAX_LINES = 100_000
 
 _GLANCE_BYTES = 1024
@@ -33,7 +34,7 @@ def recognises_text(content: Content) -> bool:
 def read_text(content: Content, options: ReadOptions) -> Stack:
     text = _decode(content.data)
     if any(blank in content.data for blank in _BLANK_BYTES):
-        raise ValueError("part of it is blank")
+        raise ValueError(message("part of it is blank"))
     return _stack(_tables(text.split("\n" if "\n" in text else "\r", MAX_LINES), None), NAME, options)
 
 
@@ -60,7 +61,7 @@ def read_xlsx(content: Content, options: ReadOptions) -> Stack:
             with suppress(NotAThermogramError):
                 tables += _tables(_tabbed(sheet.iter_rows(values_only=True)), "\t")
     if not tables:
-        raise NotAThermogramError("no sheet of this workbook is a table of temperatures")
+        raise NotAThermogramError(message("no sheet of this workbook is a table of temperatures"))
     return _stack(tables, XLSX_NAME, options)
 
 
@@ -78,7 +79,7 @@ def _tabbed(rows: Iterable[tuple[object, ...]]) -> list[str]:
 
 def _tables(lines: list[str], delimiter: str | None) -> list[Table]:
     if len(lines) > MAX_LINES:
-        raise NotAThermogramError(f"with more than {MAX_LINES:,} lines, this is not a thermal image")
+        raise NotAThermogramError(message("with more than {most:,} lines, this is not a thermal image", most=MAX_LINES))
     return find_tables(lines, delimiter)
 
 
@@ -87,7 +88,9 @@ def _stack(tables: list[Table], format_name: str, options: ReadOptions) -> Stack
         table = tables[index]
         values, size = table.values(), _STATED_SIZE.fullmatch(table.around[0])
         if size and int(size[1]) == values.shape[1] and int(size[2]) > len(values):
-            raise ReadError(f"the table is cut off: it has {len(values)} of its {size[2]} rows")
+            raise ReadError(
+                message("the table is cut off: it has {rows} of its {stated} rows", rows=len(values), stated=size[2])
+            )
         # A unit that is stated once holds for the tables after it.
         unit = stated_unit(table.around, options.unit) or stated_unit(tables[0].around, options.unit)
         return interpret(values, Capture(format=format_name), options, "table", unit)

@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from thermovolt.messages import both, message
+
 _MOST_ROWS = 4
 _FEWEST_IMAGE_ROWS = 8
 _SAMPLE_SIDE = 32
@@ -23,8 +25,11 @@ def without_telemetry(values: NDArray[Any]) -> tuple[NDArray[Any], str | None]:
     top, bottom = (_telemetry_rows(edge[: _MOST_ROWS + 1], low, high - low) for edge in (values, values[::-1]))
     if not top and not bottom:
         return values, None
-    rows = " and ".join(f"{count} at the {side}" for side, count in (("top", top), ("bottom", bottom)) if count)
-    return values[top : len(values) - bottom], f"Rows of the camera's telemetry were left out: {rows}."
+    sides = (top, message("{rows} at the top", rows=top)), (bottom, message("{rows} at the bottom", rows=bottom))
+    rows = both(words for count, words in sides if count)
+    return values[top : len(values) - bottom], message(
+        "Rows of the camera's telemetry were left out: {rows}.", rows=rows
+    )
 
 
 def _telemetry_rows(from_edge: NDArray[Any], scene_low: float, scene_span: float) -> int:

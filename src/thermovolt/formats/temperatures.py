@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from thermovolt.formats.pictures import PhotoLoader
+from thermovolt.messages import message
 from thermovolt.records.base import FloatArray, Mask
 from thermovolt.records.errors import ReadError
 from thermovolt.records.read_options import Unit
@@ -20,7 +21,7 @@ HOTTEST_C = 5000.0
 """Above what any camera measures, so such a value is a no-data code or damage."""
 
 _COUNT_LEVELS = 2**16
-EXPORT_ADVICE = "export the temperatures as CSV from the camera maker's software"
+EXPORT_ADVICE = message("export the temperatures as CSV from the camera maker's software")
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Stack:
 
     def frames(self, wanted: range) -> Iterator[Thermogram]:
         if not self.count:
-            raise ValueError("it holds no thermal image")
+            raise ValueError(message("it holds no thermal image"))
         for frame in range(wanted.start, self.count, wanted.step):
             yield replace(self.decode(frame), frame=frame)
 
@@ -52,14 +53,19 @@ def measured(
     if not (values.min() > -ZERO_C_IN_K and values.max() < HOTTEST_C):
         possible = (values > -ZERO_C_IN_K) & (values < HOTTEST_C)
         if not possible.any():
-            raise ReadError(f"no pixel of this {capture.format} file has a possible temperature; check its settings")
+            raise ReadError(
+                message(
+                    "no pixel of this {format} file has a possible temperature; check its settings",
+                    format=capture.format,
+                )
+            )
         values[~possible] = np.nan
     return Thermogram(values, values, source, scale_c, uncertainty_k, clipping, capture, load_visible=photo)
 
 
 def relative(counts: NDArray[Any], capture: Capture, note: str, photo: PhotoLoader | None = None) -> Thermogram:
     """Wrap counts that have no recipe. `note` says how to get temperatures."""
-    noted = with_note(capture, f"This file shows warmer and colder only: {note}.")
+    noted = with_note(capture, message("This file shows warmer and colder only: {note}.", note=note))
     return Thermogram(None, counts.astype(np.float32, order="C"), "relative", capture=noted, load_visible=photo)
 
 

@@ -13,6 +13,7 @@ from thermovolt.formats.metadata import stated_range, time_since_1970
 from thermovolt.formats.pictures import lazy_photo
 from thermovolt.formats.settings import with_settings
 from thermovolt.formats.temperatures import ZERO_C_IN_K, clipping_outside, measured, scaled
+from thermovolt.messages import message
 from thermovolt.records.read_options import ReadOptions
 from thermovolt.records.thermogram import Capture, Mark, Thermogram
 
@@ -30,7 +31,7 @@ class _Values:
     def __init__(self, trailer: memoryview) -> None:
         found = _HEADER.match(trailer)
         if found is None:
-            raise ValueError("its header is incomplete")
+            raise ValueError(message("its header is incomplete"))
         header = {child.tag: child.attrib for child in ElementTree.fromstring(found[0])}
         schema_end = found.end() + min(int(header["xml"]["size"]), _MAX_SCHEMA_BYTES)
         self.order = ">" if header["data"].get("endianness") == "big" else "<"
@@ -40,7 +41,7 @@ class _Values:
             self.items[path] = trailer[at : at + size]
             at += size
         if at > len(trailer):
-            raise ValueError("it ends before its last value")
+            raise ValueError(message("it ends before its last value"))
 
     def unpack(self, path: str, layout: str) -> tuple[int, ...]:
         return struct.unpack_from(self.order + layout, self.items[path]) if path in self.items else ()

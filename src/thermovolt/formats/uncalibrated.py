@@ -14,6 +14,7 @@ from thermovolt.formats.orientation import upright
 from thermovolt.formats.pictures import is_bmp
 from thermovolt.formats.settings import stated_scene
 from thermovolt.formats.temperatures import celsius_from, relative
+from thermovolt.messages import message
 from thermovolt.records.read_options import ReadOptions
 from thermovolt.records.thermogram import Capture, Mark, Thermogram
 
@@ -32,7 +33,9 @@ def read_hikmicro(content: Content, options: ReadOptions) -> Thermogram:
     block = _hikmicro_block(content) or b""
     columns, rows = struct.unpack_from("<II", block, 12)
     exif = Exif(content)
-    advice = "only Hikmicro's software can convert its counts; export the temperature matrix as CSV from its Analyzer"
+    advice = message(
+        "only Hikmicro's software can convert its counts; export the temperature matrix as CSV from its Analyzer"
+    )
     return upright(
         relative(stored_pixels(block, 44, "<u2", rows, columns), exif.capture(HIKMICRO_NAME), advice), content, exif
     )
@@ -59,7 +62,7 @@ def read_uni_t(content: Content, options: ReadOptions) -> Thermogram:
     grey_at, columns, rows = struct.unpack_from("<2xI12xii", data)
     grey = grid(data, grey_at, "u1", abs(rows), columns)
     if len(set(data[-_UNI_T_READINGS.size :])) == 1:
-        raise ValueError("its end is blank")
+        raise ValueError(message("its end is blank"))
     is_fahrenheit, *values = _UNI_T_READINGS.unpack_from(data, grey_at + grey.size + _UNI_T_PALETTE_BYTES)
     tenths, emissivity_pct, places = values[:3], values[3], values[4:]
     readings = [
@@ -69,4 +72,6 @@ def read_uni_t(content: Content, options: ReadOptions) -> Thermogram:
     marks = [Mark(shape="spot", points=((places[2 * at], places[2 * at + 1]),), label=readings[at]) for at in range(3)]
     scene = stated_scene(emissivity=emissivity_pct / 100)
     capture = Capture(format=UNI_T_NAME, maker="UNI-T", scene=scene, marks=tuple(marks))
-    return relative(grey, capture, f"the camera saves just three temperatures ({', '.join(readings)})")
+    return relative(
+        grey, capture, message("the camera saves just three temperatures ({readings})", readings=", ".join(readings))
+    )

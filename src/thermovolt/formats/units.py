@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
+from thermovolt.messages import both, message
 from thermovolt.records.errors import ReadError
 from thermovolt.records.read_options import Unit
 
@@ -45,7 +46,11 @@ def stated_unit(lines: Iterable[str], given: Unit | None) -> StatedUnit | None:
         if len(units) == 1:
             return units[0]
     if units and given is None:
-        raise ReadError(f"the file's text names the units {' and '.join(units)}; say which with --input-unit")
+        raise ReadError(
+            message("the file's text names the units {units}; say which", units=both(units)).at_terminal(
+                "say which with --input-unit", instead_of="say which"
+            )
+        )
     return None
 
 

@@ -7,13 +7,15 @@ from itertools import product
 from thermovolt.grading.levels import LEVEL_RANK, Ladder, quantities
 from thermovolt.grading.projections import load_warning, project, why_withheld
 from thermovolt.grading.rules import Case, Quantities, Rulebook
-from thermovolt.heating.doubts import NO_TEMPERATURES
+from thermovolt.heating.doubts import NO_TEMPERATURES, TOO_COARSE, USELESS_UNCERTAINTY_K
 from thermovolt.heating.like_parts import HEALTHY_EXCESS_K
 from thermovolt.heating.parts import current_part
+from thermovolt.messages import either, message, sentences_of
 from thermovolt.records.context import Context
 from thermovolt.records.equipment import Equipment
 from thermovolt.records.inspection import Diagnosis, Finding, Level, Severity
 from thermovolt.records.measurement import Ambient, Suspect
+from thermovolt.records.terms import SEVERITIES, kind_in_words
 
 SCENE_AMBIENT_UNCERTAINTY_K = 2.0
 HEALTHY_RISE_K = 15.0
@@ -24,11 +26,14 @@ _SUNLIT_K = 5.0
 _BEYOND_ANY_LIMIT_K = 1000.0
 _SIGNLESS_PATTERNS = ("cold_disc", "oil_level")
 
-_RETAKE_UNCLIPPED = "Retake with a scale or range that holds the whole fault."
-_RETAKE_AMBIENT = "Give the ambient temperature."
-_RETAKE_TWIN = "Retake with the same part of another phase in view."
-_RETAKE_AT_NIGHT = "Retake after sunset."
-_RETAKE_FINER = "Retake closer, as a radiometric file or with a narrower scale."
+SETTLE = message("Inspect it again or test it, to settle its grade.")
+"""The action where there is no grade to give one, and no better image would."""
+_BEYOND_SCALE = message("The point is beyond the scale, so the fault may be larger.")
+_RETAKE_UNCLIPPED = message("Retake with a scale or range that holds the whole fault.")
+_RETAKE_AMBIENT = message("Give the ambient temperature.")
+_RETAKE_TWIN = message("Retake with the same part of another phase in view.")
+_RETAKE_AT_NIGHT = message("Retake after sunset.")
+_RETAKE_FINER = message("Retake closer, as a radiometric file or with a narrower scale.")
 
 
 @dataclass(frozen=True)
@@ -49,31 +54,47 @@ class _Evidence:
         ambients, uncertainty_k = self._ambients(), self.suspect.uncertainty_k
         hots = [self.hot_c, self.hot_c - uncertainty_k, self.hot_c + uncertainty_k]
         reference_c = self.suspect.reference.celsius
-        about_reading = f"The temperature is uncertain by {uncertainty_k:.1f} K."
-        if reference_c is not None and abs(self.hot_c - reference_c) < uncertainty_k:
-            about_reading += " That is more than the difference."
+        is_swamped = reference_c is not None and abs(self.hot_c - reference_c) < uncertainty_k
+        if reference_c is not None and is_swamped:
             hots.append(reference_c)  # A signless pattern is mildest here, and not at either end.
         if self.ambient is None:
-            about_ambient = f"No usable ambient: it was taken to be up to {HEALTHY_RISE_K:g} K below the reference."
+            about_ambient = message(
+                "No usable ambient: it was taken to be up to {rise_k:g} K below the reference.", rise_k=HEALTHY_RISE_K
+            )
         else:
-            about_ambient = f"The ambient comes from the scene and may be {SCENE_AMBIENT_UNCERTAINTY_K:g} K off."
+            about_ambient = message(
+                "The ambient comes from the scene and may be {error_k:g} K off.", error_k=SCENE_AMBIENT_UNCERTAINTY_K
+            )
         limits = [
             (about_ambient, _RETAKE_AMBIENT, self._grid([self.hot_c], ambients)),
-            (about_reading, _RETAKE_FINER, self._grid(hots, ambients)),
+            (*self._about_reading(is_swamped=is_swamped), self._grid(hots, ambients)),
         ]
         if self.suspect.heating == "current" and self.suspect.reference.basis == "surroundings":
             warmer = self._grid([self.hot_c], ambients, reference_shift_k=HEALTHY_EXCESS_K)
-            note = f"No like unit is in view; a healthy one may be {HEALTHY_EXCESS_K:g} K warmer than the reference."
+            note = message(
+                "No like unit is in view; a healthy one may be {excess_k:g} K warmer than the reference.",
+                excess_k=HEALTHY_EXCESS_K,
+            )
             limits.append((note, _RETAKE_TWIN, warmer))
         is_small = reference_c is not None and abs(self.hot_c - reference_c) < _SUNLIT_K
         if self.suspect.heating == "voltage" and self.daylight and is_small and reference_c is not None:
-            note = "It was taken by day, and the sun alone can make a difference of this size."
+            note = message("It was taken by day, and the sun alone can make a difference of this size.")
             limits.append((note, _RETAKE_AT_NIGHT, self._grid([reference_c], ambients)))
         if self.suspect.clipped:
             sign = -1 if self.suspect.pattern == "cold_disc" else 1
             beyond = self._grid([self.hot_c + sign * _BEYOND_ANY_LIMIT_K], ambients)
-            limits.append(("The point is beyond the scale, so the fault may be larger.", _RETAKE_UNCLIPPED, beyond))
+            limits.append((_BEYOND_SCALE, _RETAKE_UNCLIPPED, beyond))
         return limits
+
+    def _about_reading(self, *, is_swamped: bool) -> tuple[str, str]:
+        """What is the matter with the reading, and the remedy. Its error bar is quoted only where it means anything."""
+        uncertainty_k = self.suspect.uncertainty_k
+        if self.suspect.clipped:
+            return _BEYOND_SCALE, _RETAKE_UNCLIPPED
+        if uncertainty_k >= USELESS_UNCERTAINTY_K:
+            return TOO_COARSE, _RETAKE_FINER
+        note = message("The temperature is uncertain by {uncertainty_k:.1f} K.", uncertainty_k=uncertainty_k)
+        return sentences_of([note, message("That is more than the difference.")]) if is_swamped else note, _RETAKE_FINER
 
     def _ambients(self) -> list[float | None]:
         reference_c = self.suspect.reference.celsius
@@ -122,13 +143,13 @@ class Grader:
             return gravest
         levels = sorted((level for finding in graded for level in _span(finding)), key=LEVEL_RANK.__getitem__)
         doubted = (item for item in self._holding(suspect) if item and len(item.likely_kinds) > 1)
-        kinds = (" or ".join(kind.replace("_", " ") for kind in item.likely_kinds) for item in doubted)
-        note = "The kind of equipment is not sure, so this is the gravest grade of the likely kinds."
+        kinds = (either(map(kind_in_words, item.likely_kinds)) for item in doubted)
+        note = message("The kind of equipment is not sure, so this is the gravest grade of the likely kinds.")
         return gravest.model_copy(
             update={
                 "severity_range": (levels[0], levels[-1]),
                 "notes": (*gravest.notes, note),
-                "question": " ".join(f"Which is it: {choice}?" for choice in kinds),
+                "question": sentences_of(message("Which is it: {kinds}?", kinds=choice) for choice in kinds),
             }
         )
 
@@ -173,9 +194,9 @@ class Grader:
         )
         ladders = self._ladders(suspect, case)
         if suspect.max_c is None or not ladders:
-            note = NO_TEMPERATURES.reason if ladders else "No standard has a rule for this heating."
+            note = NO_TEMPERATURES.reason if ladders else message("No standard has a rule for this heating.")
             retake = NO_TEMPERATURES.retake if ladders else None
-            return finding.model_copy(update={"notes": (note,), "retake": retake, "action": retake or ""})
+            return finding.model_copy(update={"notes": (note,), "retake": retake, "action": retake or SETTLE})
 
         # An ambient above the hot spot was not the air around this part.
         usable = ambient if ambient and (ambient.celsius < suspect.max_c or suspect.heating == "voltage") else None
@@ -190,10 +211,15 @@ class Grader:
         beside = evidence.best() if usable else measured
         others = (ladder.grade(beside) for ladder in ladders[1:] if ladder.can_judge(beside))
         deciding = ladders[0].grade(evidence.best())
-        action = deciding.action if deciding.level == severity else self.action_for(severity, finding) or retake or ""
+        action = (
+            deciding.action if deciding.level == severity else self.action_for(severity, finding) or retake or SETTLE
+        )
         if retake == _RETAKE_UNCLIPPED and severity != "undetermined":
             # The severity is only a floor, so its action alone would leave a grave fault waiting.
-            action = f"Retake it now with a wider scale or range, since it may be {levels[1]}. {action}"
+            now = message(
+                "Retake it now with a wider scale or range, since it may be {level}.", level=SEVERITIES[levels[1]]
+            )
+            action = sentences_of([now, action])
         update: dict[str, object] = {
             "severity": severity,
             "severity_range": levels if levels[0] != levels[1] else None,
@@ -207,8 +233,11 @@ class Grader:
             notes += why_withheld(context, has_ambient=usable is not None)
             if usable and reference_c is not None:
                 projections = project(ladders[0], suspect.max_c, reference_c, usable.celsius, context)
-                update["projections"], action = projections, action + load_warning(projections, levels[1])
-        return finding.model_copy(update=update | {"action": action, "notes": tuple(notes)})
+                update["projections"], action = (
+                    projections,
+                    sentences_of([action, load_warning(projections, levels[1])]),
+                )
+        return finding.model_copy(update=update | {"action": action, "notes": tuple(dict.fromkeys(notes))})
 
 
 def _span(finding: Finding | None) -> tuple[Level, Level]:
@@ -242,7 +271,12 @@ def _judge(
     best = level(evidence.best())
     notes, remedies, possible = [], [], {best}
     if ladder.level(evidence.best()) != best:
-        notes.append(f"{ladder.standard.name} sees no fault in these figures; it is kept because it stands out.")
+        notes.append(
+            message(
+                "{standard} sees no fault in these figures; it is kept because it stands out.",
+                standard=ladder.standard.name,
+            )
+        )
     for note, remedy, extremes in evidence.limits():
         if widened := set(map(level, extremes)) - possible:
             notes.append(note)
@@ -253,6 +287,6 @@ def _judge(
     lowest, *_, highest = sorted([best, *possible], key=LEVEL_RANK.__getitem__)
     if best == "none" or lowest == "none":
         # Each cause must go, or the next image is no more use than this one.
-        return "undetermined", (lowest, highest), notes, " ".join(remedies)
+        return "undetermined", (lowest, highest), notes, sentences_of(dict.fromkeys(remedies))
     # A sure fault is worth another visit only if it could be far worse.
     return best, (lowest, highest), notes, _RETAKE_UNCLIPPED if _RETAKE_UNCLIPPED in remedies else None

@@ -12,6 +12,7 @@ from thermovolt.grading.rules import Rulebook, default_rulebook, in_words, passe
 from thermovolt.heating.doubts import NO_EQUIPMENT, NO_TEMPERATURES
 from thermovolt.heating.like_parts import Shot
 from thermovolt.heating.suspects import find_suspects
+from thermovolt.messages import message
 from thermovolt.records.base import Point
 from thermovolt.records.context import Context
 from thermovolt.records.corrections import AddFinding, Correction, FindingCorrection
@@ -147,8 +148,8 @@ def _near_misses(shot: Shot, grader: Grader) -> Iterator[Doubt]:
         lenient = replace(shot, model=model.model_copy(update={"reported_from": model.doubted_from}))
         for suspect in filter(grader.grade, suspects_of(lenient, (), grader.rulebook)):
             yield Doubt(
-                reason=f"The pattern at {suspect.x}, {suspect.y} may be a small fault.",
-                retake="Take that point closer, out of the sun, with the other phases in view.",
+                reason=message("The pattern at {x}, {y} may be a small fault.", x=suspect.x, y=suspect.y),
+                retake=message("Take that point closer, out of the sun, with the other phases in view."),
                 blocking=True,
                 equipment=suspect.equipment,
             )
@@ -175,7 +176,13 @@ def _invalid_conditions(measurement: Measurement, context: Context, rulebook: Ru
     rows = next((standard.conditions for standard in rulebook.standards if standard.conditions), ())
     return [
         Doubt(
-            reason=f"Survey conditions not met, with {in_words(row.when)}: {row.effect} ({row.source}; {row.trust}).",
+            reason=message(
+                "Survey conditions not met, with {condition}: {effect} ({source}; {trust}).",
+                condition=in_words(row.when),
+                effect=row.effect,
+                source=row.source,
+                trust=row.trust,
+            ),
             retake=row.retake,
             blocking=row.blocking,
         )

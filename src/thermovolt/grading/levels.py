@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from thermovolt.grading.rules import Case, GradeName, Quantities, Rule, Standard, in_words, is_testable, passes
+from thermovolt.messages import message
 from thermovolt.records.inspection import Grade, Level
 
 LEVEL_RANK: dict[Level, int] = {"none": 0, "minor": 1, "serious": 2, "critical": 3}
@@ -46,9 +47,13 @@ class Ladder:
     def grade(self, figures: Quantities) -> Grade:
         for rule, grade in self.rungs:
             if passes(rule.when, figures):
-                return self._grade(rule, grade.name, grade.severity, in_words(rule.when) or "the pattern", grade.action)
+                return self._grade(
+                    rule, grade.name, grade.severity, in_words(rule.when) or message("the pattern"), grade.action
+                )
         mildest = next(rule for rule, grade in self.rungs if grade is self.rungs[-1][1])
-        return self._grade(mildest, "none", "none", f"not reached: {in_words(mildest.when)}", "")
+        return self._grade(
+            mildest, message("none"), "none", message("not reached: {rule}", rule=in_words(mildest.when)), ""
+        )
 
     def action(self, level: Level) -> str | None:
         grades = (*(grade for _, grade in reversed(self.rungs)), *self.standard.grades)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from thermovolt.grading.levels import quantities
 from thermovolt.grading.rules import Case, Rule, passes
 from thermovolt.heating.like_parts import Place, Shot
+from thermovolt.messages import message
 from thermovolt.records.measurement import Doubt
 
 _RATED_AMBIENT_C = 40.0
@@ -31,8 +32,10 @@ class Limits:
         """Says so where a part passes a limit only by what was taken off."""
         if _excess_k(shot) and any(self._is_passed(place, 0) and not self.is_passed(place) for place in shot.places):
             yield Doubt(
-                reason="A part reads past a limit, but unpowered structure also reads hot: sun, or the camera's range.",
-                retake="Give the ambient temperature, or retake out of the sun in the camera's lowest range.",
+                reason=message(
+                    "A part reads past a limit, but unpowered structure also reads hot: sun, or the camera's range."
+                ),
+                retake=message("Give the ambient temperature, or retake out of the sun in the camera's lowest range."),
                 blocking=(shot.measurement.structure_c or 0) > _HOTTEST_IN_SUN_C,
             )
 

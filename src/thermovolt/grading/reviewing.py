@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass
 
-from thermovolt.grading.finding import Grader
+from thermovolt.grading.finding import SETTLE, Grader
+from thermovolt.messages import message
 from thermovolt.records.corrections import Decide, FindingCorrection, MoveReference
 from thermovolt.records.inspection import Comparison, Finding, Review, Severity
 from thermovolt.records.measurement import Reference, Suspect
 
-_NOT_FOUND_AGAIN = "The software no longer finds this; it is kept, at its place, because the reviewer upheld it."
+_NOT_FOUND_AGAIN = message(
+    "The software no longer finds this; it is kept, at its place, because the reviewer upheld it."
+)
 
 
 @dataclass
@@ -50,7 +53,7 @@ class Reviewing:
         if self.lost:
             update["notes"] = (*finding.notes, _NOT_FOUND_AGAIN)
         if self.decision and (severity := self.decision.severity):
-            action = grader.action_for(severity, finding) or finding.retake or ""
+            action = grader.action_for(severity, finding) or finding.retake or SETTLE
             update |= {"severity": severity, "severity_range": None, "question": None, "action": action}
         review = self._review(software_severity)
         return finding.model_copy(update=update | {"review": review, "undecided_note": "" if review else self.note})

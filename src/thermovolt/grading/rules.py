@@ -9,8 +9,9 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import AfterValidator, Field, ValidationError, model_validator
+from pydantic import AfterValidator, Field, PlainSerializer, ValidationError, model_validator
 
+from thermovolt.messages import Message, as_typed, both, message
 from thermovolt.records.base import Record
 from thermovolt.records.equipment import FAMILY_OF_KIND, UNKNOWN_KIND, kind_named
 from thermovolt.records.errors import InputError
@@ -30,19 +31,19 @@ _COMPARISONS: dict[str, tuple[Callable[[float, float], bool], str]] = {
     ">": (operator.gt, ">"),
     ">=": (operator.ge, "≥"),
 }
-_FINDING_WORDS = {
-    "max_c": ("hot spot", "°C"),
-    "difference_k": ("difference", "K"),
-    "rise_k": ("rise", "K"),
-    "delta_pct": ("δ", "%"),
-    "load_pct": ("load", "% of rating"),
+_FINDING_QUANTITIES = ("max_c", "difference_k", "rise_k", "delta_pct", "load_pct")
+_SURVEY_QUANTITIES = ("wind_m_s", "load_pct", "humidity_pct", "air_c")
+_TEST_WORDS: dict[str, Callable[..., str]] = {
+    "max_c": lambda **test: message("hot spot {sign} {limit:g} °C", **test),
+    "difference_k": lambda **test: message("difference {sign} {limit:g} K", **test),
+    "rise_k": lambda **test: message("rise {sign} {limit:g} K", **test),
+    "delta_pct": lambda **test: message("δ {sign} {limit:g} %", **test),
+    "load_pct": lambda **test: message("load {sign} {limit:g} % of rating", **test),
+    "wind_m_s": lambda **test: message("wind {sign} {limit:g} m/s", **test),
+    "humidity_pct": lambda **test: message("humidity {sign} {limit:g} %", **test),
+    "air_c": lambda **test: message("air {sign} {limit:g} °C", **test),
 }
-_SURVEY_WORDS = {
-    "wind_m_s": ("wind", "m/s"),
-    "load_pct": ("load", "% of rating"),
-    "humidity_pct": ("humidity", "%"),
-    "air_c": ("air", "°C"),
-}
+_TEXT_KEYS = ("name", "action", "source", "trust", "cause", "follow_up", "effect", "retake")
 
 
 @cache
@@ -53,7 +54,7 @@ def _parsed(test: str) -> tuple[str, str, float]:
     return parts[1], parts[2], float(parts[3])
 
 
-def _about(quantities: Mapping[str, object]) -> AfterValidator:
+def _about(quantities: Sequence[str]) -> AfterValidator:
     def check(test: str) -> str:
         if _parsed(test)[0] not in quantities:
             raise ValueError(f"{test!r} must be about one of {', '.join(quantities)}")
@@ -75,12 +76,26 @@ def is_testable(tests: Sequence[str], quantities: Quantities) -> bool:
     return all(quantities[name] is not None for name, _, _ in map(_parsed, tests))
 
 
-def in_words(tests: Sequence[str]) -> str:
-    words = _FINDING_WORDS | _SURVEY_WORDS
-    return " and ".join(
-        f"{words[name][0]} {_COMPARISONS[sign][1]} {limit:g} {words[name][1]}"
-        for name, sign, limit in map(_parsed, tests)
-    )
+@cache
+def in_words(tests: tuple[str, ...]) -> str:
+    words = [_TEST_WORDS[name](sign=_COMPARISONS[sign][1], limit=limit) for name, sign, limit in map(_parsed, tests)]
+    return both(words) if words else ""
+
+
+@cache
+def shipped_texts() -> frozenset[str]:
+    """All that the shipped standards say, which the catalogues translate."""
+    files = [tomllib.loads(path.read_text("utf-8")) for path in _SHIPPED.glob("*.toml")]
+    rows = (*files, *(row for file in files for table in _TABLES for row in file.get(table, ())))
+    return frozenset(row[key] for row in rows for key in _TEXT_KEYS if key in row)
+
+
+def _worded(text: str) -> str:
+    return Message(text, {}) if text in shipped_texts() else text and as_typed(text)
+
+
+Text = Annotated[str, AfterValidator(_worded), PlainSerializer(str)]
+"""A standard's own words. Those of a user's file stay as they were typed."""
 
 
 class Case(NamedTuple):
@@ -94,8 +109,8 @@ class Case(NamedTuple):
 
 class Row(Record):
     id: str
-    source: str
-    trust: str
+    source: Text
+    trust: Text
 
 
 class SelectiveRow(Row):
@@ -119,14 +134,14 @@ class SelectiveRow(Row):
 
 class GradeName(Record):
     id: str
-    name: str
+    name: Text
     severity: Literal["minor", "serious", "critical"]
-    action: str
+    action: Text
 
 
 class Rule(SelectiveRow):
     grade: str
-    when: tuple[Annotated[str, _about(_FINDING_WORDS)], ...]
+    when: tuple[Annotated[str, _about(_FINDING_QUANTITIES)], ...]
 
     @property
     def is_absolute(self) -> bool:
@@ -135,16 +150,16 @@ class Rule(SelectiveRow):
 
 
 class Cause(SelectiveRow):
-    cause: str
-    follow_up: str
+    cause: Text
+    follow_up: Text
 
 
 class Condition(Row):
     """A state of load or weather in which the survey is not valid."""
 
-    when: tuple[Annotated[str, _about(_SURVEY_WORDS)], ...] = Field(min_length=1)
-    effect: str
-    retake: str
+    when: tuple[Annotated[str, _about(_SURVEY_QUANTITIES)], ...] = Field(min_length=1)
+    effect: Text
+    retake: Text
     blocking: bool = False
     """An image without findings cannot be called healthy."""
     columns_only: bool = False
@@ -152,7 +167,7 @@ class Condition(Row):
 
 class Standard(Record):
     format: Literal[1] = 1
-    name: str
+    name: Text
     needs_like_part: bool = False
     """It says nothing of heating that was compared with its own conductor or unit."""
     grades: tuple[GradeName, ...]

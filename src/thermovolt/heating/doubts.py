@@ -24,6 +24,9 @@ _BLURRED_CELLS = 4.3
 """On the coarse grid."""
 _BLURRED_PIXELS = 4.0
 _LONE_PIXEL_K = 15.0
+USELESS_UNCERTAINTY_K = 20.0
+"""Wider than the span that a survey is viewed in, so an error bar of this size is no figure to quote."""
+TOO_COARSE = message("The temperatures cannot be told closely enough from this image to grade it.")
 _CLOSER = message("Move closer or use a longer lens.")
 
 # These two ask for no other image, since the fault is as likely the network's as the photographer's.
@@ -47,6 +50,11 @@ NO_TEMPERATURES = Doubt(
 SATURATED = Doubt(
     reason=message("Some equipment is warmer than the top of the scale, so its temperature is not known."),
     retake=message("Choose a range or span that includes the warmest part."),
+    blocking=True,
+)
+OFF_SCALE = Doubt(
+    reason=message("The main equipment lies beyond the scale, so its temperatures are not known."),
+    retake=message("Choose a range or span that includes the equipment."),
     blocking=True,
 )
 UNMEASURED = Doubt(
@@ -139,11 +147,16 @@ def _about_equipment(scene: Scene, readings: Sequence[Reading]) -> Iterator[Doub
     on_equipment = [reading for reading in readings if reading.equipment is not None]
     if any(reading.clipped and reading.aspect != "cold_sheds" for reading in on_equipment):
         yield SATURATED
-    on_subject_k = [reading.uncertainty_k for reading in on_equipment if reading.equipment == subject.equipment.id]
-    if scene.has_temperatures and (uncertainty_k := min(on_subject_k, default=0)) >= _HIDDEN_FAULT_K:
+    on_subject = [reading for reading in on_equipment if reading.equipment == subject.equipment.id]
+    surest = min(on_subject, key=lambda reading: reading.uncertainty_k, default=None)
+    if scene.has_temperatures and surest and (uncertainty_k := surest.uncertainty_k) >= _HIDDEN_FAULT_K:
+        if surest.clipped:
+            yield OFF_SCALE
+            return
         reason = message(
             "The temperatures are uncertain by {uncertainty_k:.0f} K, as much as a fault.", uncertainty_k=uncertainty_k
         )
+        reason = reason if uncertainty_k < USELESS_UNCERTAINTY_K else TOO_COARSE
         yield Doubt(
             reason=reason, retake=message("Use the radiometric file, or a narrower colour scale."), blocking=True
         )

@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
 
+from thermovolt.messages import WITH_CODES
+
 FloatArray = NDArray[np.float32]
 ByteArray = NDArray[np.uint8]
 Mask = NDArray[np.bool_]
@@ -21,3 +23,7 @@ class Record(BaseModel):
     """A frozen record that can be stored as JSON. An unknown value is None, never NaN."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    def coded_json(self) -> str:
+        """For a store: with the code and values of each message, where `model_dump_json` gives its English."""
+        return self.model_dump_json(context=WITH_CODES)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from thermovolt.messages import message, sentences_of
 from thermovolt.records.history import Fault, Observation
 from thermovolt.records.inspection import Change, Finding, Followed, Inspection
 from thermovolt.records.views import Placement
@@ -54,9 +55,9 @@ def with_changes(
                 verdict = _by_name(inspection, index, *alike[0])
                 followed.append(Followed(fault=alike[0][1].id or "", fate="found"))
             elif alike:
-                verdict = None, "The asset had such a fault before, but no earlier image shows this place."
+                verdict = None, message("The asset had such a fault before, but no earlier image shows this place.")
             else:
-                verdict = "new", "No earlier image shows this place, and the asset had no such fault."
+                verdict = "new", message("No earlier image shows this place, and the asset had no such fault.")
         findings.append(_changed(finding, verdict))
     return inspection.model_copy(update={"findings": tuple(findings), "followed": tuple(dict.fromkeys(followed))})
 
@@ -83,5 +84,5 @@ def _by_name(inspection: Inspection, index: int, seen: Observation, fault: Fault
     now = Look(inspection, Placement.of_itself((1, 1))).spots("", 0)[index]
     figures = {"difference_k": fault.difference_k, "rise_k": None, "load_a": seen.load_a, "load_pct": seen.load_pct}
     change, note = compare(now.model_copy(update=figures), now)
-    by_name = "No earlier image shows this place, so it is matched by its asset and part alone."
-    return None if change == "better" else change, f"{by_name} {note or ''}".strip()
+    by_name = message("No earlier image shows this place, so it is matched by its asset and part alone.")
+    return None if change == "better" else change, sentences_of([by_name, note])

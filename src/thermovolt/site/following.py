@@ -10,6 +10,7 @@ import numpy as np
 
 from thermovolt.grading.projections import LOAD_EXPONENTS, MIN_LOAD_SHARE
 from thermovolt.heating.shapes import Unit
+from thermovolt.messages import message
 from thermovolt.records.base import FloatArray, Point
 from thermovolt.records.equipment import family_of
 from thermovolt.records.inspection import Change, Fate, Finding, Inspection
@@ -184,7 +185,7 @@ class Look:
 def compare(before: Spot, now: Spot) -> tuple[Change | None, str | None]:
     """How a fault has changed at equal load, or None if that cannot be told; and what the reader should know."""
     if before.difference_k is None or now.difference_k is None:
-        return None, "It cannot be compared with last time, for want of temperatures."
+        return None, message("It cannot be compared with last time, for want of temperatures.")
     is_current = "voltage" not in (before.heating, now.heating)
     ratio = load_ratio(before, now) if is_current else 1.0
     figures = [(abs(before.difference_k), abs(now.difference_k))]
@@ -199,20 +200,20 @@ def compare(before: Spot, now: Spot) -> tuple[Change | None, str | None]:
     as_measured = change_by([1.0])
     if ratio is None:
         if not any(map(_has_load, (before, now))):
-            return as_measured, "Neither load is known, so the two are compared as measured."
+            return as_measured, message("Neither load is known, so the two are compared as measured.")
         if as_measured == "worse":
-            return "worse", "Only one of the two loads is known, so the load may account for this."
-        return None, "It cannot be compared with last time, since only one of the two loads is known."
+            return "worse", message("Only one of the two loads is known, so the load may account for this.")
+        return None, message("It cannot be compared with last time, since only one of the two loads is known.")
     if _SAME_LOAD <= ratio <= 1 / _SAME_LOAD:
         return as_measured, None
     if _is_too_low(before) or _is_too_low(now) or not _LEAST_LOAD_RATIO**2 <= ratio <= _LEAST_LOAD_RATIO**-2:
         if ratio < 1 and as_measured == "worse":
-            return "worse", "It is hotter although the load is lower."
-        return None, "It cannot be compared with last time, since one of the loads is too low."
+            return "worse", message("It is hotter although the load is lower.")
+        return None, message("It cannot be compared with last time, since one of the loads is too low.")
     low_k, high_k = sorted(abs(before.difference_k) * factor for factor in load_factors(ratio))
-    return change_by(
-        load_factors(ratio)
-    ), f"At today’s load, last time’s difference would be {low_k:.0f} to {high_k:.0f} K."
+    return change_by(load_factors(ratio)), message(
+        "At today’s load, last time’s difference would be {low_k:.0f} to {high_k:.0f} K.", low_k=low_k, high_k=high_k
+    )
 
 
 def load_ratio(before: Figures, now: Figures) -> float | None:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from thermovolt.grading.image import grade_shot
 from thermovolt.grading.rules import Rulebook
 from thermovolt.heating.like_parts import Shot
+from thermovolt.messages import either, message
 from thermovolt.records.context import Context
 from thermovolt.records.corrections import ChooseView, Correction
 from thermovolt.records.inspection import Inspection
@@ -53,5 +54,7 @@ def _with_offer(inspection: Inspection, measurement: Measurement) -> Inspection:
     fitting = (each for each in possible if not contradicts(each, inspection.context))
     if not (names := [each.name for each in fitting if not is_elsewhere(each, measurement.capture.position)]):
         return inspection
-    doubt = f"It may show the view {' or '.join(names[:_MOST_OFFERED])}, which is to be confirmed in the review."
+    doubt = message(
+        "It may show the view {views}, which is to be confirmed in the review.", views=either(names[:_MOST_OFFERED])
+    )
     return inspection.model_copy(update={"possible_views": tuple(names), "doubts": (*inspection.doubts, doubt)})

@@ -13,6 +13,7 @@ from thermovolt.equipment.segmenter import trusted
 from thermovolt.grading.projections import LOAD_EXPONENTS, MIN_LOAD_SHARE
 from thermovolt.heating.parts import current_part
 from thermovolt.heating.shapes import Unit
+from thermovolt.messages import message
 from thermovolt.records.equipment import Equipment
 from thermovolt.records.inspection import SEVERITY_RANK, Finding, Inspection
 from thermovolt.records.measurement import Basis, Measurement, Reference, Suspect
@@ -92,11 +93,17 @@ class OwnStandards:
             if self._is_explained(items[part]):
                 continue
             if passed := self._passed_limit(part, now):
-                suspects.append(self._suspect(items[part], passed[1], f"its own limit, {passed[0]}", "own_limit"))
+                suspects.append(
+                    self._suspect(
+                        items[part], passed[1], message("its own limit, {limit}", limit=passed[0]), "own_limit"
+                    )
+                )
             elif (departure := departures[part]) and departure.over_usual_k - _common_k(
                 departures, part
             ) >= departure.least_k:
-                why = f"what this part would read, by its own {departure.readings} earlier readings"
+                why = message(
+                    "what this part would read, by its own {readings} earlier readings", readings=departure.readings
+                )
                 suspects.append(self._suspect(items[part], departure.over_usual_k, why, "own_past"))
         return suspects
 
@@ -110,9 +117,11 @@ class OwnStandards:
             passed = part is not None and part in readings and self._passed_limit(part, readings[part])
             if not passed or (finding.review and finding.review.decision == "regraded"):
                 return finding
-            update: dict[str, object] = {"notes": (*finding.notes, f"It is past its own limit, {passed[0]}.")}
+            update: dict[str, object] = {
+                "notes": (*finding.notes, message("It is past its own limit, {limit}.", limit=passed[0]))
+            }
             if SEVERITY_RANK[passed[2].severity] > SEVERITY_RANK[finding.severity]:
-                action = "Act as the site requires when this limit is passed."
+                action = message("Act as the site requires when this limit is passed.")
                 update |= {"severity": passed[2].severity, "severity_range": None, "action": action}
             return finding.model_copy(update=update)
 
@@ -139,13 +148,14 @@ class OwnStandards:
         part = self.view.part(number)
         if part is None or (limits := part.limits) is None:
             return None
-        for words, limit, value in (
-            ("{:g} °C", limits.max_c, now.max_c),
-            ("a rise of {:g} K", limits.rise_k, now.rise_k),
-            ("{:g} K over its twins", limits.difference_k, now.difference_k),
-        ):
+        figures: tuple[tuple[float | None, float | None, Callable[[float], str]], ...] = (
+            (limits.max_c, now.max_c, lambda limit: message("{limit:g} °C", limit=limit)),
+            (limits.rise_k, now.rise_k, lambda limit: message("a rise of {limit:g} K", limit=limit)),
+            (limits.difference_k, now.difference_k, lambda limit: message("{limit:g} K over its twins", limit=limit)),
+        )
+        for limit, value, words in figures:
             if limit is not None and value is not None and value > limit:
-                return words.format(limit), value - limit, limits
+                return words(limit), value - limit, limits
         return None
 
     def _departure(self, item: Equipment, now: PartReading) -> "_Departure | None":

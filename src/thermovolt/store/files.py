@@ -8,16 +8,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from datetime import datetime
 
+from thermovolt.messages import message
 from thermovolt.names import sort_key
 from thermovolt.records.corrections import Measured
 from thermovolt.records.errors import InputError
 from thermovolt.records.read_options import ReadOptions
 from thermovolt.records.results import SkippedFile
 from thermovolt.store.database import Database
+from thermovolt.store.words import packed, unpacked
 
-REMOVED = "removed by the reviewer"
+REMOVED = message("removed by the reviewer")
 """A reason for skipping a file, which holds through reruns."""
-_PENDING = "not inspected yet, because the run has not finished"
+_PENDING = message("not inspected yet, because the run has not finished")
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +87,7 @@ class Files:
         return found[0]
 
     def removed_paths(self) -> set[str]:
-        return {file.path for file in self._select("WHERE present AND skipped = ?", REMOVED)}
+        return {file.path for file in self._select("WHERE present AND skipped NOT NULL") if file.skipped == REMOVED}
 
     def pass_over(self, file: StoredFile, reason: str) -> StoredFile:
         """Hide its images. It has no fingerprint, so it is measured as soon as the reason is gone."""
@@ -119,9 +121,9 @@ class Files:
         rows = self._database.run(
             "SELECT name, iif(pending, ?, skipped) AS reason FROM files"
             " WHERE present AND reason != '' ORDER BY sort_key",
-            _PENDING,
+            packed(_PENDING),
         )
-        return tuple(SkippedFile(file=name, reason=reason) for name, reason in rows)
+        return tuple(SkippedFile(file=name, reason=unpacked(reason) or "") for name, reason in rows)
 
     def new(self, path: str) -> StoredFile:
         """It is not shown until it is `put`."""
@@ -137,7 +139,7 @@ class Files:
         if file == before:
             return
         values = {name: getattr(file, name) for name in _COLUMNS.split(", ")}
-        values |= {"path": os.fsencode(file.path), "sort_key": sort_key(file.name)}
+        values |= {"path": os.fsencode(file.path), "sort_key": sort_key(file.name), "skipped": packed(file.skipped)}
         self._database.run(f"UPDATE files SET {' = ?, '.join(values)} = ? WHERE id = ?", *values.values(), file.id)
         # An image's name and context go by its path.
         if (file.path, file.name, file.present) != (before.path, before.name, before.present):
@@ -164,7 +166,7 @@ class Files:
             "INSERT INTO images (file_id, frame, current, stale, error, taken) VALUES (?, ?, 1, 1, ?, ?)"
             " ON CONFLICT (file_id, frame) DO UPDATE SET"
             " current = 1, stale = 1, bay_key = NULL, error = excluded.error, taken = coalesce(excluded.taken, taken)",
-            *(file_id, frame, error, taken.isoformat() if taken else None),
+            *(file_id, frame, packed(error), taken.isoformat() if taken else None),
         )
         return self.image_of(file_id, frame)
 
@@ -175,7 +177,7 @@ class Files:
         self._database.run("DELETE FROM measurements WHERE image_id = ?", image)
         self._database.run("DELETE FROM pictures WHERE image_id = ?", image)
         if measured:
-            self._database.run("INSERT INTO measurements VALUES (?, ?)", image, measured.model_dump_json())
+            self._database.run("INSERT INTO measurements VALUES (?, ?)", image, measured.coded_json())
         for name, jpeg in pictures.items():
             self._database.run("INSERT INTO pictures VALUES (?, ?, ?)", image, name, jpeg)
         self._database.run("UPDATE images SET stale = 1, version = version + 1 WHERE id = ?", image)
@@ -193,4 +195,7 @@ class Files:
 
     def _select(self, clauses: str, *values: object) -> list[StoredFile]:
         rows = self._database.run(f"SELECT {_COLUMNS} FROM files {clauses}", *values)
-        return [StoredFile(file_id, os.fsdecode(path), *rest) for file_id, path, *rest in rows]
+        return [
+            StoredFile(**dict(row) | {"path": os.fsdecode(row["path"]), "skipped": unpacked(row["skipped"])})
+            for row in rows
+        ]

@@ -12,6 +12,7 @@ from typing import TypeVar
 from thermovolt.names import folded
 from thermovolt.records.inspection import SEVERITY_RANK, Inspection
 from thermovolt.store.database import Database
+from thermovolt.store.words import unpacked
 
 MAX_COMPARED_IMAGES = 100
 """A larger bay is compared in runs of this many images, in the order in which they were taken."""
@@ -87,7 +88,7 @@ class Grades:
             *(inspection.verdict, worst and worst.severity, *(worst.urgency if worst else (0, 0))),
             *(context.asset, context.bay, context.phase, image),
         )
-        text = inspection.model_dump_json()
+        text = inspection.coded_json()
         self._database.run(
             "UPDATE images SET version = version + 1"
             " WHERE id = ? AND NOT EXISTS (SELECT 1 FROM inspections WHERE image_id = id AND json = ?)",
@@ -99,7 +100,7 @@ class Grades:
             self._database.run(
                 "INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?)",
                 *(image, found.id, found.severity, SEVERITY_RANK[found.severity], found.score),
-                *(found.review and found.review.decision, found.model_dump_json()),
+                *(found.review and found.review.decision, found.coded_json()),
             )
 
     def _sort_into_bays(self, bay_of: Callable[[StoredImage], str | None]) -> None:
@@ -116,8 +117,16 @@ class Grades:
     def _select(self, source: str, *values: object) -> list[StoredImage]:
         query = f"SELECT id, file, frame, path, taken, error, bay, asset, phase FROM {source}"
         return [
-            StoredImage(image, file, frame, os.fsdecode(path), datetime.fromisoformat(taken) if taken else None, *rest)
-            for image, file, frame, path, taken, *rest in self._database.run(query, *values)
+            StoredImage(
+                image,
+                file,
+                frame,
+                os.fsdecode(path),
+                datetime.fromisoformat(taken) if taken else None,
+                unpacked(error),
+                *rest,
+            )
+            for image, file, frame, path, taken, error, *rest in self._database.run(query, *values)
         ]
 
 

@@ -17,15 +17,13 @@ class ReviewLog:
 
     def add(self, changes: Sequence[Change], author: str) -> Step:
         first, images = changes[0][1], dict.fromkeys(image for image, _ in changes)
-        self._database.run("INSERT INTO steps VALUES (NULL, ?, ?, ?)", _now(), author, first.model_dump_json())
+        self._database.run("INSERT INTO steps VALUES (NULL, ?, ?, ?)", _now(), author, first.coded_json())
         step = self._database.value("SELECT last_insert_rowid()")
         for image in images:
             self._database.run("INSERT INTO step_images VALUES (?, ?)", image, step)
         if any(correction != first for _, correction in changes):
             for image, correction in changes:
-                self._database.run(
-                    "INSERT INTO step_changes VALUES (?, ?, ?)", step, image, correction.model_dump_json()
-                )
+                self._database.run("INSERT INTO step_changes VALUES (?, ?, ?)", step, image, correction.coded_json())
         return self._outdating(step)
 
     def undo(self, step: int | None) -> Step | None:

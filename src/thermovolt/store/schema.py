@@ -5,6 +5,7 @@ import time
 
 from thermovolt.store.database import Database
 from thermovolt.store.migrating import Schema
+from thermovolt.store.recoding import recode_sentences
 
 # Columns of large text or bytes have tables of their own, so that listing images reads few pages.
 _FORMAT_1 = """
@@ -184,4 +185,4 @@ def _to_format_2(database: Database) -> None:
         database.run("INSERT INTO settings VALUES ('home', ?)", uploaded[1])
 
 
-SURVEY = Schema("survey", b"TVLT", (_create, _to_format_2))
+SURVEY = Schema("survey", b"TVLT", (_create, _to_format_2, recode_sentences))

@@ -1,11 +1,15 @@
 """An open `survey.db`, and the lists that reports and the review page are made from."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
+from pydantic import BeforeValidator
+
+from thermovolt.messages import Words
 from thermovolt.records.base import Record
 from thermovolt.records.corrections import Correction, Measured
 from thermovolt.records.errors import InputError
@@ -23,6 +27,7 @@ from thermovolt.store.recalling import Recalling
 from thermovolt.store.schema import SURVEY
 from thermovolt.store.settings import KeptSettings
 from thermovolt.store.watching import Events, Outbox, Sightings, StoredPresets
+from thermovolt.store.words import unpacked
 
 Group = Literal["findings", "not_judged", "healthy", "failed"]
 """An image's verdict, with failed images set apart from those that were read but not judged."""
@@ -41,7 +46,7 @@ class ImageRow(Record):
     file: str
     frame: int
     verdict: Verdict
-    error: str | None
+    error: Annotated[Words | None, BeforeValidator(unpacked)]
     severity: Severity | None
     asset: str | None
     bay: str | None
@@ -156,14 +161,14 @@ class Store:
             yield image.id, self.inspection(image.id)
 
     def inspection(self, image: int) -> Inspection:
-        return Inspection.model_validate_json(self.inspection_json(image))
-
-    def inspection_json(self, image: int) -> str:
-        """The image's element of `results.json`, as stored."""
         text: str | None = self.database.value("SELECT json FROM inspections WHERE image_id = ?", image)
         if text is None:
             raise InputError(f"the survey has no image {image}")
-        return text
+        return Inspection.model_validate_json(text)
+
+    def inspection_json(self, image: int) -> str:
+        """The image's element of `results.json`."""
+        return self.inspection(image).model_dump_json()
 
     def measured(self, image: int) -> Measured | None:
         """None for an image that failed."""
@@ -195,10 +200,15 @@ class Store:
     def reading_notes(self) -> dict[str, int]:
         """What the readers said about the files, such as an option that did not apply, each with how many images."""
         rows = self.database.run(
-            "SELECT note.value, count(*) FROM shown JOIN inspections ON image_id = shown.id,"
-            " json_each(inspections.json, '$.capture.notes') AS note GROUP BY 1 ORDER BY 2 DESC"
+            "SELECT iif(note.type = 'text', note.value, CAST(note.value AS BLOB)), count(*) FROM"
+            " shown JOIN inspections ON image_id = shown.id,"
+            " json_each(inspections.json, '$.capture.notes') AS note GROUP BY 1"
         )
-        return {row[0]: row[1] for row in rows}
+        # Notes whose values differ may still read the same.
+        counts: Counter[str] = Counter()
+        for note, count in rows:
+            counts[unpacked(note) or ""] += count
+        return dict(counts.most_common())
 
     def count_views(self) -> tuple[int, int]:
         """The images that show a view of the site, and those that may."""

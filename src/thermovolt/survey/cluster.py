@@ -17,11 +17,11 @@ from distributed import Client, KilledWorker
 
 from thermovolt.formats.binary import MAX_FILE_BYTES
 from thermovolt.formats.pairing import find_photo, is_paired_photo
-from thermovolt.names import printable
+from thermovolt.messages import message
 from thermovolt.pipeline import MeasureSettings, instruments_for
 from thermovolt.records.errors import InputError
 from thermovolt.survey.discovery import Stamp, stamp_of
-from thermovolt.survey.measuring import PAIRED_PHOTO, Job, Outcome
+from thermovolt.survey.measuring import PAIRED_PHOTO, Job, Outcome, cause_of
 from thermovolt.survey.workers import IN_FLIGHT_PER_WORKER, Work, use_one_thread
 
 _Result = TypeVar("_Result")
@@ -105,7 +105,7 @@ class _Dispatcher(ThreadPoolExecutor):
                 return Outcome(job, skipped=PAIRED_PHOTO)
             parcel = {file.name: _content(file) for file in (path, find_photo(path)) if file}
         except (OSError, InputError) as error:
-            return Outcome.failure(job, printable(str(error)))
+            return Outcome.failure(job, cause_of(error, job))
         return self._call(partial(_run_on_copy, self._set_up, work, job, parcel))
 
     def _call(self, task: Callable[[], _Result]) -> _Result:
@@ -142,9 +142,11 @@ class _Dispatcher(ThreadPoolExecutor):
 
 def _content(path: Path) -> bytes:
     if not path.is_file():
-        raise InputError(f"{path} is not a file that can be read")
+        raise InputError(message("{path} is not a file that can be read", path=str(path)))
     if path.stat().st_size > MAX_FILE_BYTES:
-        raise InputError(f"a file over {MAX_FILE_BYTES >> 20} MiB is not sent; share its folder with the workers")
+        raise InputError(
+            message("a file over {size} MiB is not sent; share its folder with the workers", size=MAX_FILE_BYTES >> 20)
+        )
     return path.read_bytes()
 
 

@@ -1,7 +1,7 @@
 """Applying the corrections that need an image's pixels."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from thermovolt.equipment.overlap import outline_overlap
 from thermovolt.equipment.regions import Region, measure_equipment
 from thermovolt.grading.finding import finding_id
 from thermovolt.heating.examine import examine
+from thermovolt.messages import listed_words, message
 from thermovolt.pipeline import Instruments, read_camera_marks, read_mark
 from thermovolt.reading import read_frame
 from thermovolt.records.corrections import (
@@ -39,17 +40,20 @@ from thermovolt.records.equipment import FAMILY_OF_KIND, UNKNOWN_KIND, Equipment
 from thermovolt.records.errors import ReadError
 from thermovolt.records.measurement import Measurement, Reference, Suspect
 from thermovolt.records.read_options import ReadOptions
+from thermovolt.records.terms import kind_in_words
 from thermovolt.records.thermogram import Mark, SceneParameters, Thermogram
 
 _SAME_OUTLINE_OVERLAP = 0.5
 _CERTAIN = 1.0
 _TAUGHT = ("name", "taught_part", "phase", "twins")
-_SCENE_FIGURES = {
-    "emissivity": "emissivity {:g}",
-    "distance_m": "distance {:g} m",
-    "reflected_c": "reflected temperature {:.1f} °C",
-    "air_c": "air temperature {:.1f} °C",
-    "humidity_pct": "humidity {:g} %",
+_SCENE_FIGURES: dict[str, Callable[[float], str]] = {
+    "emissivity": lambda value: message("emissivity {value:g}", value=value),
+    "distance_m": lambda value: message("distance {value:g} m", value=value),
+    "reflected_c": lambda value: message("reflected temperature {value_c:.1f} °C", value_c=value),
+    "air_c": lambda value: message("air temperature {value_c:.1f} °C", value_c=value),
+    "humidity_pct": lambda value: message("humidity {value:g} %", value=value),
+    "window_transmission": lambda value: message("window transmission {value:g}", value=value),
+    "window_c": lambda value: message("window temperature {value_c:.1f} °C", value_c=value),
 }
 
 
@@ -127,30 +131,43 @@ def describe(correction: Correction) -> str | None:
     """A change to the measurement in words, for the report; None for any other correction."""
     match correction:
         case AddEquipment(kind=kind):
-            return f"Outlined equipment as {kind.replace('_', ' ')}."
+            return message("Outlined equipment as {kind}.", kind=kind_in_words(kind))
         case EditEquipment(kind=str(kind)) if correction.outline in (None, correction.anchor):
-            return f"Named equipment as {kind.replace('_', ' ')}."
+            return message("Named equipment as {kind}.", kind=kind_in_words(kind))
         case EditEquipment(kind=kind):
-            return f"Redrew an outline ({kind.replace('_', ' ')})." if kind else "Redrew an outline."
+            return (
+                message("Redrew an outline ({kind}).", kind=kind_in_words(kind))
+                if kind
+                else message("Redrew an outline.")
+            )
         case RemoveEquipment():
-            return "Removed an outline."
+            return message("Removed an outline.")
         case ChooseView(view=view):
-            return f"Took the image for the view {view}." if view else "Took the image for none of the site’s views."
-        case MoveReference(to=(x, y), image=image):
-            return f"Moved a reference to {x}, {y}{'' if image is None else ' of another image'}."
-        case SetScene(scene=scene, region=region):
-            return f"Set {scene_in_words(scene)} for {'a region' if region else 'the image'}."
+            return (
+                message("Took the image for the view {view}.", view=view)
+                if view
+                else message("Took the image for none of the site’s views.")
+            )
+        case MoveReference(to=(x, y), image=None):
+            return message("Moved a reference to {x}, {y}.", x=x, y=y)
+        case MoveReference(to=(x, y)):
+            return message("Moved a reference to {x}, {y} of another image.", x=x, y=y)
+        case SetScene(scene=scene, region=None):
+            return message("Set {settings} for the image.", settings=scene_in_words(scene))
+        case SetScene(scene=scene):
+            return message("Set {settings} for a region.", settings=scene_in_words(scene))
     return None
 
 
 def scene_in_words(scene: SceneParameters) -> str:
-    return ", ".join(_SCENE_FIGURES[name].format(value) for name, value in scene if value is not None)
+    figures = [_SCENE_FIGURES[name](value) for name, value in scene if value is not None]
+    return listed_words(figures) if figures else ""
 
 
 def _read_frame(path: Path, frame: int, options: ReadOptions) -> Thermogram:
     thermogram = read_frame(path, frame, options)
     if thermogram is None:
-        raise ReadError(f"{path} has no frame {frame}")
+        raise ReadError(message("{path} has no frame {frame}", path=str(path), frame=frame))
     return thermogram
 
 
@@ -171,9 +188,9 @@ def _corrected_equipment(found: Sequence[Equipment], corrections: Sequence[Corre
         if not isinstance(change, EquipmentCorrection):
             continue
         if isinstance(change, AddEquipment):  # The site may have been taught this very outline since.
-            target = _same_outline(change.outline, [item for item in equipment.values() if item.taught_part])
+            target = same_outline(change.outline, [item for item in equipment.values() if item.taught_part])
         else:
-            target = _same_outline(change.anchor, list(equipment.values()), change.equipment)
+            target = same_outline(change.anchor, list(equipment.values()), change.equipment)
         if isinstance(change, RemoveEquipment):
             if target:
                 del equipment[target.id]
@@ -198,9 +215,7 @@ def _measured(thermogram: Thermogram, item: Equipment) -> Equipment:
     return measure_equipment(thermogram, item.id, item.kind, item.score, item.outline, **known)
 
 
-def _same_outline(
-    anchor: Outline | None, equipment: Sequence[Equipment], number: int | None = None
-) -> Equipment | None:
+def same_outline(anchor: Outline | None, equipment: Sequence[Equipment], number: int | None = None) -> Equipment | None:
     def likeness(item: Equipment) -> tuple[float, bool]:
         overlap = outline_overlap(np.array(anchor, np.float32), np.array(item.outline, np.float32))
         return overlap, item.id == number
@@ -275,7 +290,7 @@ def _reference_at(thermogram: Thermogram, measurement: Measurement, point: Pixel
         x=point[0],
         y=point[1],
         basis="reviewer",
-        why="chosen by the reviewer" + ("" if host else ", on no outlined equipment"),
+        why=message("chosen by the reviewer") if host else message("chosen by the reviewer, on no outlined equipment"),
         equipment=host.id if host else None,
     )
 

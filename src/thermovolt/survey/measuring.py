@@ -10,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 from thermovolt.formats.pairing import find_photo, is_paired_photo
+from thermovolt.messages import Message, as_typed, message, with_texts, words_of
 from thermovolt.names import printable
 from thermovolt.pipeline import Instruments, MeasureSettings, instruments_for
 from thermovolt.reading import read_frames
@@ -119,9 +120,9 @@ def run_job(job: Job, settings: MeasureSettings, render: Renderer, digests: bool
         photo = photo_stamp(path)
     except Exception as error:  # One file must never stop the rest.
         if isinstance(error, NotAThermogramError) and not job.named:
-            return Outcome(job, skipped=_cause(error, job))
+            return Outcome(job, skipped=cause_of(error, job))
         frames.append(
-            FrameResult(frames[-1].frame + settings.every if frames else job.start, None, error=_cause(error, job))
+            FrameResult(frames[-1].frame + settings.every if frames else job.start, None, error=cause_of(error, job))
         )
     needs_digest = not job.start and any(frame.measured for frame in frames)
     return Outcome(job, frames, digest=content_digest(path) if needs_digest else None, photo=photo, rest=rest)
@@ -165,7 +166,7 @@ def _measure_frame(job: Job, thermogram: Thermogram, instruments: Instruments, r
         measured = apply_corrections(thermogram, original, corrections, instruments)
         return FrameResult(thermogram.frame, measured, pictures_of(thermogram, measured, render, sketch))
     except Exception as error:  # Nor must one frame.
-        return FrameResult(thermogram.frame, None, error=_cause(error, job))
+        return FrameResult(thermogram.frame, None, error=cause_of(error, job))
 
 
 def pictures_of(thermogram: Thermogram, measured: Measured, render: Renderer, sketch: Sketch) -> dict[str, bytes]:
@@ -176,9 +177,13 @@ def _pixel_digest(thermogram: Thermogram) -> bytes:
     return hashlib.sha256(thermogram.warmth.tobytes()).digest()[:16]
 
 
-def _cause(error: Exception, job: Job) -> str:
+def cause_of(error: Exception, job: Job) -> str:
     if isinstance(error, MemoryError):
-        return "there is not enough memory for this file; close other programs, or use fewer workers"
-    if isinstance(error, InputError | OSError):
-        return printable(str(error).replace(job.path, Path(job.path).name))
-    return printable(f"thermovolt failed on this file, which is worth reporting: {type(error).__name__}: {error}")
+        return message("there is not enough memory for this file; close other programs, or use fewer workers")
+    words = words_of(error)
+    if not isinstance(error, InputError | OSError):
+        detail = f"{type(error).__name__}: {error}"
+        words = message("thermovolt failed on this file, which is worth reporting: {detail}", detail=detail)
+    elif not isinstance(words, Message):  # The operating system's words.
+        words = as_typed(words)
+    return with_texts(words, lambda text: printable(text.replace(job.path, Path(job.path).name)))

@@ -7,6 +7,7 @@ from thermovolt.context.book import ContextBook
 from thermovolt.context.checks import Shot, check_against
 from thermovolt.context.reader import read_context_sheet
 from thermovolt.grading.rules import Rulebook
+from thermovolt.messages import both, message
 from thermovolt.names import ASSET_JOINER, Assets
 from thermovolt.records.context import Context
 from thermovolt.records.errors import InputError
@@ -36,8 +37,25 @@ def context_problems(store: Store) -> list[str]:
         for image in images
     ]
     edited = (sheet for sheet in SurveyPlan.of(store).origins.inputs() if _now_differs(sheet, book))
-    unread = [f"{sheet.name} was edited, and the survey uses its earlier copy; give it again" for sheet in edited]
-    return unread + check_against(book, shots)
+    unread = [
+        message("{name} was edited, and the survey uses its earlier copy; give it again", name=sheet.name)
+        for sheet in edited
+    ]
+    return unread + _edited_rules(SurveyPlan.of(store)) + check_against(book, shots)
+
+
+def _edited_rules(plan: SurveyPlan) -> list[str]:
+    """Writing a report grades nothing again."""
+    try:
+        is_edited = bool(plan.origins.rules) and plan.origins.rulebook_now() not in (None, plan.rulebook)
+    except InputError:
+        is_edited = True
+    names = both(Path(path).name for path in plan.origins.rules) if is_edited else ""
+    return [
+        message(
+            "the rules in {files} have changed since these grades were given; inspect the survey again", files=names
+        )
+    ] * is_edited
 
 
 def _now_differs(sheet: Path, book: ContextBook) -> bool:

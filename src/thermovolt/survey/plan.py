@@ -1,11 +1,12 @@
 """How a survey measures and grades, which its store keeps from run to run."""
 
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any, Protocol
 
 from thermovolt.context.book import ContextBook
-from thermovolt.grading.rules import Rulebook, default_rulebook
+from thermovolt.grading.rules import Rulebook, default_rulebook, load_rulebook
 from thermovolt.names import printable
 from thermovolt.pipeline import MeasureSettings
 from thermovolt.records.base import Record
@@ -18,13 +19,27 @@ _OPTION_NAMES = {"unit": "input-unit", "window_c": "window-temperature"}
 """Where an option is not named after its field."""
 
 
+@cache
+def _shipped(standards: tuple[str, ...]) -> Rulebook:
+    return load_rulebook(standards)
+
+
 class Origins(Record):
     """What the plan's rules and context were read from."""
 
     standards: tuple[str, ...] | None = None
-    """If they are all shipped ones, which each release may correct."""
+    """The shipped ones, which each release may correct. None if it is not known where the rules came from."""
+    rules: tuple[str, ...] = ()
+    """The paths of the user's own files."""
     sheet: str | None = None
     """Its path, or only its name if it was uploaded."""
+
+    def rulebook_now(self) -> Rulebook | None:
+        """None if its files are not all there, as on another computer, so that the survey's copy must do."""
+        files = [Path(path) for path in self.rules]
+        if self.standards is None or not all(file.is_file() for file in files):
+            return None
+        return load_rulebook(self.standards, files) if files else _shipped(self.standards)
 
     def inputs(self) -> list[Path]:
         """Files that may lie among the images, and are none."""

@@ -1,7 +1,6 @@
 """What a user chooses about a survey, laid over what it has kept."""
 
 import os
-from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -9,7 +8,7 @@ from pydantic import Field
 
 from thermovolt.context.book import ContextBook
 from thermovolt.context.reader import read_context_sheet
-from thermovolt.grading.rules import Rulebook, load_rulebook
+from thermovolt.grading.rules import load_rulebook
 from thermovolt.names import printable
 from thermovolt.networks import Device, describe
 from thermovolt.pipeline import MeasureSettings, SiteSetting
@@ -44,7 +43,7 @@ class Settings(Record):
     standards: tuple[str, ...] = ()
     """Such as "neta". These and `rules` together replace those that were kept."""
     rules: tuple[Path, ...] = ()
-    """Your own rules files."""
+    """Your own rules files. Each run reads them again, and grades by the survey's copy if they are gone."""
     context: Path | None = None
     """A sheet of assets, loads and weather, which is copied into the survey."""
     ambient_c: float | None = Field(default=None, ge=-90)
@@ -78,20 +77,16 @@ class Settings(Record):
         """Raises InputError for a setting that cannot be used."""
         if unknown := [name for name in self.clear if option_name(name) not in _CLEARABLE]:
             raise InputError(f"there is no setting {unknown[0]!r} to clear; choose from {', '.join(_CLEARABLE)}")
-        standards, rulebook, sheet = kept.origins.standards, kept.rulebook, kept.origins.sheet
+        origins, book, sheet = kept.origins, kept.context, kept.origins.sheet
         if self.standards or self.rules or self._clears("standard", "rules"):
-            standards = None if self.rules else self.standards
-        if self.rules:
-            rulebook = load_rulebook(self.standards, self.rules)
-        elif standards is not None:
-            rulebook = _shipped(standards)
-        book = kept.context
+            origins = Origins(standards=self.standards, rules=tuple(map(_absolute, self.rules)))
+        rulebook = load_rulebook(self.standards, self.rules) if self.rules else origins.rulebook_now() or kept.rulebook
         if self.context:
-            book, sheet = read_context_sheet(self.context), printable(os.path.abspath(self.context))  # noqa: PTH100
+            book, sheet = read_context_sheet(self.context), _absolute(self.context)
         elif self._clears("context"):
             book, sheet = ContextBook(), None
         book = book.model_copy(update={"defaults": self._conditions(kept.context.defaults)})
-        return SurveyPlan(self._measuring(kept.measuring), rulebook, book, Origins(standards=standards, sheet=sheet))
+        return SurveyPlan(self._measuring(kept.measuring), rulebook, book, origins.model_copy(update={"sheet": sheet}))
 
     def _measuring(self, kept: MeasureSettings) -> MeasureSettings:
         fields = self._uncleared({name: getattr(kept, name) for name in _MEASURING})
@@ -120,9 +115,8 @@ class Settings(Record):
         return {name: value for name, value in fields.items() if not self._clears(option_name(name))}
 
 
-@cache
-def _shipped(standards: tuple[str, ...]) -> Rulebook:
-    return load_rulebook(standards)
+def _absolute(path: Path) -> str:
+    return printable(os.path.abspath(path))  # noqa: PTH100
 
 
 def _by_task(models: tuple[Path, ...]) -> dict[str, Path]:

@@ -18,6 +18,7 @@ from PIL import Image
 
 from thermovolt.formats import EXPORT_SUFFIXES
 from thermovolt.formats.pairing import is_paired_photo, plain_picture, with_other_endings
+from thermovolt.messages import message
 from thermovolt.names import printable
 from thermovolt.reading import read_frames
 from thermovolt.records.errors import ReadError
@@ -83,7 +84,7 @@ def _copies(files: Sequence[Found], stake: Stake) -> Iterator[tuple[Found, str]]
         original, *copies = sorted(
             group, key=lambda file: (-stake(file), file.name.count("/"), len(Path(file.name).name))
         )
-        reason = f"it is a copy of {original.name}"
+        reason = message("it is a copy of {name}", name=original.name)
         yield from ((copy, reason) for copy in copies if not is_paired_photo(Path(copy.path)))
 
 
@@ -136,7 +137,7 @@ def _exports(namesakes: list[Found], options: ReadOptions) -> Iterator[tuple[Fou
     for other in renditions:
         is_alike = _is_picture_of if other.values.ndim == 3 else _is_export_of
         if other is not best and not other.is_sequence and is_alike(other.values, best.values):
-            yield other.file, f"it shows the same shot as {best.file.name}"
+            yield other.file, message("it shows the same shot as {name}", name=best.file.name)
 
 
 def _rendition(file: Found, options: ReadOptions) -> _Rendition | None:

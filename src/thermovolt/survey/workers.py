@@ -14,6 +14,7 @@ from dataclasses import dataclass
 import cv2
 from threadpoolctl import threadpool_limits
 
+from thermovolt.messages import message
 from thermovolt.survey.measuring import Job, Outcome
 
 Work = Callable[[Job], Outcome]
@@ -23,7 +24,7 @@ ExecutorFactory = Callable[[int], Executor]
 IN_FLIGHT_PER_WORKER = 4
 _MOST_PROCESSES_ON_WINDOWS = 61
 """`ProcessPoolExecutor` refuses more there."""
-_DIED = "the worker died on this file; it may be damaged, or too large for this computer's memory"
+_DIED = message("the worker died on this file; it may be damaged, or too large for this computer's memory")
 
 
 def available_cores() -> int:

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from pathlib import PurePosixPath
 
 from thermovolt.heating.doubts import BLURRED, FEATURELESS, NO_EQUIPMENT
+from thermovolt.messages import message
 from thermovolt.names import folded
 from thermovolt.records.context import Context
 from thermovolt.records.corrections import Measured
@@ -28,13 +29,15 @@ from thermovolt.watch.presets import Presets, Sighting
 from thermovolt.watch.tracks import Announcement
 
 FROZEN = Doubt(
-    reason="The image repeats an earlier one pixel for pixel, so the camera may be frozen.",
-    retake="Restart the camera or its link.",
+    reason=message("The image repeats an earlier one pixel for pixel, so the camera may be frozen."),
+    retake=message("Restart the camera or its link."),
     blocking=True,
 )
 SLIPPED = Doubt(
-    reason="The image does not show what this camera or preset is meant to show.",
-    retake="Aim it again; or, if this is what it should show, teach the view or restart with --relearn.",
+    reason=message("The image does not show what this camera or preset is meant to show."),
+    retake=message("Aim it again; or, if this is what it should show, teach the view or restart.").at_terminal(
+        "restart with --relearn", instead_of="restart"
+    ),
     blocking=True,
 )
 MOST_VERSIONS_PER_FILE = 1000
@@ -109,8 +112,8 @@ class Alarms:
             doubts, inspection = (doubt, *doubts), self._doubted(frame, doubt, regrader)
         if self._enter(frame.source, state := _state(doubts, inspection), frame.file_id):
             self._announce(image, inspection, state)
-        for topic, message in part_messages(inspection) if self.to_publish and not doubt else ():
-            self.store.outbox.add(topic, message, is_retained=True)
+        for topic, reading in part_messages(inspection) if self.to_publish and not doubt else ():
+            self.store.outbox.add(topic, reading, is_retained=True)
         if frame.is_frozen:
             self.store.recalling.withhold(image)
         if sighting is None:

@@ -7,6 +7,7 @@ from typing import BinaryIO
 
 from thermovolt.formats.binary import MAX_FILE_BYTES, Bytes, number
 from thermovolt.formats.content import Content, starts_with
+from thermovolt.messages import message
 
 SIGNATURE = b"FFF\0"
 JPEG_PREFIX = b"FLIR\0"
@@ -39,7 +40,7 @@ def block_in_jpeg(content: Content) -> bytes:
     # The piece numbers are single bytes, and wrap round in a block of more than 256 pieces.
     in_order = all(piece[_PIECE_NUMBER_AT] == index % 256 for index, piece in enumerate(pieces))
     if not in_order or pieces[-1][_PIECE_NUMBER_AT] < pieces[-1][_LAST_PIECE_AT]:
-        raise ValueError("part of its thermal data is missing")
+        raise ValueError(message("part of its thermal data is missing"))
     return b"".join(piece[_PIECE_DATA_AT:] for piece in pieces)
 
 
@@ -50,7 +51,7 @@ def records_of(block: bytes) -> Records:
     records: Records = {}
     for kind, offset, length in _entries(view[start:end], order):
         if offset + length > len(block) + _END_SLACK_BYTES and kind in (COUNTS, CAMERA):
-            raise ValueError("it ends inside its thermal data")
+            raise ValueError(message("it ends inside its thermal data"))
         records.setdefault(kind, view[offset : offset + length])
     return records
 
@@ -73,7 +74,7 @@ def frames_of(stream: BinaryIO, wanted: range) -> Iterator[tuple[int, Records]]:
             frame += 1
         start = _next_start(stream, start + length)
     if not frame:
-        raise ValueError("it holds no thermal image")
+        raise ValueError(message("it holds no thermal image"))
 
 
 def _measure_frame(stream: BinaryIO, start: int) -> tuple[int, bool]:
@@ -84,7 +85,7 @@ def _measure_frame(stream: BinaryIO, start: int) -> tuple[int, bool]:
     entries = _entries(stream.read(directory_end - directory_start), order)
     length = max(_HEADER_BYTES, directory_end, *(offset + length for _, offset, length in entries))
     if length > MAX_FILE_BYTES or start + length > stream.seek(0, io.SEEK_END) + _END_SLACK_BYTES:
-        raise ValueError("it ends inside a frame")
+        raise ValueError(message("it ends inside a frame"))
     return length, any(kind == COUNTS for kind, _, _ in entries)
 
 
@@ -95,7 +96,11 @@ def _next_start(stream: BinaryIO, end_of_frame: int) -> int | None:
     if padding >= 0:
         return end_of_frame + padding
     if stream.read(1):
-        raise ValueError(f"what follows a frame is {'not a frame' if any(following) else 'blank'}")
+        raise ValueError(
+            message("what follows a frame is not a frame")
+            if any(following)
+            else message("what follows a frame is blank")
+        )
     return None
 
 
@@ -104,7 +109,7 @@ def _directory(header: Bytes) -> tuple[str, int, int]:
     order = ">" if number(">I", header, 0x14) in _VERSIONS else "<"
     version, start, count = struct.unpack_from(order + "III", header, 0x14)
     if not starts_with(header, SIGNATURE) or version not in _VERSIONS or count > _MAX_ENTRIES:
-        raise ValueError("its header is not FLIR's")
+        raise ValueError(message("its header is not FLIR's"))
     return order, start, start + count * _ENTRY_BYTES
 
 

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from thermovolt.formats.flir.container import byte_order
 from thermovolt.formats.settings import OF_THE_AIR, required, stated_scene
 from thermovolt.formats.temperatures import ZERO_C_IN_K
+from thermovolt.messages import message
 from thermovolt.records.base import FloatArray
 from thermovolt.records.errors import ReadError
 from thermovolt.records.thermogram import SceneParameters
@@ -90,7 +91,12 @@ def conversion_of(camera: memoryview, planck: Planck, scene: SceneParameters) ->
         struct.unpack_from(byte_order(camera) + "5f", camera, 0x70), distance_m, air_c, humidity_pct
     )
     if not air > 0:
-        raise ReadError(f"by the camera's model of the air, nothing is measurable through {distance_m:g} m of it")
+        raise ReadError(
+            message(
+                "by the camera's model of the air, nothing is measurable through {distance_m:g} m of it",
+                distance_m=distance_m,
+            )
+        )
     from_window = (1 - window) * planck.count(*required(scene, "window_c")) if window < 1 else 0
     from_air = window * (1 - air) * planck.count(air_c)
     reflected = window * air * (1 - emissivity) * planck.count(reflected_c)

@@ -20,6 +20,7 @@ from thermovolt.formats.flir.radiometry import Conversion, Planck, conversion_of
 from thermovolt.formats.metadata import stated_range
 from thermovolt.formats.orientation import upright
 from thermovolt.formats.temperatures import ZERO_C_IN_K, clipping_outside, measured, relative
+from thermovolt.messages import message
 from thermovolt.records.read_options import ReadOptions
 from thermovolt.records.thermogram import Thermogram
 
@@ -52,12 +53,12 @@ def read_sequence(stream: BinaryIO, options: ReadOptions, wanted: range) -> Iter
 
 def _thermogram(records: Records, format_name: str, options: ReadOptions) -> Thermogram:
     if CAMERA not in records or COUNTS not in records:
-        raise ValueError("its counts or its calibration are missing")
+        raise ValueError(message("its counts or its calibration are missing"))
     camera, counts = records[CAMERA], _counts(records[COUNTS])
     capture, photo = annotations.describe(records, format_name, counts.shape), annotations.photo_of(records)
     planck = planck_of(camera)
     if planck is None:
-        return relative(counts, capture, "the camera stored no calibration; use a radiometric camera", photo)
+        return relative(counts, capture, message("the camera stored no calibration; use a radiometric camera"), photo)
     scene = scene_of(camera).overridden_by(options.scene)
     conversion = conversion_of(camera, planck, scene)
     celsius = conversion.celsius(counts)
