@@ -65,6 +65,15 @@ def test_iec_limits(part, hot_c, severity):
     assert graded(suspect(hot_c, 30, part=part), standard="iec", ambient_c=25).severity == severity
 
 
+@pytest.mark.parametrize(
+    ("part", "hot_c", "severity"),
+    [("joint", 101, "critical"), ("joint", 91, "serious"), ("joint", 85, "minor"), ("disconnector", 76, "critical")],
+)
+def test_iec_62271_lets_a_bolted_joint_run_warmer(part, hot_c, severity):
+    finding = graded(suspect(hot_c, 30, part=part), standard="iec62271-2017", ambient_c=25)
+    assert (finding.severity, finding.grades[0].standard) == (severity, "IEC 62271-1:2017 limits")
+
+
 def test_a_standard_without_voltage_rules_leaves_them_to_the_next():
     finding = graded(voltage_suspect(1.5), standard="iec", kind="arrester")
     assert (finding.severity, finding.grades[0].standard) == ("serious", "DL/T 664-2016")
@@ -176,9 +185,24 @@ def test_heating_within_its_error_bar_is_undetermined(found, kind):
 def test_an_undetermined_finding_gives_the_remedy_for_each_cause():
     finding = graded(voltage_suspect(3.2, "local_band", uncertainty_k=15.6, clipped=True), kind="arrester")
     assert (finding.severity, finding.severity_range) == ("undetermined", ("none", "critical"))
-    assert finding.notes == ("The point is beyond the scale, so the fault may be larger.",)
+    assert "more than the difference" in finding.notes[0]
     assert "radiometric file" in finding.retake
     assert "holds the whole fault" in finding.retake
+
+
+@pytest.mark.parametrize(("clipped", "matter"), [(True, "beyond the scale"), (False, "cannot be told closely enough")])
+def test_an_error_bar_that_means_nothing_is_not_quoted(clipped, matter):
+    finding = graded(voltage_suspect(-6, "cold_disc", uncertainty_k=99, clipped=clipped), kind="insulator_string")
+    [note] = finding.notes
+    assert matter in note
+    assert "99" not in note + finding.retake + finding.action
+
+
+def test_a_finding_regraded_as_undetermined_has_an_action():
+    found = suspect(90, 30)
+    regrade = Decide(finding="", decision="regraded", severity="undetermined", anchor=found)
+    [finding] = grade_image(measurement(found), Context(ambient_c=25), corrections=[regrade]).findings
+    assert (finding.severity, finding.action) == ("undetermined", "Inspect it again or test it, to settle its grade.")
 
 
 def test_a_standard_that_lacks_its_figure_does_not_say_no_fault():

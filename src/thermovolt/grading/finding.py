@@ -89,10 +89,8 @@ class _Evidence:
     def _about_reading(self, *, is_swamped: bool) -> tuple[str, str]:
         """What is the matter with the reading, and the remedy. Its error bar is quoted only where it means anything."""
         uncertainty_k = self.suspect.uncertainty_k
-        if self.suspect.clipped:
-            return _BEYOND_SCALE, _RETAKE_UNCLIPPED
         if uncertainty_k >= USELESS_UNCERTAINTY_K:
-            return TOO_COARSE, _RETAKE_FINER
+            return (_BEYOND_SCALE, _RETAKE_UNCLIPPED) if self.suspect.clipped else (TOO_COARSE, _RETAKE_FINER)
         note = message("The temperature is uncertain by {uncertainty_k:.1f} K.", uncertainty_k=uncertainty_k)
         return sentences_of([note, message("That is more than the difference.")]) if is_swamped else note, _RETAKE_FINER
 

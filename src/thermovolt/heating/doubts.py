@@ -150,7 +150,7 @@ def _about_equipment(scene: Scene, readings: Sequence[Reading]) -> Iterator[Doub
     on_subject = [reading for reading in on_equipment if reading.equipment == subject.equipment.id]
     surest = min(on_subject, key=lambda reading: reading.uncertainty_k, default=None)
     if scene.has_temperatures and surest and (uncertainty_k := surest.uncertainty_k) >= _HIDDEN_FAULT_K:
-        if surest.clipped:
+        if surest.clipped and uncertainty_k >= USELESS_UNCERTAINTY_K:
             yield OFF_SCALE
             return
         reason = message(
