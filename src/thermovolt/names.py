@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Protocol
 
+from thermovolt.messages import message
+
 ASSET_JOINER = " + "
 """Stands between the names of assets that share an image."""
 _DIGITS = 20
@@ -59,7 +61,8 @@ class Assets:
 def some_of(names: Sequence[str]) -> str:
     """The first few, and how many more there are."""
     more = len(names) - _NAMES_SHOWN
-    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")
+    shown = ", ".join(names[:_NAMES_SHOWN])
+    return message("{names} and {more} more", names=shown, more=more) if more > 0 else shown
 
 
 def sort_key(name: str) -> str:

@@ -28,7 +28,7 @@ class DeviceChoice(StrEnum):
 
 
 Workers = Annotated[int | None, typer.Option("--workers", min=1, metavar="N", help="Cores to use; by default all.")]
-Out = Annotated[Path, typer.Option("--out", metavar="DIR", help="Where the report and the survey's store go.")]
+Out = Annotated[Path, typer.Option("--out", metavar="DIR", help="The survey's folder, where the reports go.")]
 
 
 @dataclass(frozen=True)
@@ -50,9 +50,13 @@ class SurveyOptions(ReadingOptions):
     rules: Annotated[list[Path] | None, option("FILE", "Grade by your own rules file.")] = None
     previous: Annotated[list[Path] | None, option("DIR", "An earlier survey to compare with; repeatable.")] = None
     site: Annotated[Path | None, option("DIR", "A site, whose taught views name the images and keep history.")] = None
-    segmenter: Annotated[SegmenterChoice | None, option("network|otsu", "What outlines the equipment.")] = None
-    min_score: Annotated[float | None, option("S", "The lowest equipment score kept, from 0 to 1.")] = None
-    model: Annotated[list[Path] | None, option("DIR", "Your own segmenter or heating model; repeatable.")] = None
+    segmenter: Annotated[
+        SegmenterChoice | None, option("network|otsu", "How equipment is outlined; otsu finds only warm regions.")
+    ] = None
+    min_score: Annotated[float | None, option("S", "Drop outlines that are less sure than this, from 0 to 1.")] = None
+    model: Annotated[
+        list[Path] | None, option("DIR", "A model that you trained, for outlines or columns; repeatable.")
+    ] = None
     every: Annotated[int | None, option("N", "Take every Nth frame of a sequence.")] = None
     clear: Annotated[
         list[str] | None, option("NAME", "Forget a setting that the survey keeps, as `ambient` or `all`; repeatable.")

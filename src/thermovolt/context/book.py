@@ -14,6 +14,7 @@ from pathlib import PurePosixPath
 import numpy as np
 from numpy.typing import NDArray
 
+from thermovolt.messages import message
 from thermovolt.names import ASSET_JOINER, Assets, folded
 from thermovolt.records.base import Record
 from thermovolt.records.context import Context
@@ -55,7 +56,7 @@ class ContextRow(Record):
 
 
 def row_label(line: int, sheet: str | None) -> str:
-    return f"row {line}" + (f" of {sheet!r}" if sheet else "")
+    return message("row {line} of {sheet}", line=line, sheet=repr(sheet)) if sheet else message("row {line}", line=line)
 
 
 def disputed(rows: Sequence[ContextRow]) -> dict[str, list[ContextRow]]:

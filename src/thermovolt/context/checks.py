@@ -3,9 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from functools import reduce
 from typing import NamedTuple
 
 from thermovolt.context.book import LOADS, ContextBook, ContextRow, disputed
+from thermovolt.messages import message
 from thermovolt.names import Assets, some_of
 from thermovolt.records.context import Context
 from thermovolt.records.errors import InputError
@@ -28,7 +30,7 @@ def refuse_contradictions(rows: Iterable[ContextRow]) -> None:
         alike[row.selector].append(row)
     for group in (group for group in alike.values() if len(group) > 1):
         for field, giving in disputed(group).items():
-            raise InputError(f"{_dispute(field, giving, _subject(giving[0]))}; keep one")
+            raise InputError(message("{dispute}; keep one", dispute=_dispute(field, giving, _subject(giving[0]))))
 
 
 def check_against(book: ContextBook, shots: Sequence[Shot]) -> list[str]:
@@ -41,17 +43,32 @@ def check_against(book: ContextBook, shots: Sequence[Shot]) -> list[str]:
             for row in group:
                 fitted[id(row)][shot.name] = None
             for field, giving in disputed(group).items() if len(group) > 1 else ():
-                outcome = "the lowest is used" if field in LOADS else "none is used"
-                problems.append(f"{_dispute(field, giving, shot.name)}; {outcome}")
+                dispute = _dispute(field, giving, shot.name)
+                problems.append(
+                    message("{dispute}; the lowest is used", dispute=dispute)
+                    if field in LOADS
+                    else message("{dispute}; none is used", dispute=dispute)
+                )
         if assets.is_ambiguous(shot.identity):
-            problems.append(f"{shot.name} shows {shot.identity.asset}, which several bays have; give its bay")
+            problems.append(
+                message(
+                    "{name} shows {asset}, which several bays have; give its bay",
+                    name=shot.name,
+                    asset=str(shot.identity.asset),
+                )
+            )
     problems += [
-        f"{row.label}, {row.file}, fits several files: {some_of(list(fitted[id(row)]))}; add a folder if one is meant"
+        message(
+            "{row}, {file}, fits several files: {files}; add a folder if one is meant",
+            row=row.label,
+            file=str(row.file),
+            files=some_of(list(fitted[id(row)])),
+        )
         for row in book.rows
         if row.names_one_file and len(fitted[id(row)]) > 1
     ]
     unused = [row for row in book.rows if (row.file or row.folder or row.start is not None) and not fitted[id(row)]]
-    problems += [f"{row.label}, {_subject(row)}, fits no image" for row in unused]
+    problems += [message("{row}, {subject}, fits no image", row=row.label, subject=_subject(row)) for row in unused]
     return list(dict.fromkeys(problems))
 
 
@@ -61,10 +78,16 @@ def _dispute(field: str, rows: list[ContextRow], subject: str) -> str:
     for row in rows:
         first_rows.setdefault(getattr(row.context, field), row)
     form = "" if field == "kind" else "g"
-    claims = [f"{value:{form}}{unit} in {row.label}" for value, row in first_rows.items()]
-    return f"the {name} of {subject} is {' but '.join(claims[:_CLAIMS_SHOWN])}"
+    stated = {f"{value:{form}}{unit}": row for value, row in first_rows.items()}
+    claims = [message("{value} in {row}", value=value, row=row.label) for value, row in stated.items()]
+    clash = reduce(
+        lambda first, second: message("{first} but {second}", first=first, second=second), claims[:_CLAIMS_SHOWN]
+    )
+    return message("the {field} of {subject} is {claims}", field=name, subject=subject, claims=clash)
 
 
 def _subject(row: ContextRow) -> str:
-    names = (row.file or row.folder or row.context.asset or row.context.bay, row.start)
-    return " at ".join(str(name) for name in names if name is not None) or "the survey"
+    name = row.file or row.folder or row.context.asset or row.context.bay
+    if name and row.start is not None:
+        return message("{name} at {start}", name=name, start=str(row.start))
+    return name or (message("the survey") if row.start is None else str(row.start))

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from thermovolt.formats.content import Content
 from thermovolt.formats.tables import recognises_xlsx
+from thermovolt.messages import message
 from thermovolt.records.errors import InputError
 
 if TYPE_CHECKING:
@@ -38,12 +39,12 @@ def read_grids(path: Path) -> Iterator[tuple[str | None, Grid]]:
     """The ways in which the file could be a table: each sheet with its title, or text split by each separator."""
     try:
         if path.stat().st_size > MAX_SHEET_BYTES:
-            raise InputError(f"a context sheet may have {MAX_SHEET_BYTES >> 20} MiB")
+            raise InputError(message("a context sheet may have {most} MiB", most=MAX_SHEET_BYTES >> 20))
         data = path.read_bytes()
     except OSError as error:
-        raise InputError(f"cannot read it: {error.strerror}") from error
+        raise InputError(message("cannot read it: {cause}", cause=str(error.strerror))) from error
     if data.startswith(_OLD_EXCEL):
-        raise InputError("this is an old or password-protected Excel file; save it as XLSX or CSV")
+        raise InputError(message("this is an old or password-protected Excel file; save it as XLSX or CSV"))
     if recognises_xlsx(Content(data)):
         yield from _sheets(data)
         return
@@ -53,14 +54,14 @@ def read_grids(path: Path) -> Iterator[tuple[str | None, Grid]]:
             lines = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
             grid: Grid = [[cell.strip() for cell in line] for line in lines]
         except csv.Error as error:
-            raise InputError(f"this is not a CSV table: {error}") from error
+            raise InputError(message("this is not a CSV table: {cause}", cause=str(error))) from error
         _check_rows(len(grid))
         yield None, grid
 
 
 def _check_rows(rows: int) -> None:
     if rows > MAX_ROWS:
-        raise InputError(f"a context sheet may have {MAX_ROWS:,} rows")
+        raise InputError(message("a context sheet may have {most:,} rows", most=MAX_ROWS))
 
 
 def _sheets(data: bytes) -> Iterator[tuple[str, Grid]]:
@@ -68,13 +69,13 @@ def _sheets(data: bytes) -> Iterator[tuple[str, Grid]]:
 
     with Content(data).open_archive() as archive:
         if sum(member.file_size for member in archive.infolist()) > _MAX_UNPACKED_BYTES:
-            raise InputError(f"a context workbook may unpack to {_MAX_UNPACKED_BYTES >> 20} MiB")
+            raise InputError(message("a context workbook may unpack to {most} MiB", most=_MAX_UNPACKED_BYTES >> 20))
     try:
         with warnings.catch_warnings(action="ignore"):  # They are about styles and extensions, which are not used.
             workbook = openpyxl.load_workbook(io.BytesIO(data), data_only=True)
             typed = openpyxl.load_workbook(io.BytesIO(data))
     except Exception as error:  # openpyxl's errors share no narrower base.
-        raise InputError(f"the workbook is damaged: {error}") from error
+        raise InputError(message("the workbook is damaged: {cause}", cause=str(error))) from error
     for sheet in (sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"):
         _check_rows(sheet.max_row)
         width = min(sheet.max_column, _MAX_COLUMNS)

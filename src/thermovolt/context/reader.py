@@ -14,6 +14,7 @@ from thermovolt.context.checks import refuse_contradictions
 from thermovolt.context.grid import Cell, Formula, Grid, read_grids
 from thermovolt.context.headings import UNITS, Heading, field_for, read_heading
 from thermovolt.context.values import decimal_mark_of, is_day_first, read_moment, read_number, read_quantity
+from thermovolt.messages import both, message, with_texts, words_of
 from thermovolt.names import Assets, folded, printable
 from thermovolt.records.context import Context
 from thermovolt.records.errors import InputError
@@ -44,13 +45,17 @@ def read_context_sheet(
             tables = [replace(tables[0], title=None)]
         if not tables:
             raise InputError(
-                "found no row of headings such as file, asset, load; start from the template."
-                " Headings that are not in English need XLSX or CSV UTF-8"
+                message(
+                    "found no row of headings such as file, asset, load; start from the template. Headings that are "
+                    "not in English need XLSX or CSV UTF-8"
+                )
             )
         rows = [row for table in tables for row in replace(table, shows_fahrenheit=shows_fahrenheit).rows()]
         refuse_contradictions(rows)
     except InputError as error:
-        raise InputError(printable(f"{path}: {error}")) from error
+        raise InputError(
+            with_texts(message("{subject}: {reason}", subject=str(path), reason=words_of(error)), printable)
+        ) from error
     assets = Assets(row.context for row in rows)
     named = [row.context for row in rows if row.context.asset and not assets.is_ambiguous(row.context)]
     listed = {assets.key(context): context for context in named}
@@ -87,7 +92,9 @@ class _Table:
         if not set(fields) & set(Context.model_fields) or (len(fields) == 1 and fields != ["asset"]):
             return None
         if repeated := [head.text for head, field in zip(headings, fields, strict=True) if fields.count(field) > 1]:
-            raise InputError(f"the columns {' and '.join(map(repr, repeated))} mean the same; keep or rename one")
+            raise InputError(
+                message("the columns {columns} mean the same; keep or rename one", columns=both(map(repr, repeated)))
+            )
         return table
 
     def ignored_headings(self) -> list[str]:
@@ -101,7 +108,9 @@ class _Table:
                 continue
             if any(cell != "" for cell in row[width:]):
                 label = row_label(line, self.title)
-                raise InputError(f"{label} has more cells than there are headings; is a comma not in quotes?")
+                raise InputError(
+                    message("{row} has more cells than there are headings; is a comma not in quotes?", row=label)
+                )
             filled = {
                 heading: row[at] for at, heading in self.headings.items() if at < len(row) and _is_filled(row[at])
             }
@@ -119,7 +128,9 @@ class _Table:
         for heading, cell in cells.items():
             try:
                 if isinstance(cell, Formula):
-                    raise ValueError("is a formula with no stored result; open the workbook in Excel and save it")
+                    raise ValueError(
+                        message("is a formula with no stored result; open the workbook in Excel and save it")
+                    )
                 if heading.field in _NAMES:
                     values[heading.field] = _name(cell)
                 elif heading.field == "kind":
@@ -129,7 +140,15 @@ class _Table:
                 elif not is_named:
                     moments[heading.field] = read_moment(cell, self._day_first)
             except ValueError as error:
-                raise InputError(f"{label}, column {heading.text!r}: {str(cell)[:50]!r} {error}") from None
+                raise InputError(
+                    message(
+                        "{row}, column {column}: {cell} {reason}",
+                        row=label,
+                        column=repr(heading.text),
+                        cell=repr(str(cell)[:50]),
+                        reason=words_of(error),
+                    )
+                ) from None
         place = {name: values.pop(name, None) for name in ("file", "folder")}
         start, end = _span(label, moments)
         where = {"line": line, "sheet": self.title, **place}
@@ -142,7 +161,7 @@ class _Table:
             and field == "ambient_c"
             and not (heading.unit or read_number(cell, self._decimal_mark)[1])
         ):
-            raise ValueError("could be in either unit; write (°F) or (°C) in the heading")
+            raise ValueError(message("could be in either unit; write (°F) or (°C) in the heading"))
         return _checked({field: value})
 
     @cached_property
@@ -162,9 +181,9 @@ def _checked(values: dict[str, T]) -> dict[str, T]:
     try:
         Context.model_validate(values).check()
     except ValidationError as error:
-        raise ValueError(f"cannot be: {reason(error.errors()[0])}") from None
+        raise ValueError(message("cannot be: {reason}", reason=reason(error.errors()[0]))) from None
     except InputError as error:
-        raise ValueError(f"cannot be: {error}") from None
+        raise ValueError(message("cannot be: {reason}", reason=words_of(error))) from None
     return values
 
 
@@ -179,7 +198,7 @@ def _is_filled(cell: Cell) -> bool:
 
 def _name(cell: Cell) -> str:
     if isinstance(cell, str) and "\ufffd" in cell:
-        raise ValueError("has letters that are not in UTF-8; save the sheet as XLSX or CSV UTF-8")
+        raise ValueError(message("has letters that are not in UTF-8; save the sheet as XLSX or CSV UTF-8"))
     if isinstance(cell, datetime):  # Excel turns a folder named 2024-05-31 into a date.
         return cell.date().isoformat()
     return f"{cell:.15g}" if isinstance(cell, float) else " ".join(str(cell).split())
@@ -197,7 +216,9 @@ def _span(label: str, moments: dict[str, Moment]) -> tuple[datetime | time | Non
     if start is None and end is None:
         return None, None
     if start is None or (isinstance(start, time) and isinstance(end, date)):
-        raise InputError(f"{label}: give the date and time at which the row starts, as well as its end")
+        raise InputError(
+            message("{row}: give the date and time at which the row starts, as well as its end", row=label)
+        )
     if isinstance(start, time):
         return start, end if isinstance(end, time) else None
     if not isinstance(start, datetime):
@@ -207,5 +228,5 @@ def _span(label: str, moments: dict[str, Moment]) -> tuple[datetime | time | Non
     elif end is not None and (not isinstance(end, datetime) or end.time() == start.time() == time.min):
         end = datetime.combine(end, _END_OF_DAY)
     if end is not None and end < start:
-        raise InputError(f"{label} ends before it starts")
+        raise InputError(message("{row} ends before it starts", row=label))
     return start, end

@@ -9,6 +9,7 @@ from dateutil import parser
 
 from thermovolt.context.grid import Cell
 from thermovolt.context.headings import UNITS, field_for, squeezed
+from thermovolt.messages import message
 
 _NUMBER = re.compile(r"([-+]?(?:\d[\d.,' ]*|[.,]\d+)(?:e[-+]?\d+)?)([^\d-]*)", re.IGNORECASE)
 _ONE_GROUP = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
@@ -44,14 +45,14 @@ def read_number(cell: Cell, sheet_mark: str | None) -> tuple[float, str]:
         return cell, ""
     parts = _split(cell) if isinstance(cell, str) else None
     if parts is None:
-        raise ValueError("is not a number")
+        raise ValueError(message("is not a number"))
     digits, unit = parts
     mark = _decimal_mark(digits) or sheet_mark
     if mark is None and _ONE_GROUP.fullmatch(digits):
-        raise ValueError("could have a decimal mark or a thousands separator; write it without the separator")
+        raise ValueError(message("could have a decimal mark or a thousands separator; write it without the separator"))
     grouping = "." if mark == "," else ","
     if re.search(rf"[{grouping}](?!\d{{3}}(?!\d))", digits):
-        raise ValueError("is not a number")
+        raise ValueError(message("is not a number"))
     return float(digits.replace(grouping, "").replace(",", ".")), unit
 
 
@@ -61,7 +62,9 @@ def read_quantity(cell: Cell, field: str, usual_unit: str = "", sheet_mark: str 
     unit = unit or usual_unit
     field = field_for(field, unit)
     if unit and unit not in UNITS[field]:
-        raise ValueError(f"is in {unit!r}; the known units are {', '.join(UNITS[field])}")
+        raise ValueError(
+            message("is in {unit}; the known units are {units}", unit=repr(unit), units=", ".join(UNITS[field]))
+        )
     factor, offset = UNITS[field].get(unit, (1, 0))
     return field, round(number * factor + offset, 6)
 
@@ -87,7 +90,7 @@ def read_moment(cell: Cell, day_first: bool | None) -> datetime | date | time:
     text = _CHINESE_DATE.sub(r"\1-\2-\3 ", unicodedata.normalize("NFKC", str(cell).removesuffix(".0")))
     parts = _DAY_AND_MONTH.match(text)
     if parts and day_first is None and int(parts[1]) != int(parts[3]) and max(int(parts[1]), int(parts[3])) <= _MONTHS:
-        raise ValueError("could be day/month or month/day; write it as year-month-day")
+        raise ValueError(message("could be day/month or month/day; write it as year-month-day"))
     try:
         # What the text leaves out comes from the default, so two defaults show what that is.
         first, second = (
@@ -95,9 +98,9 @@ def read_moment(cell: Cell, day_first: bool | None) -> datetime | date | time:
             for default in (datetime(2000, 1, 1, 0), datetime(2004, 3, 3, 1))
         )
     except (ValueError, OverflowError):
-        raise ValueError("is not a date or time such as 2024-05-31 22:15") from None
+        raise ValueError(message("is not a date or time such as 2024-05-31 22:15")) from None
     if first.date() == second.date():
         return first if first == second else first.date()
     if first.time() == second.time() and first.date() == date(2000, 1, 1) and second.date() == date(2004, 3, 3):
         return first.time()
-    raise ValueError("is not a whole date or time such as 2024-05-31 22:15")
+    raise ValueError(message("is not a whole date or time such as 2024-05-31 22:15"))

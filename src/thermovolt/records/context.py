@@ -2,6 +2,7 @@
 
 from pydantic import Field, field_validator
 
+from thermovolt.messages import message
 from thermovolt.records.base import Record
 from thermovolt.records.equipment import FAMILY_OF_KIND, kind_named
 from thermovolt.records.errors import InputError
@@ -42,7 +43,7 @@ class Context(Record):
     def _is_a_kind(cls, name: str | None) -> str | None:
         kind = name and kind_named(_OTHER_NAMES.get(" ".join(name.lower().split()), name))
         if kind and kind not in FAMILY_OF_KIND:
-            raise ValueError(f"the kinds are {', '.join(FAMILY_OF_KIND).replace('_', ' ')}")
+            raise ValueError(message("the kinds are {kinds}", kinds=", ".join(FAMILY_OF_KIND).replace("_", " ")))
         return kind or None
 
     @property
@@ -56,13 +57,18 @@ class Context(Record):
         """Raise InputError for a value that can only be in another unit. Stored surveys may hold such values."""
         if self.load_pct is not None and self.load_pct > HIGHEST_LOAD_PCT:
             raise InputError(
-                f"a load of {self.load_pct:g} % of the rating is impossible; if it is in amperes, give it with the"
-                " rating in a context sheet"
+                message(
+                    "a load of {load_pct:g} % of the rating is impossible; if it is in amperes, give it with the "
+                    "rating in a context sheet",
+                    load_pct=self.load_pct,
+                )
             )
         if self.ambient_c is not None and self.ambient_c > HOTTEST_AMBIENT_C:
             raise InputError(
-                f"an ambient of {self.ambient_c:g} °C is impossible; if it is in °F, write {self.ambient_c:g}F"
-                " or convert it"
+                message(
+                    "an ambient of {degrees:g} °C is impossible; if it is in °F, write {degrees:g}F or convert it",
+                    degrees=self.ambient_c,
+                )
             )
 
     @property

@@ -4,6 +4,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from thermovolt.messages import message
 from thermovolt.records.base import Point, Record
 
 
@@ -19,5 +20,5 @@ class Display(Record):
     @model_validator(mode="after")
     def _span_rises(self) -> Self:
         if self.span and self.span[0] >= self.span[1]:
-            raise ValueError("a span must run from colder to warmer")
+            raise ValueError(message("a span must run from colder to warmer"))
         return self

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 import numpy as np
 
 from thermovolt.equipment.overlap import outline_overlap
+from thermovolt.messages import message
 from thermovolt.names import folded
 from thermovolt.records.equipment import FAMILY_OF_KIND, UNKNOWN_KIND, kind_named
 from thermovolt.records.errors import InputError
@@ -59,7 +60,7 @@ def change_view(site: SiteStore, name: str, changes: Mapping[str, str | None]) -
         with plainly():
             view = View.model_validate(dict(before) | dict(changes))
         if (other := site.views.named(view.name)) and other.id != view.id:
-            raise InputError(f"the site already has a view {other.name!r}")
+            raise InputError(message("the site already has a view {name}", name=repr(other.name)))
         site.views.update(view)
         site.visits.rename(view.id, context_of(before), context_of(view))
     return view
@@ -72,7 +73,7 @@ def change_part(site: SiteStore, view_name: str, name: str, changes: Mapping[str
         before = part_named(view, name)
         if isinstance(kind := fields.get("kind"), str):
             if kind_named(kind) not in (*FAMILY_OF_KIND, UNKNOWN_KIND):
-                raise InputError(f"the kinds are {', '.join(FAMILY_OF_KIND).replace('_', ' ')}")
+                raise InputError(message("the kinds are {kinds}", kinds=", ".join(FAMILY_OF_KIND).replace("_", " ")))
             fields |= {"kind": kind_named(kind), "kind_sure": True}
         if isinstance(twins := fields.get("twins"), list):
             fields["twins"] = [part_named(view, twin).id for twin in twins]
@@ -165,10 +166,19 @@ def _without_twin(part: TaughtPart, twin: int) -> TaughtPart:
 def _checked(view: str, parts: Sequence[TaughtPart]) -> tuple[TaughtPart, ...]:
     """With each the twin of its twins."""
     if len(parts) > MAX_PARTS:
-        raise InputError(f"{view} has {len(parts)} parts, and a view may have {MAX_PARTS}")
+        raise InputError(
+            message("{view} has {parts} parts, and a view may have {most}", view=view, parts=len(parts), most=MAX_PARTS)
+        )
     for name, count in Counter(folded(part.name) for part in parts if part.name).items():
         if count > 1:
-            raise InputError(f"{view} has {count} parts named {name!r}; give each its own name")
+            raise InputError(
+                message(
+                    "{view} has {parts} parts named {name}; give each its own name",
+                    view=view,
+                    parts=count,
+                    name=repr(name),
+                )
+            )
     mutual = []
     for part in parts:
         groups = [(other.id, *other.twins) for other in parts if other.twins is not None]

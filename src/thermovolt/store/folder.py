@@ -8,6 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from thermovolt.messages import message
 from thermovolt.records.errors import InputError
 
 STORE_FILE = "survey.db"
@@ -48,7 +49,7 @@ def set_aside(folder: Path) -> Path:
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Keep other runs out of a folder. The lock ends with its process, however that ends; a thread may nest it."""
-    refusal = f"another run is writing to {folder}; wait for it, or choose another folder"
+    refusal = message("another run is writing to {folder}; wait for it, or choose another folder", folder=str(folder))
     with _holding(folder, _RUN_LOCK, refusal, may_nest=True):
         yield
 
@@ -56,7 +57,10 @@ def locked(folder: Path) -> Iterator[None]:
 @contextmanager
 def locked_against_watch(folder: Path) -> Iterator[None]:
     """For a watch, and for whatever changes the settings or the files that its alarms rest on."""
-    refusal = f"another run is writing to {folder}, such as a watch; stop it first, or choose another folder"
+    refusal = message(
+        "another run is writing to {folder}, such as a watch; stop it first, or choose another folder",
+        folder=str(folder),
+    )
     with _holding(folder, _WATCH_LOCK, refusal, may_nest=False):
         yield
 
@@ -70,7 +74,9 @@ def _holding(folder: Path, name: str, refusal: str, *, may_nest: bool) -> Iterat
     except Timeout:
         raise InputError(refusal) from None
     except OSError as error:
-        raise InputError(f"cannot write to {folder}: {error.strerror}") from error
+        raise InputError(
+            message("cannot write to {folder}: {cause}", folder=str(folder), cause=str(error.strerror))
+        ) from error
     try:
         yield
     finally:

@@ -40,6 +40,7 @@ _OPTIONS = (
 _FIGURE = r"-?\d[\d,]*(?:\.\d+)?(?:e[+-]\d+)?"
 _BETWEEN_SENTENCES = re.compile(r"(?<=[.?]) (?=[A-Z])")
 _LONGEST = 1000
+_FEWEST_OWN_LETTERS = 12
 
 
 def recode_sentences(database: Database) -> None:
@@ -116,7 +117,7 @@ def _codes() -> tuple[set[str], list[tuple[str, re.Pattern[str]]]]:
 
 def _has_words_of_its_own(code: str) -> bool:
     """Others, such as that of a list, would fit any text."""
-    return len(PLACEHOLDER.sub("", code).strip()) > len("and") or any(
+    return len(PLACEHOLDER.sub("", code).strip()) >= _FEWEST_OWN_LETTERS or any(
         place["format"] for place in PLACEHOLDER.finditer(code)
     )
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 from thermovolt.grading.image import is_same_place
+from thermovolt.messages import message
 from thermovolt.palettes import palette
 from thermovolt.records.base import Point
 from thermovolt.records.corrections import (
@@ -31,11 +32,19 @@ T = TypeVar("T", Finding, Equipment)
 
 def check_points(points: Iterable[Point], inspection: Inspection) -> None:
     if inspection.width is None or inspection.height is None:
-        raise InputError(f"{inspection.file} could not be read, so there is nothing to correct")
+        raise InputError(message("{file} could not be read, so there is nothing to correct", file=inspection.file))
     # Outlines run round the outer edge of the border pixels.
     for x, y in points:
         if not (-0.5 <= x <= inspection.width - 0.5 and -0.5 <= y <= inspection.height - 0.5):
-            raise InputError(f"the point {x:g}, {y:g} is outside the {inspection.width} x {inspection.height} image")
+            raise InputError(
+                message(
+                    "the point {x:g}, {y:g} is outside the {width} x {height} image",
+                    x=x,
+                    y=y,
+                    width=str(inspection.width),
+                    height=str(inspection.height),
+                )
+            )
 
 
 def anchored(correction: Correction, inspection: Inspection) -> Correction:
@@ -58,11 +67,11 @@ def anchored(correction: Correction, inspection: Inspection) -> Correction:
     if isinstance(correction, SetDisplay) and correction.display:
         palette(correction.display.palette)
     if isinstance(correction, AddMark | MoveMark) and len(_points(correction)) != 1 + (correction.mark.shape != "spot"):
-        raise InputError("a spot has one point, and a box, ellipse or line has two")
+        raise InputError(message("a spot has one point, and a box, ellipse or line has two"))
     if isinstance(correction, MoveMark | RemoveMark):
         own = [(mark.shape, mark.points, mark.label) for mark in inspection.marks if mark.origin == "reviewer"]
         if (correction.mark.shape, correction.mark.points, correction.mark.label) not in own:
-            raise InputError("the reviewer has made no such mark in this image")
+            raise InputError(message("the reviewer has made no such mark in this image"))
     return correction
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from thermovolt.equipment.segmenter import DEFAULT_MIN_SCORE
 from thermovolt.files import replacing
+from thermovolt.messages import message
 from thermovolt.records.base import PIXEL_CENTRE
 from thermovolt.records.corrections import ConfirmOutlines, EquipmentCorrection
 from thermovolt.records.equipment import FAMILY_OF_KIND, UNKNOWN_KIND, Equipment, family_of
@@ -39,7 +40,7 @@ def export_labels(store: Store, target: Path, *, unreviewed: bool = False) -> tu
                 annotations.append({**identity, "iscrowd": int(is_crowd), "class_sure": item.kind_sure, **_shape(item)})
     outlines = sum(not annotation["iscrowd"] for annotation in annotations)
     if not outlines:
-        raise InputError("no named outlines have been corrected or confirmed; review some first")
+        raise InputError(message("no named outlines have been corrected or confirmed; review some first"))
     kinds = [{"id": number, "name": kind, "supercategory": family_of(kind)} for kind, number in categories.items()]
     with replacing(target) as scratch:
         labels = {"info": {}, "images": images, "annotations": annotations, "categories": kinds}

@@ -5,6 +5,7 @@ from itertools import chain, count
 from pathlib import PurePath
 
 from thermovolt.equipment.segmenter import trusted
+from thermovolt.messages import message
 from thermovolt.names import folded, printable
 from thermovolt.records.corrections import ChooseView
 from thermovolt.records.equipment import Equipment
@@ -25,10 +26,18 @@ def teach_image(reviewer: Reviewer, image: int, name: str | None = None) -> View
     store = reviewer.store
     with open_site(store) as site:
         if site is None:
-            raise InputError("the survey has no site; give it one with --site")
+            raise InputError(
+                message("the survey has no site; give it one").at_terminal(
+                    "give it one with --site", instead_of="give it one"
+                )
+            )
         inspection = store.inspection(image)
         if name and (other := site.views.named(name)) and other.name != inspection.view:
-            raise InputError(f"the site already has a view {other.name!r}; choose it as this image's view first")
+            raise InputError(
+                message(
+                    "the site already has a view {name}; choose it as this image's view first", name=repr(other.name)
+                )
+            )
         reviewer.thermogram(image)  # Without the file the view could be taught, but not carried.
         (view,) = teach(site, [_lesson(store, image, name or inspection.view or _free_name(site, inspection, set()))])
     reviewer.apply(ChooseView(view=view.name), [image])
@@ -51,7 +60,7 @@ def lessons_of(store: Store, site: SiteStore) -> Iterator[tuple[int, Lesson]]:
 def _lesson(store: Store, image: int, name: str) -> Lesson:
     inspection, jpeg = store.inspection(image), store.sketch(image)
     if not (jpeg and inspection.width and inspection.height):
-        raise InputError(f"{inspection.file} could not be read, so it cannot be taught")
+        raise InputError(message("{file} could not be read, so it cannot be taught", file=inspection.file))
     size, items, context = (inspection.width, inspection.height), trusted(inspection.equipment), inspection.context
     fields, ids = set(TaughtPart.model_fields) - {"twins"}, {item.id for item in items}
 

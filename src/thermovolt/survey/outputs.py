@@ -7,6 +7,7 @@ from itertools import count
 from pathlib import Path
 
 from thermovolt.files import check_not_open, replacing
+from thermovolt.messages import message
 from thermovolt.store.store import Store
 
 
@@ -33,7 +34,9 @@ def _keep_if_not_ours(store: Store, path: Path) -> str | None:
     stem = f"{path.stem}-{'edited' if written else 'kept'}"
     kept = next(name for number in count(1) if not (name := path.with_stem(f"{stem}-{number}")).exists())
     path.rename(kept)
-    return f"{path.name} {'had been edited' if written else 'was already there'}, so that copy is now {kept.name}."
+    if written:
+        return message("{name} had been edited, so that copy is now {kept}.", name=path.name, kept=kept.name)
+    return message("{name} was already there, so that copy is now {kept}.", name=path.name, kept=kept.name)
 
 
 def _digest(path: Path) -> str:

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 
 from thermovolt.context.book import ContextBook
 from thermovolt.grading.rules import Rulebook, default_rulebook, load_rulebook
+from thermovolt.messages import message
 from thermovolt.names import printable
 from thermovolt.pipeline import MeasureSettings
 from thermovolt.records.base import Record
@@ -97,10 +98,15 @@ class SettingChange:
     before: str | None
     after: str | None
 
-    def __str__(self) -> str:
+    @property
+    def words(self) -> str:
         if self.before == self.after:
-            return f"{self.name} {self.after} has changed"
-        return f"{self.name} from {self.before or 'its default'} to {self.after or 'its default'}"
+            return message("{setting} {value} has changed", setting=self.name, value=self.after or "")
+        before, after = (value or message("its default") for value in (self.before, self.after))
+        return message("{setting} from {before} to {after}", setting=self.name, before=before, after=after)
+
+    def __str__(self) -> str:
+        return str(self.words)
 
 
 @dataclass(frozen=True)
@@ -140,15 +146,15 @@ def _in_force(store: Store) -> dict[str, _InForce]:
         return {}
     plan, earlier = SurveyPlan.of(store), store.settings.earlier()
     measuring, book = plan.measuring, plan.context
-    settings = {"standard": _InForce(plan.rulebook.standards[0].name, plan.rulebook)}
+    settings: dict[str, _InForce] = {message("standard"): _InForce(plan.rulebook.standards[0].name, plan.rulebook)}
     if book.rows or plan.origins.sheet:
-        settings["context"] = _InForce(Path(plan.origins.sheet or "a sheet").name, book.rows)
+        settings[message("context")] = _InForce(Path(plan.origins.sheet or "a sheet").name, book.rows)
     if earlier:
-        settings["previous"] = _InForce(" and ".join(dict.fromkeys(seen.survey for seen in earlier)), earlier)
+        settings[message("previous")] = _InForce(" and ".join(dict.fromkeys(seen.survey for seen in earlier)), earlier)
     if measuring.site:
-        settings["site"] = _InForce(printable(measuring.site.folder.name), measuring.site)
+        settings[message("site")] = _InForce(printable(measuring.site.folder.name), measuring.site)
     if models := [folder for folder in (measuring.segmenter_model, measuring.heating_model) if folder]:
-        settings["model"] = _InForce(printable(" and ".join(folder.name for folder in models)), models)
+        settings[message("model")] = _InForce(printable(" and ".join(folder.name for folder in models)), models)
     values = book.defaults.model_dump(exclude_none=True) | measuring.reading.given()
     values |= measuring.model_dump(include={"segmenter", "min_score", "every"}, exclude_defaults=True)
     return settings | {

@@ -8,6 +8,7 @@ from thermovolt.grading.finding import finding_id
 from thermovolt.grading.image import is_same_place
 from thermovolt.heating.scene import Scene
 from thermovolt.heating.shapes import Unit
+from thermovolt.messages import message
 from thermovolt.records.corrections import Correction, FindingCorrection, Measured, MoveReference, Pixel
 from thermovolt.records.errors import InputError
 from thermovolt.records.measurement import Measurement, Reference
@@ -25,15 +26,17 @@ def reference_near(point: Pixel, thermogram: Thermogram, measurement: Measuremen
     column, row = (round(float(cell)) for cell in scene.to_cells(point))
     pixel = scene.warmest_pixel(column, row, _REACH_CELLS)
     if not math.isfinite(thermogram.warmth[pixel[1], pixel[0]]):
-        raise InputError("nothing was measured at that point, so it can be no reference")
+        raise InputError(message("nothing was measured at that point, so it can be no reference"))
     if scene.clipping_at(pixel):
-        raise InputError("that point lies beyond the scale, so it can be no reference")
+        raise InputError(message("that point lies beyond the scale, so it can be no reference"))
     # Sky shows through the outline of a connection, but not through that of a column or a tank.
     is_solid = (host := host_at(measurement, pixel)) is not None and host.family in ("column", "body")
     if scene.is_sky_cold(pixel) and not is_solid:
-        raise InputError("that point is sky or background, colder than any equipment; choose one on a healthy unit")
+        raise InputError(
+            message("that point is sky or background, colder than any equipment; choose one on a healthy unit")
+        )
     if any(is_same_place(pixel, fault, measurement) for fault in faults):
-        raise InputError("that point is itself a finding; choose the same point on a healthy unit")
+        raise InputError(message("that point is itself a finding; choose the same point on a healthy unit"))
     return pixel
 
 

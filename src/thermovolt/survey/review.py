@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from thermovolt.context.book import ContextBook
+from thermovolt.messages import message
 from thermovolt.pipeline import MeasureSettings, instruments_for
 from thermovolt.records.corrections import (
     AddFinding,
@@ -61,10 +62,10 @@ class Reviewer:
             raise InputError(f"this correction is for one image{' or more' * is_bulk}, not {len(images)}")
         if isinstance(correction, AssignContext):
             if not (correction.cleared or correction.context.model_dump(exclude_none=True)):
-                raise InputError("give an asset, a load or something else to assign")
+                raise InputError(message("give an asset, a load or something else to assign"))
             correction.context.check()
         if isinstance(correction, SetScene) and not correction.scene.model_dump(exclude_none=True):
-            raise InputError("give an emissivity or another parameter to change")
+            raise InputError(message("give an emissivity or another parameter to change"))
         with self.store.transaction():
             self._check_shown(images)
             if not is_bulk:
@@ -78,18 +79,18 @@ class Reviewer:
     def apply_together(self, changes: Sequence[tuple[int, Decide | EditEquipment]]) -> Step:
         """Decide on many findings, or correct many outlines, as one step."""
         if not changes:
-            raise InputError("there is nothing to correct")
+            raise InputError(message("there is nothing to correct"))
         with self.store.transaction():
             self._check_shown(image for image, _ in changes)
             return self._make([(image, anchored(each, self.store.inspection(image))) for image, each in changes])
 
     def undo(self, step: int | None = None) -> Step:
         """Undo a step; by default the latest that holds."""
-        return self._reverse(self.store.log.undo, step, "undo")
+        return self._reverse(self.store.log.undo, step, message("undo"))
 
     def redo(self, step: int | None = None) -> Step:
         """Bring back a step; by default the one that was undone last."""
-        return self._reverse(self.store.log.redo, step, "redo")
+        return self._reverse(self.store.log.redo, step, message("redo"))
 
     def steps(self, image: int | None = None) -> list[Step]:
         """The log, of one image or of all, newest first."""
@@ -101,7 +102,10 @@ class Reviewer:
         path, frame = Path(file.path), self.store.grades.image(image).frame
         if file.digest is None or content_digest(path) != file.digest:
             raise InputError(
-                f"the file {file.name} is missing, unreadable or has changed; put it back, or add it again"
+                message(
+                    "the file {name} is missing, unreadable or has changed; put it back, or add it again",
+                    name=file.name,
+                )
             )
         return read_corrected(path, frame, self._reading(image), [*self.store.corrections(image), *new])
 
@@ -137,7 +141,7 @@ class Reviewer:
     def _checked(self, choice: ChooseView) -> ChooseView:
         with open_site(self.store) as site:
             if site is None:
-                raise InputError("the survey has no site; give it one first")
+                raise InputError(message("the survey has no site; give it one first"))
             return ChooseView(view=choice.view and view_named(site, choice.view).name)
 
     def _settings(self) -> MeasureSettings:
@@ -149,7 +153,7 @@ class Reviewer:
     def _check_shown(self, images: Iterable[int]) -> None:
         for image in images:
             if not self.store.shows(image):
-                raise InputError(f"the survey has no image {image}")
+                raise InputError(message("the survey has no image {image}", image=image))
 
     def _settled(self, correction: Correction, image: int) -> list[Change]:
         """What a correction comes to, once the points that it names have been checked against the pixels."""
@@ -161,7 +165,7 @@ class Reviewer:
             return [(image, self._checked(correction))]
         if isinstance(correction, RemoveRegion):
             if correction.region not in (scene.region for scene in scenes_of(self.store.corrections(image))):
-                raise InputError("the image has no such region")
+                raise InputError(message("the image has no such region"))
         elif isinstance(correction, MoveReference):
             lender = image if correction.image is None else correction.image
             self._check_shown([lender])
@@ -169,7 +173,7 @@ class Reviewer:
             if lender == image:
                 return [(image, correction.model_copy(update={"to": to, "image": None}))]
             if "relative" in (self._measurement(each).source for each in (image, lender)):
-                raise InputError("two images can be compared only if both have temperatures")
+                raise InputError(message("two images can be compared only if both have temperatures"))
             return [(image, correction.model_copy(update={"to": to})), (lender, LendReference(to=to))]
         return [(image, correction)]
 
@@ -204,7 +208,11 @@ class Reviewer:
         with self.store.transaction():
             done = reverse(step)
             if done is None:
-                raise InputError(f"there is {'nothing' if step is None else f'no step {step}'} to {verb}")
+                raise InputError(
+                    message("there is nothing to {verb}", verb=verb)
+                    if step is None
+                    else message("there is no step {step} to {verb}", step=step, verb=verb)
+                )
             later = self.store.log.after(done)
             before = self._outcome(done) if later else None
             changed = [image for image in done.images if self._needs_pixels(done, image)]
@@ -213,7 +221,11 @@ class Reviewer:
                 self.reconsider_views(done.images)
             Regrader(self.store).catch_up()
             if later and (before == self._outcome(done) or _is_built_on(done, later)):
-                raise InputError(f"a later step builds on this one or has replaced it; to {verb} it, undo that first")
+                raise InputError(
+                    message(
+                        "a later step builds on this one or has replaced it; to {verb} it, undo that first", verb=verb
+                    )
+                )
         return done
 
     def _needs_pixels(self, step: Step, image: int) -> bool:
@@ -248,7 +260,10 @@ class Reviewer:
                 yield image, self.thermogram(image, correction) if correction.region else whole
         if not is_allowed:
             raise InputError(
-                f"these files hold finished temperatures, which cannot be recomputed for {', '.join(wanted)}"
+                message(
+                    "these files hold finished temperatures, which cannot be recomputed for {settings}",
+                    settings=", ".join(wanted),
+                )
             )
 
     def _at_hand(self, images: Sequence[int]) -> Iterator[tuple[int, Thermogram]]:
