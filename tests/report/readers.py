@@ -15,7 +15,8 @@ def squeezed(text):
 
 
 def html_text(folder):
-    return html.unescape(re.sub(r"<style>.*?</style>|<(?:[^>\"]|\"[^\"]*\")*>", " ", html_source(folder), flags=re.S))
+    source = re.sub(r"<span class=whole>(.*?)</span>", r"\1", html_source(folder))
+    return html.unescape(re.sub(r"<style>.*?</style>|<(?:[^>\"]|\"[^\"]*\")*>", " ", source, flags=re.S))
 
 
 def html_source(folder):

@@ -26,22 +26,25 @@ def reports(reviewed_survey, tmp_path_factory):
 def test_every_document_tells_the_whole_survey_in_order(reports, read):
     text = squeezed(read(reports))
     expected = [
-        "3 findings in 3 of 7 images. 1 critical",
+        "3 findings in 3 of 7 images. 1 is critical",
+        "What to repair first",
+        "1 Critical Worse 1号主变 · phase B Joint: hot spot",
+        "85.0 K at 115.0 °C Report at once, cut the load",
         "Thermographer María Peña",
         "Not yet reviewed: 2 of 3 findings",
         "Signature and date",
-        "115.0 °C Suspect, T1 30.0 °C Reference, T2 25.0 °C Ambient, T0 85.0 K Difference, T1 − T2 90.0 K",
+        "115.0 °C Hot spot, T1 30.0 °C Reference, T2 25.0 °C Ambient, T0 85.0 K Difference, T1 − T2 90.0 K",
         "94 % Relative difference",
         "The same point on the coolest like unit",
         "Emissivity 0.92 · distance 8 m · reflected 20.0 °C",
-        "DL/T 664-2016 the deciding standard Critical Hot spot > 110 °C Two sources DL/T 664-2016, annex H",
+        "DL/T 664-2016 sets the severity Critical Hot spot > 110 °C DL/T 664-2016, annex H two sources",
         "254.6 to 360.0 K",  # 90 K at half load, times 2 to the power of 1.5 and of 2
         "Bx1 · box drawn in the camera 33.5 °C",
-        "2025 Serious 60.0 °C 35.0 K 25.0 °C 400 A",
+        "2025 Serious 60.0 °C 25.0 °C 400 A · 50 % 30.0 K ≈ 30 K",
         "Arrester: whole unit warm",
-        "Temperature along the column’s axis",
+        "Temperature along the unit’s axis",
         HOSTILE_NAME,
-        "Software said Serious",
+        "Software’s grade Serious",
         "Regraded as minor",
         SHOWN_NOTE,
         "reflection.tiff Joint: hot spot 35.0 K Serious a lamp",
@@ -92,16 +95,24 @@ def test_the_csv_lists_the_findings_worst_first_and_holds_no_formula(reports):
 
 def test_the_spreadsheet_holds_numbers_dates_and_text(reports):
     book = openpyxl.load_workbook(reports / "report.xlsx")
-    assert book.sheetnames == ["Summary", "Findings", "Images", "Dismissed", "History", "Not inspected", "To retake"]
+    assert book.sheetnames == ["Findings", "Summary", "Images", "Dismissed", "History", "Not inspected", "To retake"]
     assert "f" not in {cell.data_type for sheet in book for row in sheet.rows for cell in row}
     critical, _, regraded = sheet_rows(reports, "Findings")
-    assert (critical["max_c"], critical["taken"]) == (115, datetime(2026, 5, 4, 21, 30))
-    assert (regraded["file"], regraded["review_note"]) == (HOSTILE_NAME, SHOWN_NOTE)
-    verdicts = {row["file"]: row["verdict"] for row in sheet_rows(reports, "Images")}
+    assert list(critical.items())[:6] == [
+        ("No.", 1),
+        ("Severity", "Critical"),
+        ("Bay", None),
+        ("Asset", "1号主变"),
+        ("Phase", "B"),
+        ("Finding", "Joint: hot spot · middle in the image"),
+    ]
+    assert (critical["Temperature (°C)"], critical["Taken"]) == (115, datetime(2026, 5, 4, 21, 30))
+    assert (regraded["File"], regraded["Reviewer’s note"]) == (HOSTILE_NAME, SHOWN_NOTE)
+    verdicts = {row["File"]: row["Outcome"] for row in sheet_rows(reports, "Images")}
     assert [verdicts[f"{name}.tiff"] for name in ("blurred", "broken", "healthy")] == [
-        "not_judged",
-        "failed",
-        "healthy",
+        "Not judged",
+        "Not read",
+        "Healthy",
     ]
 
 
@@ -114,7 +125,7 @@ def test_the_page_loads_nothing_and_runs_nothing(reports):
 
 def test_each_finding_starts_a_page_of_the_pdf(reports):
     pages = [squeezed(page) for page in pdf_pages(reports)]
-    assert [page.count("Suspect,T1") for page in pages if "Suspect,T1" in page] == [1, 1, 1]
+    assert [page.count("Hotspot,T1") for page in pages if "Hotspot,T1" in page] == [1, 1, 1]
     assert all(f"Page{number}of{len(pages)}" in page for number, page in enumerate(pages, 1))
 
 

@@ -9,12 +9,12 @@ from PIL import Image
 from tests.command import run_command
 from tests.report.readers import html_source, html_text
 from tests.report.surveys import build_survey, warm_arrester
+from thermovolt.languages import Language
 from thermovolt.palettes import colourise
 from thermovolt.records.measurement import Measurement, Reference, Suspect
 from thermovolt.records.thermogram import Thermogram
 from thermovolt.report.drawing.annotated import Annotations, Pin, draw_thermogram
 from thermovolt.report.pictures import display_range_c, render_pictures
-from thermovolt.report.units import Units
 
 
 def measured(celsius, heating=None, max_c=None, reference_c=None):
@@ -62,7 +62,7 @@ def test_any_grid_can_be_drawn(values, relative):
     picture = render_pictures(replace(thermogram, celsius=None) if relative else thermogram, measured(values))[
         "thermal"
     ]
-    drawn = draw_thermogram(picture, Annotations(values.shape[::-1], []), Units())
+    drawn = draw_thermogram(picture, Annotations(values.shape[::-1], []), Language())
     assert ("warm" in drawn, "°C" in drawn) == (relative, not relative)
 
 
@@ -74,7 +74,7 @@ def test_the_ring_surrounds_its_point(shape):
     picture = render_pictures(Thermogram.from_celsius(celsius), measured(celsius, "current", 30, 20))["thermal"]
 
     def rendered(pins):
-        svg = draw_thermogram(picture, Annotations(shape[::-1], pins), Units())
+        svg = draw_thermogram(picture, Annotations(shape[::-1], pins), Language())
         page = b"#set page(width: auto, height: auto, margin: 0pt)\n#image(bytes(sys.inputs.svg), width: 612pt)"
         return pixels(typst.compile(page, format="png", ppi=72, sys_inputs={"svg": svg}))[:, :540]
 

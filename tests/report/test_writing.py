@@ -22,11 +22,11 @@ def test_fahrenheit_shifts_temperatures_and_only_scales_differences(survey):
     run_command("report", survey, "--fahrenheit")
     run_command("report", survey, "--xlsx")
     text = squeezed(html_text(survey))
-    assert squeezed("239.0 °F Suspect, T1 86.0 °F Reference, T2 77.0 °F Ambient, T0 153.0 °F Difference") in text
+    assert squeezed("239.0 °F Hot spot, T1 86.0 °F Reference, T2 77.0 °F Ambient, T0 153.0 °F Difference") in text
     assert squeezed("Hot spot > 110 °C (230 °F)") in text
     assert "T1 239.0 °F" in html_source(survey)
     assert (csv_rows(survey)[0]["max_f"], csv_rows(survey)[0]["difference_f"]) == ("239.0", "153.0")
-    assert sheet_rows(survey, "Findings")[0]["rise_f"] == 162
+    assert sheet_rows(survey, "Findings")[0]["Rise (°F)"] == 162
     assert '"max_c":115.0' in (survey / "results.json").read_text("utf-8")
 
     run_command("report", survey, "--celsius")
@@ -123,7 +123,7 @@ def test_images_to_retake_for_one_cause_share_a_row(tmp_path):
 
 def test_a_survey_past_the_limits_is_cut_or_refused_in_so_many_words(survey, monkeypatch):
     monkeypatch.setattr("thermovolt.report.writing.MOST_TYPESET_IMAGES", 6)
-    for module in ("sections", "summary"):
+    for module in ("sections", "repairs"):
         monkeypatch.setattr(f"thermovolt.report.content.{module}.MOST_FINDING_PAGES", 2)
     result = run_command("report", survey, "--pdf")
     assert (result.exit_code, "can hold 6 images and this survey has 7" in result.output) == (2, True)

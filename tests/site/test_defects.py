@@ -4,9 +4,9 @@ import openpyxl
 
 import thermovolt
 from tests.site.yard import moved, scene
+from thermovolt.languages import Language
 from thermovolt.records.views import TaughtPart
 from thermovolt.report.content.site import defect_table
-from thermovolt.report.units import Units
 
 
 def states(yard):
@@ -72,11 +72,11 @@ def test_the_spreadsheet_holds_defects_and_the_views_not_visited(yard):
         ]
 
     defect, waiting = sheets()
-    assert (defect["work_order"].value, defect["work_order"].data_type) == ("=1+1", "s")
-    assert (defect["due"].value.date(), waiting) == (date.today() + timedelta(2), ["view", "LA"])
-    assert [defect[name].value for name in ("overdue", "clipped", "estimated")] == ["no"] * 3
+    assert (defect["Work order"].value, defect["Work order"].data_type) == ("=1+1", "s")
+    assert (defect["By when"].value.date(), waiting) == (date.today() + timedelta(2), ["View", "LA"])
+    assert [defect[name].value for name in ("Overdue", "Beyond the scale", "Read from colours")] == ["No"] * 3
     yard.command("round")
-    assert sheets()[1] == ["view", "DS 1", "LA"]
+    assert sheets()[1] == ["View", "DS 1", "LA"]
     assert "no defect 9" in yard.command("defect", 9, "--repaired").output
 
 
@@ -86,7 +86,7 @@ def test_the_list_keeps_an_overdue_defects_state_and_marks_bounds_and_estimates(
     yard.command("defect", 1, "--work-order", "WO-17")
     (defect,) = yard.defects(date.today() + timedelta(8))
     variants = [defect, defect.model_copy(update={"clipped": True}), defect.model_copy(update={"estimated": True})]
-    measured, clipped, estimated = defect_table(variants, Units(False)).rows
+    measured, clipped, estimated = defect_table(variants, Language()).rows
     assert (measured[4].text, measured[4].detail) == ("Overdue", "Work ordered")
     assert measured[3].detail[0].isdigit()
     assert (clipped[3].detail.count("≥"), estimated[3].detail.count("≈")) == (2, 2)

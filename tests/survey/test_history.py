@@ -65,7 +65,7 @@ def test_a_fault_out_of_the_frame_is_not_seen_until_its_place_is(yard):
     yard.visit(scene(30))
     cropped = np.ascontiguousarray(scene(30)[hottest(scene(30))[1] + 12 :])
     assert changes(yard.visit(cropped)) == ([], "not_judged", "not_seen")
-    assert "Not seen" in (yard.out / "report.html").read_text(encoding="utf-8")
+    assert "Not in view" in (yard.out / "report.html").read_text(encoding="utf-8")
     assert changes(yard.visit(scene(0, seed=6))) == ([], "not_judged", "not_seen")
     assert changes(yard.visit(scene(0))) == ([], "repaired", None)
 

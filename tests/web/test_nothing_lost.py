@@ -161,7 +161,7 @@ def test_a_reference_is_checked_and_may_lie_in_another_image(page, folder):
     click(page, FAULT)
     told(page, "(critical) and is now")
     shows(page, "b_hotter.jpg")
-    expect(page.locator("#panel")).to_contain_text("Its reference")
+    expect(page.locator("#panel")).to_contain_text("Software’s reference")
     finding = stored(folder, HOTTER).findings[0]
     assert (finding.reference.file, finding.before_move.severity) == ("c_sound.jpg", "critical")
 

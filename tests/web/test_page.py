@@ -58,7 +58,7 @@ def test_from_findings_to_a_report_by_keyboard(page, folder, tmp_path):
     page.get_by_label("Thermographer").fill("Ana Núñez")
     downloaded(page, "PDF", tmp_path / "report.pdf")
     text = squeezed(pdf_text(tmp_path))
-    for words in ("Ana Núñez", "Software said Critical", "Regraded as serious", "<img src=x onerror=alert(1)>"):
+    for words in ("Ana Núñez", "Software’s grade Critical", "Regraded as serious", "<img src=x onerror=alert(1)>"):
         assert squeezed(words) in text
     assert stored(folder, HOT).findings[0].review.decision == "accepted"
 

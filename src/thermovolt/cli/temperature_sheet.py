@@ -5,8 +5,8 @@ from pathlib import Path
 
 from thermovolt.cli.each_file import BOUNDS
 from thermovolt.equipment.statistics import Extreme, Features
+from thermovolt.languages import Language
 from thermovolt.records.thermogram import Thermogram
-from thermovolt.report.units import Units
 
 
 def features_json(file: Path, thermogram: Thermogram, features: dict[str, Features | None]) -> str:
@@ -38,6 +38,6 @@ def _describe(features: Features, fahrenheit: bool) -> str:
 def _degrees(celsius: float | None, uncertainty_k: float, fahrenheit: bool) -> str:
     if celsius is None:
         return ""
-    units = Units(fahrenheit)
+    units = Language(fahrenheit=fahrenheit)
     error = f" ± {units.from_kelvin(uncertainty_k):.1f}" if round(uncertainty_k, 1) else ""
     return f"{units.from_celsius(celsius):.1f}{error} {units.temperature_symbol} "

@@ -14,13 +14,13 @@ from rich.text import Text
 
 from thermovolt.cli.app import EXIT_INTERRUPTED, EXIT_SOME_FAILED
 from thermovolt.context.book import ContextBook
+from thermovolt.languages import Language
 from thermovolt.library.survey import SurveyRun, inspect_survey
 from thermovolt.records.results import Counts
 from thermovolt.report import wording
 from thermovolt.report.content.history import asset_badge
 from thermovolt.report.content.site import site_lines
 from thermovolt.report.options import ReportOptions, remembered
-from thermovolt.report.units import Units
 from thermovolt.store.store import FindingRow, Store
 from thermovolt.survey import runner
 from thermovolt.survey.overview import context_problems, overview_of
@@ -135,7 +135,7 @@ def _show_survey(store: Store, run: SurveyRun) -> None:
 
 
 def _findings_table(store: Store, rows: Sequence[FindingRow]) -> Table:
-    units = Units(remembered(store).fahrenheit)
+    units = Language(fahrenheit=remembered(store).fahrenheit)
     table = Table(
         Column("Severity", no_wrap=True),
         Column("Where", overflow="fold"),

@@ -104,6 +104,13 @@ DEFECT_STATES: dict[DefectState, Message] = {
 }
 
 
+def part_in_words(part: Part, kind: str | None, is_sure: bool) -> str:
+    """What is heating: the part, or for insulation the equipment that it belongs to."""
+    if part in ("insulation", "unknown") and kind and kind != "unknown":
+        return kind_in_words(kind, is_sure)
+    return PARTS[part]
+
+
 def kind_in_words(kind: str, is_sure: bool = True) -> str:
     """An unsure kind goes by its family. A class of the user's own is not translated."""
     shown = kind if is_sure else family_of(kind)

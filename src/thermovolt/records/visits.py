@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from thermovolt.messages import Words
 from thermovolt.records.base import Point, Record
 from thermovolt.records.history import Observation
 from thermovolt.records.inspection import Severity
@@ -104,7 +105,8 @@ class Defect(Record):
     bay: str | None
     asset: str | None
     phase: str | None
-    part: str
+    part: Words
+    """Its taught name, or else what it is."""
     heating: Heating
     first_seen: date
     last_seen: date

@@ -1,35 +1,18 @@
 """How the records' codes, and the user's own text, are put into words."""
 
 import re
-from datetime import datetime
+from datetime import date
 
+from thermovolt.languages import ENGLISH, UNKNOWN, Language
+from thermovolt.messages import Message, either, message
+from thermovolt.records import terms
 from thermovolt.records.context import Context
-from thermovolt.records.equipment import family_of
-from thermovolt.records.inspection import Finding, Inspection, Level
-from thermovolt.records.measurement import Part, Pattern
-from thermovolt.records.thermogram import Capture, Source
-from thermovolt.report.units import UNKNOWN, Units
+from thermovolt.records.inspection import Finding, Grade, Inspection, Level
+from thermovolt.records.thermogram import Capture
 
 ABOUT = "≈ "
-PATTERNS: dict[Pattern, str] = {
-    "hot_spot": "hot spot",
-    "whole_unit": "whole unit warm",
-    "local_band": "warm band",
-    "local_spot": "warm spot",
-    "cold_disc": "cold disc",
-    "oil_level": "step at the oil level",
-}
-SOURCES: dict[Source, str] = {
-    "radiometric": "measured (radiometric file)",
-    "table": "measured (exported table)",
-    "colour_bar": "estimated from the picture’s colours",
-    "relative": "none: the file shows only warmer and colder",
-}
-_PARTS: dict[Part, str] = {
-    "metal_joint": "metal-to-metal joint",
-    "ct_connection": "current transformer connection",
-    "unknown": "unidentified part",
-}
+_END_OF_LATIN = "\u0250"
+_STOPS = (".", "?", "!", "。", "\N{FULLWIDTH QUESTION MARK}")
 _OPTIONS = (
     (re.compile(r"; [^;]*(?:`thermovolt |--clear )[^;]*"), ""),
     (re.compile(r" with --scale LOW HIGH"), " by hand"),
@@ -47,16 +30,28 @@ def plain(text: str) -> str:
 
 def capitalised(text: str) -> str:
     """Upper-case a first letter, but not a symbol such as δ."""
-    return text[:1].upper() + text[1:] if text[:1].isascii() else text
+    return text[:1].upper() + text[1:] if text[:1] < _END_OF_LATIN else text
 
 
 def label(code: str) -> str:
+    """In English, for the terminal."""
     return capitalised(code.replace("_", " "))
 
 
-def sentences(*texts: str | None) -> str:
+def title(words: str, language: Language = ENGLISH) -> str:
+    return capitalised(language.say(words))
+
+
+def name(words: str, language: Language) -> str:
+    """The software's name for something, or the user's own, which stays as it was typed."""
+    return title(words, language) if isinstance(words, Message) else words
+
+
+def sentences(*remarks: str | None, language: Language = ENGLISH) -> str:
     """Join the software's remarks, each once, as sentences."""
-    return " ".join(dict.fromkeys(capitalised(without_options(text)).removesuffix(".") + "." for text in texts if text))
+    stop, space = language.punctuation(".")[0], language.punctuation(".")[1:]
+    said = (without_options(title(remark, language)) for remark in remarks if remark)
+    return space.join(dict.fromkeys(text if text.endswith(_STOPS) else text + stop for text in said))
 
 
 def without_options(remark: str) -> str:
@@ -71,19 +66,33 @@ def listed(*texts: str | None) -> str:
 
 
 def counted(count: int, noun: str) -> str:
+    """In English, for the terminal."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def moment(when: datetime | None) -> str:
-    return f"{when:%Y-%m-%d %H:%M %Z}".rstrip() if when else ""
+def with_aside(text: str, aside: str, language: Language) -> str:
+    """The aside in brackets."""
+    return language.say(message("{text} ({aside})", text=text, aside=aside))
 
 
-def image_name(file: str, frame: int | None) -> str:
-    return f"{file}, frame {frame}" if frame else file
+def with_colon(subject: str, text: str, language: Language) -> str:
+    return subject + language.punctuation(":") + text
 
 
-def place(context: Context) -> str:
-    return listed(context.bay, context.asset, context.phase and f"phase {context.phase}")
+def moment(when: date | None, language: Language = ENGLISH) -> str:
+    return language.moment(when) if when else ""
+
+
+def image_name(file: str, frame: int | None, language: Language = ENGLISH) -> str:
+    return language.say(message("{file}, frame {frame}", file=file, frame=frame)) if frame else file
+
+
+def phase(letter: str | None, language: Language) -> str | None:
+    return letter and language.say(message("phase {phase}", phase=letter))
+
+
+def place(context: Context, language: Language = ENGLISH) -> str:
+    return listed(context.bay, context.asset, phase(context.phase, language))
 
 
 def camera_name(capture: Capture) -> str:
@@ -91,13 +100,14 @@ def camera_name(capture: Capture) -> str:
     return model if model.lower().startswith(maker.lower().partition(" ")[0]) and model else f"{maker} {model}".strip()
 
 
-def camera(capture: Capture) -> str:
-    return ", ".join(filter(None, (camera_name(capture), capture.serial and f"serial {capture.serial}")))
+def camera(capture: Capture, language: Language = ENGLISH) -> str:
+    serial = capture.serial and language.say(message("serial number {serial}", serial=capture.serial))
+    return listed(camera_name(capture), serial)
 
 
-def load(load_a: float | None, load_pct: float | None) -> str:
+def load(load_a: float | None, load_pct: float | None, language: Language = ENGLISH) -> str:
     return listed(
-        None if load_a is None else f"{load_a:,.0f} A",
+        None if load_a is None else f"{language.number(load_a, ',.0f')}\N{NO-BREAK SPACE}A",
         None if load_pct is None else f"{load_pct:.0f}\N{NO-BREAK SPACE}%",
     )
 
@@ -106,32 +116,39 @@ def load_pct(context: Context) -> float | None:
     return None if context.load_share is None else 100 * context.load_share
 
 
-def kind(finding: Finding, *, with_candidates: bool = True) -> str | None:
-    """An unsure kind goes by its family."""
+def kind(finding: Finding, language: Language = ENGLISH) -> str | None:
+    """An unsure kind goes by its family, with the kinds that it may be."""
     if not finding.likely_kinds:
-        return finding.kind
-    family = family_of(finding.likely_kinds[0])
-    return f"{family} ({' or '.join(finding.likely_kinds)})" if with_candidates else family
+        return finding.kind and language.say(terms.kind_in_words(finding.kind))
+    family = terms.kind_in_words(finding.likely_kinds[0], is_sure=False)
+    return with_aside(family, either(map(terms.kind_in_words, finding.likely_kinds)), language)
 
 
-def checks(image: Inspection, units: Units) -> list[str]:
+def checks(image: Inspection, language: Language) -> list[str]:
     """What was examined, and down to what size of fault."""
-    return [f"{check.what} to {units.difference(check.smallest_fault_k)}" for check in image.checked]
+    return [
+        language.say(
+            message("{what}: faults from {size_k:.1f} K", what=terms.CHECKS[check.what], size_k=check.smallest_fault_k)
+        )
+        for check in image.checked
+    ]
 
 
-def part(finding: Finding) -> str:
-    """What is heating: the part, or for insulation the equipment that it belongs to."""
-    if finding.part in ("insulation", "unknown") and finding.kind not in (None, "unknown"):
-        return label(kind(finding, with_candidates=False) or "")
-    return label(_PARTS.get(finding.part, finding.part))
+def part(finding: Finding, language: Language = ENGLISH) -> str:
+    return title(terms.part_in_words(finding.part, finding.kind, not finding.likely_kinds), language)
 
 
-def headline(finding: Finding) -> str:
-    return f"{part(finding)}: {PATTERNS[finding.pattern]}"
+def headline(finding: Finding, language: Language = ENGLISH) -> str:
+    return with_colon(part(finding, language), language.say(terms.PATTERNS[finding.pattern]), language)
 
 
-def levels(low: Level, high: Level) -> str:
-    return " to ".join(dict.fromkeys("no fault" if level == "none" else level for level in (low, high)))
+def levels(low: Level, high: Level, language: Language = ENGLISH) -> str:
+    return language.span(*(language.say(terms.SEVERITIES[level]) for level in (low, high)))
+
+
+def grade(of_standard: Grade, language: Language) -> str:
+    """In the standard's own words."""
+    return language.say(terms.SEVERITIES["none"] if of_standard.grade == "none" else of_standard.grade)
 
 
 def qualifier(finding: Finding, image: Inspection) -> str:
@@ -157,28 +174,32 @@ def qualified(qualifier: str, figure: str) -> str:
     return figure if figure == UNKNOWN else qualifier + figure
 
 
-def software_said(finding: Finding) -> str:
+def software_said(finding: Finding) -> Message:
     severity = finding.review.software_severity if finding.review else (finding.before_move or finding).severity
-    return severity or "not found"
+    return terms.SEVERITIES[severity] if severity else message("not found")
 
 
-def reviewer_decided(finding: Finding) -> str:
-    if finding.review is None:
-        return "not reviewed"
-    decision = finding.review.decision
-    return f"{decision} as {finding.severity}" if decision in ("regraded", "added") else decision
+def reviewer_decided(finding: Finding) -> Message:
+    match finding.review and finding.review.decision:
+        case "regraded":
+            return message("regraded as {severity}", severity=terms.SEVERITIES[finding.severity])
+        case "added":
+            return message("added as {severity}", severity=terms.SEVERITIES[finding.severity])
+        case str(decision):
+            return terms.DECISIONS[decision]
+    return message("not reviewed")
 
 
-def where(image: Inspection) -> tuple[str, str]:
+def where(image: Inspection, language: Language = ENGLISH) -> tuple[str, str]:
     """The asset and under it the file, or the file alone."""
-    name = image_name(image.file, image.frame)
-    return (asset, name) if (asset := place(image.context)) else (name, "")
+    file = image_name(image.file, image.frame, language)
+    return (asset, file) if (asset := place(image.context, language)) else (file, "")
 
 
-def retake(image: Inspection) -> tuple[str, str]:
+def retake(image: Inspection, language: Language = ENGLISH) -> tuple[str, str]:
     """Why an image should be taken again, and how."""
     unsettled = [finding for finding in image.findings if finding.retake]
     if not image.retake and not unsettled:
         return "", ""
-    why = sentences(*image.doubts, *(note for finding in unsettled for note in finding.notes))
-    return why, sentences(*image.retake, *(finding.retake for finding in unsettled))
+    why = sentences(*image.doubts, *(note for finding in unsettled for note in finding.notes), language=language)
+    return why, sentences(*image.retake, *(finding.retake for finding in unsettled), language=language)

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from thermovolt.records.errors import InputError
 from thermovolt.records.inspection import SEVERITY_RANK
 from thermovolt.records.problems import plainly
-from thermovolt.records.views import View, kind_in_words
+from thermovolt.records.terms import part_in_words
 from thermovolt.records.visits import Defect, DefectState, Handling, Spot
 from thermovolt.site.following import Look
 from thermovolt.store.site import Evidence, ImageKey, SiteStore, time_of
@@ -125,7 +125,7 @@ def _defect(site: SiteStore, number: int, handling: Handling, today: date) -> De
         bay=view.bay,
         asset=view.asset,
         phase=(part and part.phase) or view.phase,
-        part=_part_in_words(view, spot),
+        part=(part and part.name) or part_in_words(spot.part, spot.kind, spot.kind_sure),
         heating=spot.heating,
         first_seen=time_of(first.moment).date(),
         last_seen=time_of(last.moment).date(),
@@ -140,11 +140,3 @@ def _defect(site: SiteStore, number: int, handling: Handling, today: date) -> De
         clipped=spot.clipped,
         estimated=spot.estimated,
     )
-
-
-def _part_in_words(view: View, spot: Spot) -> str:
-    part = view.part(spot.taught_part)
-    if part:
-        return part.label
-    words = kind_in_words(spot.kind or spot.part, spot.kind_sure)
-    return "unidentified part" if words == "unknown" else words

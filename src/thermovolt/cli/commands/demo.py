@@ -6,25 +6,27 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from thermovolt.cli.app import app
+from thermovolt.cli.commands.report import LanguageOption, language_choice
 from thermovolt.cli.survey_options import keep_to_one_thread
 from thermovolt.records.errors import InputError
 
 if TYPE_CHECKING:
-    from thermovolt.report.options import ReportOptions
+    from thermovolt.languages import LanguageCode
+    from thermovolt.report.options import ReportOptions, SurveyDetails
 
-_SITE = "Simulated substation"
 _SITE_FOLDER, _FIRST_FOLDER = "simulated-site", "simulated-first-visit"
 
 
 @app.command()
 def demo(
     out: Annotated[Path, typer.Option("--out", metavar="DIR", help="Where the images and reports go.")] = Path("demo"),
+    language: LanguageOption = None,
 ) -> None:
     """Render and inspect two simulated visits with planted faults."""
     keep_to_one_thread()
     from thermovolt.cli.terminal import inspect_and_show
-    from thermovolt.report.options import ReportOptions, SurveyDetails, remember
-    from thermovolt.report.wording import PATTERNS
+    from thermovolt.records.terms import PATTERNS
+    from thermovolt.report.options import ReportOptions, remember, remembered
     from thermovolt.simulate.survey import IMAGES_FOLDER, SHEET_FILE, SHOTS, image_name, write_survey
     from thermovolt.store.folder import locked
     from thermovolt.store.store import Store
@@ -32,14 +34,12 @@ def demo(
 
     if _holds_users_work(out, IMAGES_FOLDER, SHEET_FILE):
         raise InputError(f"{out} holds a real survey, which the demo would replace; choose another --out")
-    details = SurveyDetails(
-        site=_SITE,
-        remarks="Every image in this report is simulated, and its faults were planted. No real equipment is shown.",
-    )
+    code = language_choice(language)
     write_survey(out)
     with locked(out), Store(out, create=True) as store:
-        remember(store, ReportOptions(details=details))  # Now, so that an interrupted demo is known for one.
-    _visit_first(out / _FIRST_FOLDER, out / _SITE_FOLDER, ReportOptions(details=details))
+        choices = ReportOptions(language=code, details=_details(code or remembered(store).language))
+        remember(store, choices)  # Now, so that an interrupted demo is known for one.
+    _visit_first(out / _FIRST_FOLDER, out / _SITE_FOLDER, choices)
     typer.echo(
         f"Rendered {len(SHOTS)} simulated images of a second visit into {out / IMAGES_FOLDER}, with planted faults:"
     )
@@ -47,10 +47,22 @@ def demo(
         if shot.fault:
             typer.echo(f"  {image_name(index)}  {shot.asset}: {PATTERNS[shot.fault.pattern]}, {shot.fault.size_k:g} K")
     typer.echo()
-    report = ReportOptions(details=details, pdf=True, xlsx=True, docx=True)
+    report = choices.model_copy(update={"pdf": True, "xlsx": True, "docx": True})
     inspect_and_show(
         [out / IMAGES_FOLDER], out, Settings(context=out / SHEET_FILE, site=out / _SITE_FOLDER), report, replace=True
     )
+
+
+def _details(code: "LanguageCode") -> "SurveyDetails":
+    from thermovolt.languages import Language
+    from thermovolt.messages import message
+    from thermovolt.report.options import SurveyDetails
+
+    say = Language(code).say
+    remarks = message(
+        "Every image in this report is simulated, and its faults were planted. No real equipment is shown."
+    )
+    return SurveyDetails(site=say(message("Simulated substation")), remarks=say(remarks))
 
 
 def _visit_first(folder: Path, site: Path, report: "ReportOptions") -> None:
@@ -73,6 +85,7 @@ def _visit_first(folder: Path, site: Path, report: "ReportOptions") -> None:
 
 
 def _holds_users_work(out: Path, *names: str) -> bool:
+    from thermovolt.languages import LANGUAGE_NAMES
     from thermovolt.report.options import remembered
     from thermovolt.store.folder import STORE_FILE
     from thermovolt.store.store import Store
@@ -82,4 +95,4 @@ def _holds_users_work(out: Path, *names: str) -> bool:
     if not all((out / name).exists() for name in names):
         return True
     with Store(out, snapshot=True) as store:
-        return remembered(store).details.site != _SITE
+        return remembered(store).details.site not in [_details(code).site for code in LANGUAGE_NAMES]

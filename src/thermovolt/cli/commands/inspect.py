@@ -9,7 +9,7 @@ from thermovolt.cli.app import app
 from thermovolt.cli.commands.report import (
     Docx,
     Fahrenheit,
-    Language,
+    LanguageOption,
     Logo,
     Pdf,
     Template,
@@ -36,7 +36,7 @@ def inspect(
     out: Out = Path("out"),
     add: Add = False,
     replace: Replace = False,
-    language: Language = None,
+    language: LanguageOption = None,
     fahrenheit: Fahrenheit = None,
     pdf: Pdf = False,
     xlsx: Xlsx = False,

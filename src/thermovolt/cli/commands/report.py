@@ -18,7 +18,7 @@ Docx = Annotated[bool, typer.Option("--docx", help="Also write an editable docum
 Fahrenheit = Annotated[
     bool | None, typer.Option("--fahrenheit/--celsius", help="The reports' unit; the survey remembers it.")
 ]
-Language = Annotated[
+LanguageOption = Annotated[
     str | None,
     typer.Option("--language", metavar="en|zh|es|pt", help="The reports' language; the survey remembers it."),
 ]
@@ -44,7 +44,7 @@ def report(
     pdf: Pdf = False,
     xlsx: Xlsx = False,
     docx: Docx = False,
-    language: Language = None,
+    language: LanguageOption = None,
     fahrenheit: Fahrenheit = None,
     paper: Annotated[PaperChoice | None, typer.Option(case_sensitive=False, help="By default A4.")] = None,
     logo: Logo = None,

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from thermovolt.cli.app import site
+from thermovolt.cli.commands.report import language_choice
 from thermovolt.cli.read_options import option
 from thermovolt.cli.survey_options import keep_to_one_thread
 from thermovolt.records.errors import InputError
@@ -143,18 +144,20 @@ def defects(
     folder: Site,
     every: Annotated[bool, typer.Option("--all", help="With those verified before this round.")] = False,
     out: Annotated[Path | None, option("FILE", "Write them all as .xlsx or .csv.")] = None,
+    language: Annotated[str | None, option("en|zh|es|pt", "The language of the .xlsx.")] = None,
     fahrenheit: Fahrenheit = False,
 ) -> None:
     """List the defects, the soonest due first."""
+    from thermovolt.languages import Language
     from thermovolt.report.content.site import current_defects
     from thermovolt.report.documents.defects import write_defects
-    from thermovolt.report.units import Units
     from thermovolt.site.defects import list_defects
 
+    reader = Language(language_choice(language) or "en", fahrenheit)
     with _open(folder) as store:
         _show_defects(list_defects(store) if every else current_defects(store), fahrenheit)
         if out:
-            write_defects(store, out, Units(fahrenheit))
+            write_defects(store, out, reader)
             _say(f"Wrote {out}")
 
 
@@ -222,10 +225,10 @@ def _show_parts(view: "View") -> None:
 
 
 def _show_defects(listed: Sequence["Defect"], fahrenheit: bool) -> None:
+    from thermovolt.languages import Language
     from thermovolt.report.content.site import defect_table
-    from thermovolt.report.units import Units
 
-    table = defect_table(listed, Units(fahrenheit))
+    table = defect_table(listed, Language(fahrenheit=fahrenheit))
     rows = ([f"{cell.text}\n{cell.detail}".strip() for cell in row] for row in table.rows)
     _show([column.title for column in table.columns], rows)
 

@@ -1,9 +1,10 @@
 """The pieces that a report is made of. Their text is final, and long lists are produced as they are read, once."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from thermovolt.languages import LanguageCode
+from thermovolt.languages import ENGLISH, Language, LanguageCode
+from thermovolt.messages import Message
 from thermovolt.report.options import Paper
 from thermovolt.report.theme import Tone
 
@@ -30,6 +31,10 @@ class Column:
     numeric: bool = False
 
 
+def columns(language: Language, widths: Mapping[Message, float], numeric: Collection[Message] = ()) -> list[Column]:
+    return [Column(language.say(title), width, title in numeric) for title, width in widths.items()]
+
+
 @dataclass(frozen=True)
 class Table:
     title: str
@@ -53,9 +58,9 @@ class FactList:
     facts: Sequence[Fact]
 
     @classmethod
-    def known(cls, title: str, facts: dict[str, str | None]) -> "FactList":
+    def known(cls, title: Message, facts: Mapping[Message, str | None], language: Language = ENGLISH) -> "FactList":
         """Leave out what is not known."""
-        return cls(title, [Fact(name, value) for name, value in facts.items() if value])
+        return cls(language.say(title), [Fact(language.say(name), value) for name, value in facts.items() if value])
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from thermovolt.languages import UNKNOWN, Language
+from thermovolt.messages import Message, message
+from thermovolt.records import terms
 from thermovolt.records.equipment import Equipment, Profile
 from thermovolt.records.inspection import Inspection
 from thermovolt.report import wording
@@ -12,7 +15,6 @@ from thermovolt.report.content.survey import Entry, Survey
 from thermovolt.report.drawing import annotated, profiles
 from thermovolt.report.drawing.annotated import Annotations, Pin, Role
 from thermovolt.report.pictures import PHOTO, THERMAL, display_of
-from thermovolt.report.units import UNKNOWN, Units
 
 
 @dataclass(frozen=True)
@@ -33,12 +35,16 @@ class _Shot:
         profile = unit.profile if (unit := self.unit(number)) else None
         return profile if profile and any(value is not None for value in profile.celsius) else None
 
-    def thermogram(self, survey: Survey, pins: list[Pin], outlined: dict[int | None, Role], caption: str) -> Figure:
+    def photo(self, language: Language) -> Figure:
+        return _unscaled(annotated.draw_photo(self.pictures[PHOTO]), language.say(message("Photo.")))
+
+    def thermogram(self, survey: Survey, pins: list[Pin], outlined: dict[int | None, Role], words: Message) -> Figure:
         outlines = [(unit.outline, role) for number, role in outlined.items() if (unit := self.unit(number))]
         annotations = Annotations(self.grid, pins, outlines, self.image.marks)
-        drawn = annotated.draw_thermogram(self.pictures[THERMAL], annotations, survey.units)
-        if display_of(self.pictures[THERMAL]).blend:
-            caption += " It is blended with the photo, so its colours differ from the scale’s."
+        drawn = annotated.draw_thermogram(self.pictures[THERMAL], annotations, survey.language)
+        blended = message("It is blended with the photo, so its colours differ from the scale’s.")
+        is_blended = display_of(self.pictures[THERMAL]).blend
+        caption = wording.sentences(words, blended if is_blended else None, language=survey.language)
         return Figure(drawn, annotated.SCALED_WIDTH, annotated.HEIGHT, caption)
 
 
@@ -48,27 +54,30 @@ def picture_rows(survey: Survey, entry: Entry) -> Iterator[Figures]:
     if THERMAL not in shot.pictures:
         return
     finding, reference = entry.finding, entry.finding.reference
-    readings = Readings.of(finding, entry.image, survey.units)
+    say, readings = survey.language.say, Readings.of(finding, entry.image, survey.language)
     suspect_pin = Pin((finding.x, finding.y), _pin_text("T1", readings.suspect), "suspect")
     reference_pin = Pin((reference.x, reference.y), _pin_text("T2", readings.reference), "reference")
     pins = [suspect_pin] if reference.file else [suspect_pin, reference_pin]
     pins += [
-        Pin((found.x, found.y), f"No. {survey.numbers[entry.image_id, found.id]}", "other")
+        Pin((found.x, found.y), say(message("No. {number}", number=survey.numbers[entry.image_id, found.id])), "other")
         for found in entry.image.findings
         if found.id != finding.id
     ]
     outlined: dict[int | None, Role] = {} if reference.file else {reference.equipment: "reference"}
     outlined[finding.equipment] = "suspect"
-    row = [shot.thermogram(survey, pins, outlined, "Thermogram: T1 is the suspect point and T2 its reference.")]
+    row = [
+        shot.thermogram(survey, pins, outlined, message("Thermogram: T1 is the abnormal point and T2 its reference."))
+    ]
     if other and THERMAL in other.pictures:
-        caption = f"The reference, in {wording.image_name(other.image.file, other.image.frame)}. Note its own scale."
+        file = wording.image_name(other.image.file, other.image.frame, survey.language)
+        caption = message("The reference, in {file}. Note its own scale.", file=file)
         row.append(other.thermogram(survey, [reference_pin], {reference.equipment: "reference"}, caption))
     if PHOTO in shot.pictures:
-        row.append(_unscaled(annotated.draw_photo(shot.pictures[PHOTO]), "Photo."))
+        row.append(shot.photo(survey.language))
     if len(row) == 1:
         outline = unit.outline if (unit := shot.unit(finding.equipment)) else ()
         close_up = annotated.draw_close_up(shot.pictures[THERMAL], shot.grid, (finding.x, finding.y), outline)
-        row.append(_unscaled(close_up, "Close-up of T1, on the same scale."))
+        row.append(_unscaled(close_up, say(message("Close-up of T1, on the same scale."))))
     yield Figures(row)
 
 
@@ -82,30 +91,36 @@ def profile_rows(survey: Survey, entry: Entry) -> Iterator[Figures]:
         return
     compared = None if reference.file else reference.equipment
     of_reference = other.profile(reference.equipment) if other else shot.profile(compared)
-    twins = [("Reference unit", of_reference)] if of_reference and of_reference is not own else []
+    twins = [(message("Reference unit"), of_reference)] if of_reference and of_reference is not own else []
     others = [profile for twin in finding.twins if twin != compared and (profile := shot.profile(twin))]
-    twins += [(f"Like unit {index}", profile) for index, profile in enumerate(others, 1)]
-    drawn = profiles.draw_profiles(own, (finding.x, finding.y), twins[: profiles.MOST_TWINS], survey.units)
-    caption = f"Temperature along the column’s axis, in {survey.units.temperature_symbol}."
-    caption += " Each value stands for the column’s whole width, so a small spot reads lower here than T1."
-    yield Figures([Figure(drawn, profiles.WIDTH, profiles.HEIGHT, caption)])
+    twins += [(message("Like unit {number}", number=index), profile) for index, profile in enumerate(others, 1)]
+    drawn = profiles.draw_profiles(own, (finding.x, finding.y), twins[: profiles.MOST_TWINS], survey.language)
+    caption = message(
+        "Temperature along the unit’s axis, in {unit}. Each value stands for its whole width, so a small spot reads"
+        " lower here than T1.",
+        unit=survey.language.temperature_symbol,
+    )
+    yield Figures([Figure(drawn, profiles.WIDTH, profiles.HEIGHT, survey.language.say(caption))])
 
 
 def whole_image_rows(survey: Survey, image_id: int, image: Inspection) -> Iterator[Figures]:
     """An image without findings, beside its photo."""
     shot = _Shot(image, survey.store.pictures(image_id))
     if THERMAL in shot.pictures:
-        caption = f"{wording.listed(*wording.where(image), wording.label(image.verdict).lower())}."
-        photos = [_unscaled(annotated.draw_photo(shot.pictures[PHOTO]), "Photo.")] if PHOTO in shot.pictures else []
+        place = wording.listed(*wording.where(image, survey.language))
+        caption = message("Image {place}: {verdict}.", place=place, verdict=terms.VERDICTS[image.verdict])
+        photos = [shot.photo(survey.language)] if PHOTO in shot.pictures else []
         yield Figures([shot.thermogram(survey, [], {}, caption), *photos])
 
 
-def line_rows(image: Inspection, units: Units) -> Iterator[Figures]:
+def line_rows(image: Inspection, language: Language) -> Iterator[Figures]:
     """The profile of each line that was drawn on the image."""
     for index, mark in enumerate(image.marks, 1):
         if any(value is not None for value in mark.along_c):
-            drawn = profiles.draw_line(f"M{index}", mark.along_c, units)
-            caption = f"Temperature along M{index}, in {wording.image_qualifier(image)}{units.temperature_symbol}."
+            name = f"M{index}"
+            drawn = profiles.draw_line(name, mark.along_c, language)
+            unit = wording.image_qualifier(image) + language.temperature_symbol
+            caption = language.say(message("Temperature along {mark}, in {unit}.", mark=name, unit=unit))
             yield Figures([Figure(drawn, profiles.WIDTH, profiles.HEIGHT, caption)])
 
 

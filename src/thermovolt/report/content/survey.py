@@ -11,11 +11,15 @@ from thermovolt.names import Assets
 from thermovolt.records.context import Context
 from thermovolt.records.history import AssetHistory
 from thermovolt.records.inspection import Finding, Inspection
+from thermovolt.records.visits import Deadlines, Defect
 from thermovolt.report import wording
+from thermovolt.report.content.site import current_among
 from thermovolt.report.options import Presentation
-from thermovolt.report.units import Units
+from thermovolt.site.defects import list_defects
+from thermovolt.store.site import ImageKey, SiteStore
 from thermovolt.store.store import Store
 from thermovolt.survey.overview import overview_of
+from thermovolt.survey.recognition import open_site
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,10 @@ class Entry:
     @property
     def anchor(self) -> str:
         return f"finding-{self.number}"
+
+    @property
+    def key(self) -> tuple[int, str]:
+        return self.image_id, self.finding.id
 
 
 @dataclass
@@ -51,10 +59,10 @@ class Scope:
     to_retake: list[int] = field(default_factory=list)
     with_dismissed: list[int] = field(default_factory=list)
 
-    def add(self, image_id: int, image: Inspection) -> None:
+    def add(self, image_id: int, image: Inspection, language: Language) -> None:
         if image.capture and image.capture.taken:
             self.times.add(image.capture.taken.replace(second=0, microsecond=0, tzinfo=None))
-        if image.capture and (camera := wording.camera(image.capture)):
+        if image.capture and (camera := wording.camera(image.capture, language)):
             self.cameras[camera] += 1
         if image.capture and image.source in ("radiometric", "table"):
             self.notes.update(image.capture.notes)
@@ -78,7 +86,6 @@ class Survey:
     def __init__(self, store: Store, presentation: Presentation) -> None:
         self.store = store
         self.presentation = presentation
-        self.units = Units(presentation.fahrenheit)
         self.language = Language(presentation.language, presentation.fahrenheit)
         self.overview = overview_of(store)
         self.numbers = {(row.image.id, row.finding.id): number for number, row in enumerate(store.findings(), 1)}
@@ -87,12 +94,29 @@ class Survey:
         """Files that an interrupted run has yet to inspect."""
         self._assets = Assets(self.overview.history)
         self._histories = {self._assets.key(history): history for history in self.overview.history}
+        self.deadlines: Deadlines | None = None
+        self.defects: list[Defect] = []
+        """The site's current ones."""
+        self.defect_of: dict[tuple[int, str], Defect] = {}
+        """By image id and finding id."""
+        with open_site(store) as site:
+            if site:
+                self._read_defects(site)
+
+    def _read_defects(self, site: SiteStore) -> None:
+        every = list_defects(site)
+        self.deadlines, self.defects = site.defects.deadlines, current_among(every, site)
+        numbered = {defect.number: defect for defect in every}
+        for image_id in {image_id for image_id, _ in self.numbers}:
+            for shown in site.defects.shown_by(ImageKey(self.store.settings.survey_id, image_id)):
+                if shown.spot and shown.defect in numbered:
+                    self.defect_of[image_id, shown.spot.finding] = numbered[shown.defect]
 
     @cached_property
     def scope(self) -> Scope:
         scope = Scope()
         for image_id, image in self.store.inspections():
-            scope.add(image_id, image)
+            scope.add(image_id, image, self.language)
         return scope
 
     def entries(self) -> Iterator[Entry]:

@@ -6,6 +6,9 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
+from thermovolt.languages import Language
+from thermovolt.messages import message
+from thermovolt.records import terms
 from thermovolt.records.base import FloatArray
 from thermovolt.records.equipment import Equipment
 from thermovolt.records.inspection import Finding, Inspection
@@ -14,7 +17,6 @@ from thermovolt.report.content.blocks import Figure, Figures
 from thermovolt.report.drawing import annotated, profiles, trend
 from thermovolt.report.drawing.annotated import Annotations, Pin
 from thermovolt.report.pictures import render_sketch
-from thermovolt.report.units import Units
 from thermovolt.site.matching.edges import as_matrix, regridding, size_of
 from thermovolt.site.matching.sketch import Sketch
 from thermovolt.site.trends import at_load_of, carries_current
@@ -23,22 +25,23 @@ from thermovolt.store.store import Store
 from thermovolt.survey.recognition import open_site
 
 _MOST_POINTS = 200
+_HOLLOW = message("Hollow points are as measured, since their load is unknown or too far off.")
 _BELOW_EQUIPMENT_K, _MOST_ABOVE_EQUIPMENT_K = 8, 45
 
 
-def past_of(store: Store, image_id: int, image: Inspection, finding: Finding, units: Units) -> Iterator[Figures]:
+def past_of(store: Store, image_id: int, image: Inspection, finding: Finding, language: Language) -> Iterator[Figures]:
     if not (image.last_visit or image.view):
         return
     item = next((item for item in image.equipment if item.id == finding.equipment), None)
     with open_site(store) as site:
-        rows = [then_and_now(store, site, image_id, image, finding, units)]
-        if site and item and (chart := trend_of(store, site, image_id, item, units, profiles.WIDTH)):
+        rows = [then_and_now(store, site, image_id, image, finding, language)]
+        if site and item and (chart := trend_of(store, site, image_id, item, language, profiles.WIDTH)):
             rows.append([chart])
     yield from (Figures(row) for row in rows if row)
 
 
 def then_and_now(
-    store: Store, site: SiteStore | None, image_id: int, image: Inspection, finding: Finding | None, units: Units
+    store: Store, site: SiteStore | None, image_id: int, image: Inspection, finding: Finding | None, language: Language
 ) -> list[Figure]:
     """On one scale, and with the earlier picture laid over today's grid. Empty if either has no temperatures."""
     last, size = image.last_visit, (image.width or 1, image.height or 1)
@@ -56,14 +59,19 @@ def then_and_now(
     highest_c = min(max(float(before.max()), float(now.max())), usual_c + _MOST_ABOVE_EQUIPMENT_K)
     range_c = math.floor(usual_c - _BELOW_EQUIPMENT_K), math.ceil(highest_c)
     annotations = Annotations(size, [Pin((finding.x, finding.y), "T1", "suspect")] if finding else [])
-    captions = f"Last time: {wording.listed(wording.moment(last.taken), last.survey)}.", "Today, on the same scale."
-    drawn = (annotated.draw_thermogram(render_sketch(each, range_c), annotations, units) for each in (laid, now))
+    occasion = wording.listed(wording.moment(last.taken, language), last.survey)
+    captions = map(
+        language.say, (message("Last time: {occasion}.", occasion=occasion), message("Today, on the same scale."))
+    )
+    drawn = (annotated.draw_thermogram(render_sketch(each, range_c), annotations, language) for each in (laid, now))
     return [
         Figure(svg, annotated.SCALED_WIDTH, annotated.HEIGHT, text) for svg, text in zip(drawn, captions, strict=True)
     ]
 
 
-def trend_of(store: Store, site: SiteStore, image_id: int, item: Equipment, units: Units, width: int) -> Figure | None:
+def trend_of(
+    store: Store, site: SiteStore, image_id: int, item: Equipment, language: Language, width: int
+) -> Figure | None:
     """Up to this image; None until the part has two readings."""
     recalled = store.recalling.get(image_id)
     readings = (
@@ -71,13 +79,18 @@ def trend_of(store: Store, site: SiteStore, image_id: int, item: Equipment, unit
     )
     if len(readings) < 2:
         return None
-    latest, caption = readings[-1], f"{item.name or wording.label(item.shown_kind)} over time"
-    load = wording.load(latest.load_a, latest.load_pct) if carries_current(item.kind) else ""
+    latest, part = readings[-1], item.name or terms.kind_in_words(item.shown_kind)
+    load = wording.load(latest.load_a, latest.load_pct, language) if carries_current(item.kind) else ""
     corrected = [at_load_of(reading, latest) if load else reading for reading in readings]
-    caption += f", estimated at today’s load of {load}." if load else ", as measured."
-    caption += " Hollow points are as measured, since their load is unknown or too far off." * (None in corrected)
+    caption = wording.sentences(
+        message("Trend ({part}), estimated at today’s load of {load}.", part=part, load=load)
+        if load
+        else message("Trend ({part}), as measured.", part=part),
+        _HOLLOW if None in corrected else None,
+        language=language,
+    )
     points = [(own or reading, own is not None) for own, reading in zip(corrected, readings, strict=True)]
-    return Figure(trend.draw_trend(points, units, width), width, trend.HEIGHT, wording.plain(caption))
+    return Figure(trend.draw_trend(points, language, width), width, trend.HEIGHT, wording.plain(caption))
 
 
 def _celsius(jpeg: bytes | None, size: tuple[int, int]) -> FloatArray | None:

@@ -1,13 +1,20 @@
-"""The files that other programs read: `results.json` and `findings.csv`."""
+"""The files that other programs read, which are in English: `results.json` and `findings.csv`."""
 
 import csv
 from collections.abc import Iterable
 from pathlib import Path
 
+from thermovolt.languages import Language
 from thermovolt.report.content.survey import Survey
 from thermovolt.report.documents import tables
-from thermovolt.report.units import Units
 
+_FINDING_COLUMNS = (
+    "number", "severity", "file", "frame", "bay", "asset", "phase", "taken", "kind", "part", "heating", "pattern",
+    "max_c", "reference_c", "ambient_c", "difference_k", "rise_k", "delta_pct", "uncertainty_k", "clipped", "source",
+    "severity_range", "action", "likely_cause", "standard", "grade", "rule", "rule_source", "trust", "other_grades",
+    "reference_why", "ambient_why", "load_a", "load_pct", "wind_m_s", "emissivity", "projections", "limits", "retake",
+    "change", "software_severity", "review", "review_note", "x", "y", "score", "question",
+)  # fmt: skip
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
@@ -21,16 +28,22 @@ def write_json(survey: Survey, path: Path) -> None:
 
 
 def write_csv(survey: Survey, path: Path) -> None:
-    rows = (tables.finding_row(entry, survey.units) for entry in survey.entries())
-    write_table(path, tables.FINDING_COLUMNS, rows, survey.units)
+    english = Language(fahrenheit=survey.language.fahrenheit)
+    rows = (tables.finding_row(entry, english, lambda grade: grade.grade) for entry in survey.entries())
+    write_table(path, _FINDING_COLUMNS, rows, english)
 
 
-def write_table(path: Path, columns: tuple[str, ...], rows: Iterable[tables.Row], units: Units) -> None:
+def write_table(path: Path, columns: tuple[str, ...], rows: Iterable[tables.Row], language: Language) -> None:
+    """Only the language's unit counts."""
     # Without the byte order mark, Excel takes the file for the system's legacy encoding.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(tables.header(columns, units))
-        writer.writerows(map(_never_a_formula, tables.values(columns, row, units)) for row in rows)
+        writer.writerow(
+            f"{name[:-2]}_f" if language.fahrenheit and name.endswith(("_c", "_k")) else name for name in columns
+        )
+        writer.writerows(
+            [_never_a_formula(tables.converted(name, row.get(name), language)) for name in columns] for row in rows
+        )
 
 
 def _never_a_formula(value: tables.Value) -> tables.Value:

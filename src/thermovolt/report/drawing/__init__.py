@@ -1,1 +1,1 @@
-"""The figures of a report, as SVG. They hold no text of the user's, so they need no special font."""
+"""The figures of a report, as SVG. They hold no text of the user's."""

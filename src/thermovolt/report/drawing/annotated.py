@@ -9,13 +9,14 @@ from typing import Literal
 
 from PIL import Image
 
+from thermovolt.languages import Language
+from thermovolt.messages import message
 from thermovolt.palettes import palette
 from thermovolt.records.base import Point
 from thermovolt.records.thermogram import Mark
 from thermovolt.report.drawing import svg
 from thermovolt.report.pictures import display_of, display_range_c
 from thermovolt.report.theme import INK, MUTED, RULE
-from thermovolt.report.units import Units, number
 
 PICTURE_WIDTH, HEIGHT = 540, 405
 SCALED_WIDTH = PICTURE_WIDTH + 72
@@ -84,7 +85,7 @@ class _View:
         )
 
 
-def draw_thermogram(picture: bytes, annotations: Annotations, units: Units) -> str:
+def draw_thermogram(picture: bytes, annotations: Annotations, language: Language) -> str:
     display = display_of(picture)
     view = _View.fitting(annotations.grid, display.zoom, display.centre or (0, 0))
     # No close-up may hide the evidence.
@@ -102,7 +103,7 @@ def draw_thermogram(picture: bytes, annotations: Annotations, units: Units) -> s
         if any(map(view.shows, mark.points)) or display.zoom == 1
     ]
     framed = view.framed(picture, annotations.grid, *overlays, *_pins(pins, view))
-    return svg.drawing(SCALED_WIDTH, HEIGHT, framed, _scale(display_range_c(picture), display.palette, units))
+    return svg.drawing(SCALED_WIDTH, HEIGHT, framed, _scale(display_range_c(picture), display.palette, language))
 
 
 def draw_close_up(picture: bytes, grid: tuple[int, int], at: Point, outline: Sequence[Point]) -> str:
@@ -152,7 +153,7 @@ def _pins(pins: Sequence[Pin], view: _View) -> list[str]:
     taken: list[Box] = [(x - 18, y - 18, x + 18, y + 18) for x, y in points]
     drawn = []
     for pin, (x, y) in zip(pins, points, strict=True):
-        width = 0.56 * _LABEL_SIZE * len(pin.text) + 14
+        width = svg.text_width(pin.text, _LABEL_SIZE) + 14
         left, top, right, bottom = box = min(_label_places(x, y, width), key=lambda place: _overlap(place, taken))
         taken.append(box)
         nearest = min(max(x, left), right), min(max(y, top), bottom)
@@ -200,7 +201,7 @@ def _gradient(name: str) -> str:
     return svg.element("linearGradient", *stops, id=f"palette-{name}", x1=0, y1=1, x2=0, y2=0)
 
 
-def _scale(range_c: tuple[float, float] | None, name: str, units: Units) -> str:
+def _scale(range_c: tuple[float, float] | None, name: str, language: Language) -> str:
     length, right = HEIGHT - _BAR_TOP - 8, _BAR_LEFT + _BAR_WIDTH
     drawn = [
         _gradient(name),
@@ -209,12 +210,12 @@ def _scale(range_c: tuple[float, float] | None, name: str, units: Units) -> str:
         ),
     ]
     if range_c is None:
-        ends = (("warm", _BAR_TOP + 6), ("cold", HEIGHT - 14))
-        return "".join(drawn + [svg.text(word, right + 5, y, 15, MUTED) for word, y in ends])
-    low, high = map(units.from_celsius, range_c)
-    drawn.append(svg.text(units.temperature_symbol, _BAR_LEFT, 9, 16, font_weight=700))
+        ends = ((message("warm"), _BAR_LEFT, 12), (message("cold"), right + 5, HEIGHT - 14))
+        return "".join(drawn + [svg.text(language.say(word), x, y, 15, MUTED) for word, x, y in ends])
+    low, high = map(language.from_celsius, range_c)
+    drawn.append(svg.text(language.temperature_symbol, _BAR_LEFT, 9, 16, font_weight=700))
     for value in svg.ticks(low, high, most_steps=9):
         y = _BAR_TOP + length * (high - value) / (high - low)
         drawn.append(svg.element("path", d=svg.path([(right, y), (right + 4, y)]), stroke=MUTED))
-        drawn.append(svg.text(number(value).removesuffix(".0"), right + 7, y, 15))
+        drawn.append(svg.text(language.number(value, "zg"), right + 7, y, 15))
     return "".join(drawn)

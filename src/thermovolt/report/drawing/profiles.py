@@ -4,14 +4,15 @@ import math
 from collections.abc import Sequence
 from itertools import cycle, groupby
 
+from thermovolt.languages import Language
+from thermovolt.messages import message
 from thermovolt.records.base import Point
 from thermovolt.records.equipment import Profile
 from thermovolt.report.drawing import svg
 from thermovolt.report.theme import ACCENT, MUTED, RULE, TONES
-from thermovolt.report.units import Units, number
 
 WIDTH, HEIGHT = 1160, 210
-_LEFT, _RIGHT, _TOP, _BOTTOM = 56, WIDTH - 170, 14, HEIGHT - 30
+_LEFT, _RIGHT, _TOP, _BOTTOM = 56, WIDTH - 220, 14, HEIGHT - 30
 _LEAST_SPAN_K = 1.5
 _MARGIN_SHARE = 0.1
 _TWIN_LINES = ((ACCENT, "none"), ("#1a9c8c", "7 4"), (MUTED, "2 4"))
@@ -19,22 +20,22 @@ MOST_TWINS = len(_TWIN_LINES)
 Series = Sequence[float | None]
 
 
-def draw_profiles(own: Profile, at: Point, twins: Sequence[tuple[str, Profile]], units: Units) -> str:
+def draw_profiles(own: Profile, at: Point, twins: Sequence[tuple[str, Profile]], language: Language) -> str:
     """`at` is the finding's point, and each twin comes with its name. `own` must hold some temperature."""
-    lines = [("This unit", own.celsius), *((name, profile.celsius) for name, profile in twins)]
-    return _chart(lines, ("upper end", "lower end"), _share_along(own, at), units)
+    lines = [(message("This unit"), own.celsius), *((name, profile.celsius) for name, profile in twins)]
+    return _chart(lines, (message("upper end"), message("lower end")), _share_along(own, at), language)
 
 
-def draw_line(name: str, celsius: Series, units: Units) -> str:
-    return _chart([(name, celsius)], ("start", "end"), None, units)
+def draw_line(name: str, celsius: Series, language: Language) -> str:
+    return _chart([(name, celsius)], (message("start"), message("end")), None, language)
 
 
-def _chart(lines: Sequence[tuple[str, Series]], ends: tuple[str, str], marker: float | None, units: Units) -> str:
+def _chart(lines: Sequence[tuple[str, Series]], ends: tuple[str, str], marker: float | None, language: Language) -> str:
     """The first line is the subject. `marker` is how far along it T1 lies."""
     values_c = [value for _, celsius in lines for value in celsius if value is not None]
     middle_c = (min(values_c) + max(values_c)) / 2
     half_span_k = (0.5 + _MARGIN_SHARE) * max(max(values_c) - min(values_c), _LEAST_SPAN_K)
-    low, high = units.from_celsius(middle_c - half_span_k), units.from_celsius(middle_c + half_span_k)
+    low, high = language.from_celsius(middle_c - half_span_k), language.from_celsius(middle_c + half_span_k)
 
     def height(value: float) -> float:
         return _BOTTOM - (_BOTTOM - _TOP) * (value - low) / (high - low)
@@ -42,9 +43,9 @@ def _chart(lines: Sequence[tuple[str, Series]], ends: tuple[str, str], marker: f
     drawn = []
     for value in svg.ticks(low, high, most_steps=6):
         drawn.append(svg.element("path", d=svg.path([(_LEFT, height(value)), (_RIGHT, height(value))]), stroke=RULE))
-        drawn.append(svg.text(number(value), _LEFT - 8, height(value), 15, MUTED, text_anchor="end"))
-    drawn.append(svg.text(ends[0], _LEFT, HEIGHT - 12, 15, MUTED))
-    drawn.append(svg.text(ends[1], _RIGHT, HEIGHT - 12, 15, MUTED, text_anchor="end"))
+        drawn.append(svg.text(language.number(value, "z.1f"), _LEFT - 8, height(value), 15, MUTED, text_anchor="end"))
+    drawn.append(svg.text(language.say(ends[0]), _LEFT, HEIGHT - 12, 15, MUTED))
+    drawn.append(svg.text(language.say(ends[1]), _RIGHT, HEIGHT - 12, 15, MUTED, text_anchor="end"))
     if marker is not None:
         x = _across(marker)
         drawn.append(svg.element("path", d=svg.path([(x, _TOP), (x, _BOTTOM)]), stroke=MUTED, stroke_dasharray="3 3"))
@@ -54,7 +55,7 @@ def _chart(lines: Sequence[tuple[str, Series]], ends: tuple[str, str], marker: f
     for index, ((name, celsius), (colour, dashes)) in reversed(list(enumerate(styled))):
         steps = len(celsius)
         points = [
-            None if value is None else (_across((step + 0.5) / steps), height(units.from_celsius(value)))
+            None if value is None else (_across((step + 0.5) / steps), height(language.from_celsius(value)))
             for step, value in enumerate(celsius)
         ]
         runs = "".join(svg.path(filter(None, run)) for known, run in groupby(points, key=bool) if known)
@@ -64,7 +65,7 @@ def _chart(lines: Sequence[tuple[str, Series]], ends: tuple[str, str], marker: f
         drawn.append(
             svg.element("path", d=runs + key, fill="none", stroke=colour, stroke_width=width, stroke_dasharray=dashes)
         )
-        drawn.append(svg.text(name, _RIGHT + 54, key_y, 15))
+        drawn.append(svg.text(language.say(name), _RIGHT + 54, key_y, 15))
     return svg.drawing(WIDTH, HEIGHT, *drawn)
 
 

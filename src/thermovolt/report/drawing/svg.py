@@ -3,9 +3,10 @@
 import base64
 from collections.abc import Iterable
 from html import escape
+from unicodedata import east_asian_width
 
 from thermovolt.records.base import Point
-from thermovolt.report.theme import FONTS, INK
+from thermovolt.report.theme import CHINESE_FONTS, FONTS, INK
 
 _NICE_STEPS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500)
 
@@ -27,13 +28,18 @@ def drawing(width: int, height: int, *children: str) -> str:
         width=width,
         height=height,
         viewBox=f"0 0 {width} {height}",
-        font_family=", ".join((*FONTS, "sans-serif")),
+        font_family=", ".join((*FONTS, *CHINESE_FONTS, "sans-serif")),
     )
 
 
 def text(words: str, x: float, y: float, size: float, fill: str = INK, **attributes: str | float) -> str:
     """Text whose middle lies at height `y`."""
     return element("text", escape(words), x=x, y=y + 0.35 * size, font_size=size, fill=fill, **attributes)
+
+
+def text_width(words: str, size: float) -> float:
+    """An estimate, since the font is the reader's."""
+    return size * sum(1 if east_asian_width(character) in "WF" else 0.56 for character in words)
 
 
 def jpeg(content: bytes, x: float, y: float, width: float, height: float) -> str:

@@ -1,0 +1,103 @@
+"""The list that a report opens with: what to repair, where and by when."""
+
+from statistics import fmean
+
+from thermovolt.languages import UNKNOWN, Language
+from thermovolt.messages import Message, listed_words, message, plural
+from thermovolt.records import terms
+from thermovolt.records.inspection import Finding, Inspection
+from thermovolt.records.visits import Defect
+from thermovolt.report import wording
+from thermovolt.report.content.blocks import Cell, Table, columns
+from thermovolt.report.content.readings import Readings
+from thermovolt.report.content.survey import Entry, Survey
+from thermovolt.report.pictures import THUMBNAIL
+from thermovolt.report.wording import listed, title
+
+MOST_FINDING_PAGES = 1000
+ORDER = message("Gravest first, and within a grade the largest temperature difference first.")
+_POSITIONS = (message("left in the image"), message("middle in the image"), message("right in the image"))
+_LEAST_APART_SHARE = 0.04
+"""Of the image's width. Parts that are closer than this stand above or behind each other."""
+
+
+def repair_table(survey: Survey) -> Table:
+    """It has dates only with a site, whose deadlines they follow: the standards give none in days."""
+    language, is_dated = survey.language, bool(survey.defect_of)
+    widths = {message("No."): 0.55, message("Image"): 1.1, message("Severity"): 1.9, message("Where and what"): 3.7}
+    widths[difference := message("Difference")] = 1.45
+    if is_dated:
+        widths |= {message("What to do"): 3.3, message("By when"): 1.9}
+    else:
+        widths[message("What to do, and when")] = 4.2
+    return Table(
+        language.say(message("What to repair first")),
+        columns(language, widths, numeric=[difference]),
+        (_row(survey, entry, is_dated=is_dated) for entry in survey.entries()),
+        note=language.say(ORDER),
+        is_worklist=True,
+    )
+
+
+def how_dates_are_set(survey: Survey) -> Message:
+    if not (survey.deadlines and survey.defect_of):
+        return message("No due dates are given, since each utility sets its own deadlines. The action says how soon.")
+    days = dict(survey.deadlines)
+    periods = (
+        plural("{severity} {count:,} day", "{severity} {count:,} days", days[severity], severity=words)
+        for severity, words in terms.SEVERITIES.items()
+        if severity in days
+    )
+    return message(
+        "Due dates follow the site’s deadlines, counted from the first image that showed the fault at its grade:"
+        " {periods}.",
+        periods=listed_words(periods),
+    )
+
+
+def exact_place(finding: Finding, image: Inspection, language: Language) -> str:
+    """Which part of the asset: by its name and phase where the site knows them, or else by where it stands."""
+    item = next((item for item in image.equipment if item.id == finding.equipment), None)
+    own_phase = wording.phase(item.phase, language) if item and item.phase != image.context.phase else None
+    position = _position(finding, image)
+    return listed(item.name if item else None, own_phase) or (language.say(position) if position else "")
+
+
+def due_cell(defect: Defect | None, language: Language) -> Cell:
+    if defect is None:
+        return Cell(UNKNOWN)
+    if defect.state in ("repaired", "verified"):
+        return Cell(title(terms.DEFECT_STATES[defect.state], language), tone="good")
+    order = defect.work_order and language.say(message("work order {order}", order=defect.work_order))
+    overdue = language.say(message("Overdue")) if defect.is_overdue else None
+    return Cell(language.moment(defect.due), listed(overdue, order), bold=True)
+
+
+def _position(finding: Finding, image: Inspection) -> Message | None:
+    """Only among three like parts side by side, as three phases stand."""
+    alike = [item for item in image.equipment if item.id == finding.equipment or item.id in finding.twins]
+    across = sorted((fmean(x for x, _ in item.outline), item.id) for item in alike if item.outline)
+    if len(across) != len(_POSITIONS):
+        return None
+    (left, _), (middle, _), (right, _) = across
+    if min(middle - left, right - middle) < _LEAST_APART_SHARE * (image.width or 0):
+        return None
+    return next((words for words, (_, item) in zip(_POSITIONS, across, strict=True) if item == finding.equipment), None)
+
+
+def _row(survey: Survey, entry: Entry, *, is_dated: bool) -> list[Cell]:
+    finding, image, language = entry.finding, entry.image, survey.language
+    link = entry.anchor if entry.number <= MOST_FINDING_PAGES else None
+    readings, (place, file) = Readings.of(finding, image, language), wording.where(image, language)
+    what = listed(wording.headline(finding, language), exact_place(finding, image, language))
+    change = title(terms.CHANGES[finding.change], language) if finding.change else ""
+    reading = "" if finding.max_c is None else language.say(message("at {reading}", reading=readings.suspect))
+    cells = [
+        Cell(str(entry.number), link=link),
+        Cell("", jpeg=survey.store.pictures(entry.image_id).get(THUMBNAIL) if link else None),
+        Cell(title(terms.SEVERITIES[finding.severity], language), change, tone=finding.severity),
+        Cell(place, f"{what}\n{file}".strip(), link=link),
+        Cell(readings.difference, reading, bold=True),
+        Cell(wording.sentences(finding.action, language=language)),
+    ]
+    return [*cells, due_cell(survey.defect_of.get(entry.key), language)] if is_dated else cells
