@@ -59,10 +59,15 @@ def read_parts(
     return readings
 
 
+def usable_load_ratio(before: Figures, now: Figures) -> float | None:
+    """None if a load is unknown, or the two are too far apart to bring a figure from one to the other."""
+    ratio = load_ratio(before, now)
+    return ratio if ratio is not None and MIN_LOAD_SHARE <= ratio <= 1 / MIN_LOAD_SHARE else None
+
+
 def at_load_of(reading: PartReading, latest: Figures) -> PartReading | None:
     """A current-carrying part's reading as it would be at another load; None if that cannot be told."""
-    ratio = load_ratio(reading, latest)
-    if ratio is None or not MIN_LOAD_SHARE <= ratio <= 1 / MIN_LOAD_SHARE:
+    if (ratio := usable_load_ratio(reading, latest)) is None:
         return None
     figures = {"rise_k": reading.rise_k, "difference_k": reading.difference_k}
     return reading.model_copy(update={name: k and k * ratio**_TREND_EXPONENT for name, k in figures.items()})

@@ -138,12 +138,13 @@ class Store:
     def findings(
         self, *, unreviewed: bool = False, dismissed: bool = False, offset: int = 0, limit: int = ALL
     ) -> list[FindingRow]:
-        """A page of findings, worst first: only the `unreviewed`, or with the `dismissed` too, if asked."""
+        """A page of findings, by grade and then by difference: only the `unreviewed`, or the `dismissed` too."""
         rows = self.database.run(
             f"SELECT {_IMAGE_COLUMNS}, findings.json, json_extract(inspections.json, '$.source') AS source"
             " FROM findings JOIN inspections USING (image_id) JOIN shown ON shown.id = image_id"
             " WHERE (NOT ? OR decision IS NULL) AND (? OR decision IS NOT 'dismissed')"
-            f" ORDER BY findings.rank DESC, findings.score DESC, {_BY_FILE}, finding LIMIT ? OFFSET ?",
+            " ORDER BY findings.rank DESC, abs(json_extract(findings.json, '$.difference_k')) DESC,"
+            f" findings.score DESC, {_BY_FILE}, finding LIMIT ? OFFSET ?",
             *(unreviewed, dismissed, limit, offset),
         )
         return [

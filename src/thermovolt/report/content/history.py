@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from thermovolt.grading.projections import MIN_LOAD_SHARE
 from thermovolt.languages import ENGLISH, UNKNOWN, Language
 from thermovolt.messages import message
 from thermovolt.records import terms
@@ -13,7 +12,8 @@ from thermovolt.report import wording
 from thermovolt.report.content.blocks import Cell, Table, columns
 from thermovolt.report.theme import Tone
 from thermovolt.report.wording import listed, title
-from thermovolt.site.following import load_factors, load_ratio
+from thermovolt.site.following import load_factors
+from thermovolt.site.trends import usable_load_ratio
 from thermovolt.survey.history import last_judged
 
 _CHANGE_TONES: dict[str, Tone] = {
@@ -84,8 +84,8 @@ def difference_at_load_k(seen: Observation, now: Observation | None) -> tuple[fl
     fault = _worst_fault(seen)
     if not (now and fault and fault.heating == "current" and fault.difference_k):
         return None
-    ratio = load_ratio(*(Figures(load_a=each.load_a, load_pct=each.load_pct) for each in (seen, now)))
-    if ratio is None or not MIN_LOAD_SHARE <= ratio <= 1 / MIN_LOAD_SHARE:
+    ratio = usable_load_ratio(*(Figures(load_a=each.load_a, load_pct=each.load_pct) for each in (seen, now)))
+    if ratio is None:
         return None
     low_k, high_k = sorted(fault.difference_k * factor for factor in load_factors(ratio))
     return low_k, high_k
