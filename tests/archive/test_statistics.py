@@ -1,4 +1,5 @@
 import json
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -78,6 +79,18 @@ def test_command_compares_sets_and_carries_on_past_a_damaged_file(tmp_path):
     assert [data_set["overall"]["mean"] for data_set in written["data_sets"]] == [10, 200]
     assert "避雷器 $^^x$" in (tmp_path / "out" / "features.svg").read_text(encoding="utf-8")
     assert "rainbow: grey is not valid" in (tmp_path / "out" / "palettes.svg").read_text(encoding="utf-8")
+
+
+def test_bars_are_as_long_as_the_scale_says_and_names_stay_text(tmp_path):
+    for name, grey in (("A & B", 50), ("C", 200)):
+        save_flat(tmp_path / "set" / name / "a.png", (grey,) * 3)
+    run_command("stats", tmp_path / "set", "--out", tmp_path / "out")
+    drawing = ElementTree.parse(tmp_path / "out" / "features.svg")
+    words = [(text.text, float(text.get("x"))) for text in drawing.iterfind("{*}text")]
+    first_at = dict(reversed(words))
+    bars = [float(bar.get("width")) for bar in drawing.iterfind("{*}rect[@fill-opacity]")]
+    assert [100 * bar / (first_at["100"] - first_at["0"]) for bar in bars[:3]] == pytest.approx([125, 50, 200], abs=0.1)
+    assert "A & B" in first_at
 
 
 def test_a_folder_without_images_is_a_wrong_call(tmp_path):

@@ -1,5 +1,6 @@
 """How often a classifier is right, and what it confuses."""
 
+import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -7,10 +8,10 @@ from typing import Literal
 
 import numpy as np
 import torch
+from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from thermovolt.archive.classifier import Classifier
-from thermovolt.archive.plots import save_figure
 from thermovolt.files import replacing
 from thermovolt.learn.classifier.network import build_network
 from thermovolt.learn.classifier.samples import Sample
@@ -103,4 +104,8 @@ def _confusion_matrix(evaluation: Evaluation) -> Figure:
 def write_evaluation(evaluation: Evaluation, folder: Path) -> None:
     with replacing(folder / "evaluation.json") as path:
         path.write_text(evaluation.model_dump_json(indent=1) + "\n", encoding="utf-8")
-    save_figure(lambda: _confusion_matrix(evaluation), folder / "confusion.svg")
+    # The text is set by the viewer and is never a formula, so users' names in any script can be read.
+    plain_text = rc_context({"svg.fonttype": "none", "text.parse_math": False})
+    with replacing(folder / "confusion.svg") as path, plain_text, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        _confusion_matrix(evaluation).savefig(path)
