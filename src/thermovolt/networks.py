@@ -41,7 +41,7 @@ class ModelDescription(Record):
             raise InputError(f"this thermovolt cannot run the {self.task} model's settings: {worded(error)}") from None
 
 
-def shipped_folder(task: Task) -> Path:
+def shipped_folder(task: Task | Literal["ocr"]) -> Path:
     return Path(__file__).parent / "weights" / task
 
 

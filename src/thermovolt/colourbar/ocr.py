@@ -1,24 +1,21 @@
-"""Finding and reading lines of text with care, by the PP-OCR networks that the rapidocr wheel holds.
+"""Finding and reading lines of text with care, by PaddleOCR's networks.
 
-The networks are run directly. rapidocr's own pipeline enlarges every picture, pads every line to 320 pixels and
-may download models; none of that is wanted here.
+They are run directly, because their usual pipeline enlarges every picture and pads every line to 320 pixels.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from importlib.util import find_spec
-from pathlib import Path
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from thermovolt.colourbar.boxes import Box
-from thermovolt.networks import Network
+from thermovolt.networks import Network, shipped_folder
 from thermovolt.records.base import ByteArray, FloatArray
-from thermovolt.records.errors import InputError
 
+DETECTOR_FILE, RECOGNISER_FILE = "detector.onnx", "recogniser.onnx"
 _DETECTOR_STRIDE_PX = 32
 _TEXT_PROBABILITY = 0.3
 _MIN_LINE_PROBABILITY = 0.5
@@ -108,20 +105,12 @@ class _Recogniser(Network):
 
 @cache
 def _detector() -> Network:
-    return Network(_bundled("det"))
+    return Network(shipped_folder("ocr") / DETECTOR_FILE)
 
 
 @cache
 def _recogniser() -> _Recogniser:
-    return _Recogniser(_bundled("rec"))
-
-
-def _bundled(role: str) -> Path:
-    package = find_spec("rapidocr")
-    models = sorted(Path(package.origin).parent.glob(f"models/*_{role}_*.onnx")) if package and package.origin else []
-    if not models:
-        raise InputError("cannot read the text on pictures: rapidocr's models are missing; reinstall rapidocr")
-    return models[0]
+    return _Recogniser(shipped_folder("ocr") / RECOGNISER_FILE)
 
 
 def _in_grey(rgb: ByteArray) -> ByteArray:

@@ -72,11 +72,11 @@ def save_onnx(
         if rewrite:
             rewrite(path)
         model = onnx.load(path)
-        _halve_weights(model.graph)
+        halve_weights(model.graph)
         onnx.save(model, path)
 
 
-def _halve_weights(graph: onnx.GraphProto) -> None:
+def halve_weights(graph: onnx.GraphProto) -> None:
     """Store large weights in half precision. ONNX Runtime folds the casts when it loads, so nothing runs slower."""
     for weight in graph.initializer:
         values = onnx.numpy_helper.to_array(weight)
