@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 from pydantic import TypeAdapter
 
+from tests.sentences import stored_texts, untranslatable
+from thermovolt.languages import Language
 from thermovolt.messages import Words
 from thermovolt.store import schema
 from thermovolt.store.store import Store
@@ -76,3 +78,59 @@ def test_its_uploads_follow_a_move_and_its_documents_are_still_known(old):
     with Store(old.parent) as store:
         assert store.source_path(2) == old.parent / "uploads" / "drop-3" / "a.tiff"
         assert store.settings.output_digest("report.pdf") == "abc"
+
+
+@pytest.mark.parametrize(
+    ("sample", "no_longer_said"), [("format-1", {("why", "the same point on a like unit")}), ("format-2/second", set())]
+)
+def test_its_sentences_can_be_translated_without_its_images(sample, no_longer_said, tmp_path):
+    shutil.copy(Path(__file__).parent / sample / "survey.db", tmp_path)
+    with Store(tmp_path) as store:
+        assert untranslatable(stored_texts(store)) == no_longer_said
+        assert Language("zh").say(store.findings()[0].finding.grades[0].source) == "DL/T 664-2016 附录 H"
+
+
+@pytest.mark.parametrize(
+    ("english", "spanish"),
+    [
+        ("Noise of 5.5 K could hide a hot spot.", "Un ruido de 5,5 K podría ocultar un punto caliente."),
+        ("Repair at once. Which is it: fuse or joint?", "Repare de inmediato. ¿Qué equipo es: fusible o conexión?"),
+        ("not reached: δ ≥ 35 % and rise < 15 K", "no se alcanza: δ ≥ 35 % y elevación < 15 K"),
+        (
+            "the file states an impossible distance; give the right one with --distance",
+            "el archivo indica una distancia imposible; indique el valor correcto",
+        ),
+        ("it is a copy of open", "es una copia de open"),
+        ("Move the load from A to B, or call Ana", "Move the load from A to B, or call Ana"),
+    ],
+)
+def test_a_sentence_is_recognised_and_keeps_its_english(old, english, spanish):
+    run(old, "UPDATE images SET error = ? WHERE error NOT NULL", english)
+    with Store(old.parent) as store:
+        [failed] = store.images("failed")
+    assert (failed.error, Language("es").say(failed.error)) == (english, spanish)
+
+
+def test_a_survey_that_lost_all_its_codes_gets_them_back(tmp_path):
+    """As format 2 kept it, with doubts, notes, failures and corrections."""
+    store = Path(shutil.copy(Path(__file__).parent / "format-3" / "survey.db", tmp_path))
+
+    def in_chinese():
+        with Store(tmp_path) as opened:
+            return {Language("zh").say(text) for _, text in stored_texts(opened) if " " in text}
+
+    before = in_chinese()
+    columns = (
+        "measurements.json",
+        "inspections.json",
+        "findings.json",
+        "steps.correction",
+        "images.error",
+        "files.skipped",
+    )
+    for table, column in (each.split(".") for each in columns):
+        for row, cell in run(store, f"SELECT rowid, {column} FROM {table} WHERE {column} NOT NULL"):
+            run(store, f"UPDATE {table} SET {column} = ? WHERE rowid = ?", meaning(cell)[:], row)
+    assert in_chinese() != before
+    run(store, "PRAGMA user_version = 2")
+    assert in_chinese() == before

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.command import run_command
+from tests.sentences import stored_texts, untranslatable
 from thermovolt.equipment.segmenter import read_settings
 from thermovolt.records.inspection import Inspection
 from thermovolt.report.pictures import render_pictures
@@ -15,6 +16,7 @@ from thermovolt.survey.review import Reviewer
 
 FORMAT_1 = Path(__file__).parent / "format-1"
 FORMAT_2 = Path(__file__).parent / "format-2"
+FORMAT_3 = Path(__file__).parent / "format-3"
 
 
 @pytest.fixture
@@ -55,6 +57,15 @@ def test_a_store_of_format_2_and_its_site_open_wherever_they_are_moved(tmp_path)
     assert [image] == images(FORMAT_2 / "second/results.json")
     assert (image.view, image.findings[0].review.note) == ("LA-1", "Arcing heard")
     assert "81.7 °C" in run_command("site", "defects", moved / "north").output
+
+
+def test_a_store_of_format_3_gives_its_results_in_english_and_its_codes_for_other_languages(tmp_path):
+    """Simulated: a reviewed fault in a wind, a table without a unit, a copy and a file that is cut off."""
+    shutil.copy(FORMAT_3 / "survey.db", tmp_path)
+    assert run_command("report", tmp_path).exit_code == 0
+    assert images(tmp_path / "results.json") == images(FORMAT_3 / "results.json")
+    with Store(tmp_path) as store:
+        assert untranslatable(stored_texts(store)) == set()
 
 
 def test_a_segmenters_description_still_loads(tmp_path):

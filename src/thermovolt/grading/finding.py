@@ -188,7 +188,7 @@ class Grader:
             likely_kinds=host.likely_kinds if host and not host.kind_sure else (),
             severity="undetermined",
             reference_c=suspect.reference.celsius,
-            diagnosis=Diagnosis(**cause.model_dump(include=set(Diagnosis.model_fields))) if cause else None,
+            diagnosis=Diagnosis(**{name: getattr(cause, name) for name in Diagnosis.model_fields}) if cause else None,
         )
         ladders = self._ladders(suspect, case)
         if suspect.max_c is None or not ladders:

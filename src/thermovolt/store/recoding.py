@@ -57,11 +57,14 @@ def recode_sentences(database: Database) -> None:
 def _recoded(record: dict[str, Any]) -> dict[str, Any]:
     beside = (name for marker, names in _FIELDS_BESIDE.items() if marker in record for name in names)
     for name in record.keys() & _FIELDS.union(beside):
-        if isinstance(words := record[name], list):
-            record[name] = [coded(_message_of(each)) for each in words]
-        elif isinstance(words, str):
-            record[name] = coded(_message_of(words))
+        held = record[name]
+        record[name] = list(map(_coded_if_text, held)) if isinstance(held, list) else _coded_if_text(held)
     return record
+
+
+def _coded_if_text(held: object) -> object:
+    """A measurement's doubts are records, whose own fields hold the text."""
+    return coded(_message_of(held)) if isinstance(held, str) else held
 
 
 @lru_cache(maxsize=10_000)

@@ -41,10 +41,10 @@ def context_problems(store: Store) -> list[str]:
         message("{name} was edited, and the survey uses its earlier copy; give it again", name=sheet.name)
         for sheet in edited
     ]
-    return unread + _edited_rules(SurveyPlan.of(store)) + check_against(book, shots)
+    return unread + edited_rules(SurveyPlan.of(store)) + check_against(book, shots)
 
 
-def _edited_rules(plan: SurveyPlan) -> list[str]:
+def edited_rules(plan: SurveyPlan) -> list[str]:
     """Writing a report grades nothing again."""
     try:
         is_edited = bool(plan.origins.rules) and plan.origins.rulebook_now() not in (None, plan.rulebook)
