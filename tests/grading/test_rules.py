@@ -5,7 +5,7 @@ import pytest
 from tests.grading.suspects import measurement, suspect
 from thermovolt.grading.image import grade_image
 from thermovolt.grading.levels import Ladder
-from thermovolt.grading.rules import Case, load_rulebook
+from thermovolt.grading.rules import Case, load_rulebook, may_pass
 from thermovolt.records.context import Context
 from thermovolt.records.equipment import FAMILY_OF_KIND
 from thermovolt.records.errors import InputError
@@ -76,3 +76,8 @@ def test_every_part_and_kind_has_a_limit(name):
     warm = {"max_c": 25, "difference_k": 5, "rise_k": None, "delta_pct": None}
     for kind in (*FAMILY_OF_KIND, None):
         assert Ladder.of(standard, Case("voltage", "insulation", kind, "whole_unit")).level(warm) == "serious"
+
+
+@pytest.mark.parametrize(("warmest_c", "is_open"), [(49, False), (50, True), (200, True)])
+def test_a_band_of_temperatures_stays_open_beside_a_warmer_reading(warmest_c, is_open):
+    assert may_pass(["max_c >= 50", "max_c < 60"], {"max_c": warmest_c}) is is_open

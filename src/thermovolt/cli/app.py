@@ -1,5 +1,6 @@
 """The command tree that the modules of `commands` register with."""
 
+import gc
 import io
 import sys
 from typing import Annotated, Any
@@ -13,6 +14,8 @@ EXIT_SOME_FAILED = 1
 EXIT_WRONG_CALL = 2
 EXIT_INTERRUPTED = 130
 
+_OBJECTS_PER_COLLECTION = 10_000
+"""At Python's own threshold, the points of one image's outlines are enough to start a collection."""
 _ORDER_OF_USE = (
     *("demo", "inspect", "serve", "report", "context", "site", "watch"),
     *("info", "temperature", "identify", "stats"),
@@ -30,6 +33,7 @@ class _Commands(TyperGroup):
         # Redirected output on Windows has a legacy encoding, which lacks most of the world's letters.
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")
+        gc.set_threshold(_OBJECTS_PER_COLLECTION)
         return super().main(*arguments, **options)
 
     def invoke(self, ctx: Any) -> Any:

@@ -1,10 +1,10 @@
 """The rulebook's absolute limits, applied to every reading on a part, and to peaks. They need no contrast."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from thermovolt.grading.levels import quantities
-from thermovolt.grading.rules import Case, Rule, passes
+from thermovolt.grading.rules import Case, Rule, may_pass, passes
 from thermovolt.heating.like_parts import Place, Shot
 from thermovolt.messages import message
 from thermovolt.records.measurement import Doubt
@@ -20,6 +20,7 @@ _LEAST_SCORE = 0.15
 @dataclass(frozen=True)
 class Limits:
     rules: list[Rule]
+    _within_reach: dict[Shot, list[Rule]] = field(default_factory=dict, init=False)
 
     def is_passed(self, place: Place) -> bool:
         """What even unpowered steel shows over the rated ambient is the sun's doing or the camera's, and is taken off.
@@ -40,6 +41,8 @@ class Limits:
             )
 
     def _is_passed(self, place: Place, excess_k: float) -> bool:
+        if not (rules := self._rules_within_reach(place.shot)):
+            return False
         kind = place.host.equipment.kind if place.host and place.host.kinds else None
         if place.celsius is None or (kind is None and place.score < _LEAST_SCORE):
             return False
@@ -47,10 +50,18 @@ class Limits:
         figures = quantities(place.celsius - excess_k, None, ambient.celsius - excess_k if ambient else None, load_pct)
         return any(
             rule.covers(Case(place.heating, part, kind, place.reading.pattern))
-            for rule in self.rules
+            for rule in rules
             if passes(rule.when, figures)
             for part in place.likely_parts
         )
+
+    def _rules_within_reach(self, shot: Shot) -> list[Rule]:
+        """Those that an image's warmest reading leaves open, which in most images is none."""
+        if shot not in self._within_reach:
+            warmest_c, ambient = max(reading.value for reading in shot.measurement.readings), shot.ambient
+            highest = quantities(warmest_c, None, ambient.celsius if ambient else None, shot.context.load_of_rating_pct)
+            self._within_reach[shot] = [rule for rule in self.rules if may_pass(rule.when, highest)]
+        return self._within_reach[shot]
 
 
 def _excess_k(shot: Shot) -> float:

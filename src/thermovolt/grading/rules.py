@@ -72,6 +72,11 @@ def passes(tests: Sequence[str], quantities: Quantities) -> bool:
     return True
 
 
+def may_pass(tests: Sequence[str], highest: Quantities) -> bool:
+    """Whether the tests could hold of any figures up to some highest ones."""
+    return passes([test for test in tests if ">" in test], highest)
+
+
 def is_testable(tests: Sequence[str], quantities: Quantities) -> bool:
     return all(quantities[name] is not None for name, _, _ in map(_parsed, tests))
 

@@ -14,13 +14,13 @@ from thermovolt.heating.shapes import Unit, main_subject
 from thermovolt.messages import message
 from thermovolt.records.context import Context
 from thermovolt.records.equipment import Equipment
-from thermovolt.records.measurement import Ambient, Aspect, Heating, Measurement, Part, Reading
+from thermovolt.records.measurement import Ambient, Heating, Measurement, Part, Reading
 
 HEALTHY_EXCESS_K = 5.0
 """How much warmer than its surroundings a healthy loaded part is taken to run, at most."""
 _SAME_PLACE = 1 / 3
 """Of a unit's length."""
-_COMPARED: tuple[Aspect, ...] = ("hot_spot", "whole_unit")
+_COMPARED = ("hot_spot", "whole_unit")
 """A warm or cold band is judged against the rest of its own unit."""
 _BALANCED_SHARE = 0.2
 """Of how far a part stands above its own conductor."""
@@ -173,6 +173,8 @@ class Shot:
     measurement: Measurement
     context: Context = field(default_factory=Context)
     model: DiagnosisModel = field(default_factory=shipped_model)
+    _alike: dict[Unit, list[Unit]] = field(default_factory=dict, init=False, repr=False)
+    """Its units that are like a unit, of this image or another, that was asked about."""
 
     @cached_property
     def equipment(self) -> tuple[Equipment, ...]:
@@ -197,13 +199,12 @@ class Shot:
         return [Place(self, reading, units.get(reading.equipment), units.get(reading.holder)) for reading in readings]
 
     @cached_property
-    def _compared(self) -> dict[Aspect, dict[Unit, list[Place]]]:
-        """The places on each host."""
-        compared: dict[Aspect, dict[Unit, list[Place]]] = {aspect: {} for aspect in _COMPARED}
+    def _by_host(self) -> dict[Unit, list[Place]]:
+        by_host: dict[Unit, list[Place]] = {}
         for place in self.places:
-            if place.host and place.reading.aspect in compared:
-                compared[place.reading.aspect].setdefault(place.host, []).append(place)
-        return compared
+            if place.host and place.reading.aspect in _COMPARED:
+                by_host.setdefault(place.host, []).append(place)
+        return by_host
 
     @cached_property
     def _subject(self) -> Unit | None:
@@ -220,14 +221,19 @@ class Shot:
         host, same_view = place.host, place.shot is self
         if host is None or place.reading.aspect not in _COMPARED or not (same_view or place.shot.is_of_subject(place)):
             return
-        for unit, places in self._compared[place.reading.aspect].items():
-            if unit is host or host.kinds.isdisjoint(unit.kinds) or not host.is_like(unit, same_view=same_view):
-                continue
-            matching = (
-                other for other in places if (same_view or self.is_of_subject(other)) and place.is_same_place(other)
-            )
-            if warmest := max(matching, key=lambda other: other.reading.value, default=None):
-                yield warmest
+        if host not in self._alike:
+            others = (unit for unit in self._by_host if unit is not host and not host.kinds.isdisjoint(unit.kinds))
+            self._alike[host] = [unit for unit in others if host.is_like(unit, same_view=same_view)]
+        for unit in self._alike[host]:
+            matching = [
+                other
+                for other in self._by_host[unit]
+                if other.reading.aspect == place.reading.aspect
+                and (same_view or self.is_of_subject(other))
+                and place.is_same_place(other)
+            ]
+            if matching:
+                yield max(matching, key=lambda other: other.reading.value)
 
     def drift_k(self, other: "Shot") -> float:
         """How much warmer everything reads here than in another image. It may excuse a difference, but make none."""
