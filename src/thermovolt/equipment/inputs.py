@@ -54,20 +54,23 @@ def without_gaps(warmth: FloatArray) -> FloatArray:
     values, weights = np.where(known, warmth, np.float32(0)), known.astype(np.float32)
     _, gaps, sizes, _ = cv2.connectedComponentsWithStats((~known).view(np.uint8))
     is_sky = sizes[:, cv2.CC_STAT_AREA] > _SKY_SHARE * warmth.size
-    filled = np.where(~known & is_sky[np.asarray(gaps, np.int32)], warmth[known].min(), warmth)
+    coldest = warmth[known].min()
+    filled = np.where(~known & is_sky[np.asarray(gaps, np.int32)], coldest, warmth)
     for window in (5, 21, max(warmth.shape) // 4 * 2 + 1):
         support = cv2.blur(weights, (window, window))
         reached = ~np.isfinite(filled) & (support > 0.1)
         filled[reached] = cv2.blur(values, (window, window))[reached] / support[reached]
-    filled[~np.isfinite(filled)] = warmth[known].min()
+    filled[~np.isfinite(filled)] = coldest
     return filled
 
 
 def gapless(warmth: FloatArray, size: tuple[int, int]) -> FloatArray:
     """Resized to (width, height) and without gaps. A large image is reduced first, which is far quicker."""
-    known = np.isfinite(warmth)
-    if size[0] >= warmth.shape[1] or known.all():
+    if size[0] >= warmth.shape[1]:
         return resized(without_gaps(warmth), size)
+    known = np.isfinite(warmth)
+    if known.all():
+        return resized(warmth, size)
     sums, shares = resized(np.where(known, warmth, np.float32(0)), size), resized(known.astype(np.float32), size)
     return without_gaps(np.asarray(sums / np.where(shares > _LEAST_KNOWN_SHARE, shares, np.nan), np.float32))
 

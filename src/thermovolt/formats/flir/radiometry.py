@@ -46,18 +46,11 @@ class Conversion:
     offset: float
 
     def celsius(self, counts: NDArray[Any]) -> FloatArray:
-        """NaN where the signal is too weak to have a temperature. Works in place, as it runs on every pixel."""
+        """NaN where the signal is too weak to have a temperature."""
         planck = self.planck
-        values: FloatArray = counts.astype(np.float32, order="C")
-        values += (self.offset + planck.o) / self.gain
-        if values.min() <= 0:
-            values[values <= 0] = np.nan
-        np.divide(planck.r / self.gain, values, out=values)
-        values += planck.f
-        np.log(values, out=values)
-        np.divide(planck.b, values, out=values)
-        values -= ZERO_C_IN_K
-        return values
+        signal = counts.astype(np.float32) + (self.offset + planck.o) / self.gain
+        signal[signal <= 0] = np.nan
+        return np.asarray(planck.b / np.log(planck.r / self.gain / signal + planck.f) - ZERO_C_IN_K, np.float32)
 
 
 def planck_of(camera: memoryview) -> Planck | None:

@@ -19,7 +19,7 @@ from thermovolt.formats.flir.container import CAMERA, COUNTS, Records, byte_orde
 from thermovolt.formats.flir.radiometry import Conversion, Planck, conversion_of, planck_of, scene_of
 from thermovolt.formats.metadata import stated_range
 from thermovolt.formats.orientation import upright
-from thermovolt.formats.temperatures import ZERO_C_IN_K, clipping_outside, measured, relative
+from thermovolt.formats.temperatures import ZERO_C_IN_K, by_table, clipping_outside, measured, relative
 from thermovolt.messages import message
 from thermovolt.records.read_options import ReadOptions
 from thermovolt.records.thermogram import Thermogram
@@ -61,9 +61,7 @@ def _thermogram(records: Records, format_name: str, options: ReadOptions) -> The
         return relative(counts, capture, message("the camera stored no calibration; use a radiometric camera"), photo)
     scene = scene_of(camera).overridden_by(options.scene)
     conversion = conversion_of(camera, planck, scene)
-    celsius = conversion.celsius(counts)
-    if not counts.all():
-        celsius[counts == 0] = np.nan
+    celsius = by_table(counts, lambda each: np.where(each, conversion.celsius(each), np.nan))
     top_k, bottom_k = struct.unpack_from(byte_order(camera) + "ff", camera, 0x90)
     range_c = stated_range(bottom_k - ZERO_C_IN_K, top_k - ZERO_C_IN_K) if bottom_k > 0 else None
     return measured(
