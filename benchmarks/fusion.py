@@ -42,7 +42,7 @@ def read_split(split):
 
 def in_fog(thermogram, seed):
     celsius, photo = add_fog(thermogram.celsius, thermogram.visible, seed=seed)
-    return replace(thermogram, celsius=celsius, warmth=celsius, load_visible=lambda: photo)
+    return replace(thermogram, celsius=celsius, warmth=celsius, load_visible=lambda _: photo)
 
 
 def conditions():
@@ -78,7 +78,7 @@ def main():
     models = {variant: trained(variant, options.folder / variant, options.epochs) for variant in options.variants}
     parts = conditions()
     models["shipped"] = Segmenter()
-    parts["Lit, given no photo"] = [(image, replace(shot, load_visible=lambda: None)) for image, shot in parts["Lit"]]
+    parts["Lit, given no photo"] = [(image, replace(shot, load_visible=lambda _: None)) for image, shot in parts["Lit"]]
     header = ["Family AP50 / family AP / kind AP50", *(f"{name} ({len(shots)})" for name, shots in parts.items())]
     print_table(header, [[name, *(mask_ap(model, each) for each in parts.values())] for name, model in models.items()])
 

@@ -17,7 +17,7 @@ from thermovolt.simulate.scenes import render_scene
 
 
 def trusted(thermogram, photo):
-    registration = register(replace(thermogram, capture=Capture(), load_visible=lambda: photo))
+    registration = register(replace(thermogram, capture=Capture(), load_visible=lambda _: photo))
     return registration.matrix if registration and registration.confidence >= TRUSTED_CONFIDENCE else None
 
 

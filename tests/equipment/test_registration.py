@@ -13,7 +13,7 @@ CORNERS = np.array([[40, 40, 1], [344, 40, 1], [344, 248, 1], [40, 248, 1]])
 
 
 def with_photo(thermogram, photo, photo_box=None):
-    return replace(thermogram, capture=Capture(photo_box=photo_box), load_visible=lambda: photo)
+    return replace(thermogram, capture=Capture(photo_box=photo_box), load_visible=lambda _: photo)
 
 
 @pytest.fixture(scope="module")

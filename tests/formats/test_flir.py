@@ -10,6 +10,7 @@ from PIL import Image
 from tests.formats import build
 from tests.formats.build import SCENE_C, fff, flir_counts, flir_jpeg
 from thermovolt import ReadError, read, read_frames
+from thermovolt.formats.orientation import turned
 from thermovolt.records.errors import NotAThermogramError
 
 
@@ -89,6 +90,14 @@ def test_photo_alignment_position_time_and_marks():
         ("box", ((2, 3), (11, 7)), "Bx1"),
         ("line", ((0, 1), (5, 6)), "Li1"),
     ]
+
+
+def test_a_large_photo_is_also_decoded_small_and_upright():
+    photo = np.zeros((1944, 2592, 3), np.uint8)
+    photo[:972] = 200
+    thermogram = turned(read(fff(records={0x0E: bytes(0x20) + build.encode(photo, "JPEG")})), 1)
+    assert (thermogram.small_visible.shape, thermogram.visible.shape) == ((648, 486, 3), (2592, 1944, 3))
+    assert_allclose(thermogram.small_visible[300, [100, 400], 0], (200, 0), atol=2)
 
 
 def test_a_png_photo_holds_luma_and_chroma():

@@ -44,7 +44,7 @@ def test_voltage_heating_gets_a_narrow_span_despite_a_cold_sky():
 def test_only_an_image_with_suspects_gets_a_large_picture_and_its_photo():
     celsius, decoded = np.full((1024, 1280), 20.0), []
 
-    def load_photo():
+    def load_photo(_):
         decoded.append(True)
         return np.zeros((1500, 2000, 3), np.uint8)
 

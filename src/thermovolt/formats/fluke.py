@@ -17,7 +17,7 @@ from thermovolt.formats.content import Content
 from thermovolt.formats.damage import stored_pixels
 from thermovolt.formats.emissivity import with_surface, with_window_temperature
 from thermovolt.formats.metadata import stated_range
-from thermovolt.formats.pictures import PhotoLoader, decode_rgb, lazy_photo
+from thermovolt.formats.pictures import decode_rgb, lazy_photo
 from thermovolt.formats.protobuf import Message
 from thermovolt.formats.settings import OF_THE_AIR, required, stated_scene
 from thermovolt.formats.temperatures import by_table, clipping_outside, measured, scaled
@@ -25,7 +25,7 @@ from thermovolt.messages import message
 from thermovolt.records.base import ByteArray, FloatArray
 from thermovolt.records.errors import ReadError
 from thermovolt.records.read_options import ReadOptions
-from thermovolt.records.thermogram import Capture, Mark, SceneParameters, Thermogram
+from thermovolt.records.thermogram import Capture, Mark, PhotoLoader, SceneParameters, Thermogram
 
 NAME = "Fluke IS2"
 _CAMERA = "CameraInfo.gpbenc"
@@ -176,9 +176,9 @@ def _largest_photo(archive: zipfile.ZipFile, content: Content) -> PhotoLoader | 
     return lazy_photo(content.data, partial(_unzip_photo, largest.filename))
 
 
-def _unzip_photo(name: str, data: bytes) -> ByteArray:
+def _unzip_photo(name: str, data: bytes, at_least: int | None) -> ByteArray:
     with Content(data).open_archive() as archive:
-        return decode_rgb(archive.read(name))
+        return decode_rgb(archive.read(name), at_least)
 
 
 def recognises_old(content: Content) -> bool:
@@ -236,7 +236,7 @@ def _old_calibration(block: memoryview) -> _Calibration:
     return _Calibration(segments, (math.floor(lowest_c) + 1, rows[-1][1] / 10))
 
 
-def _decode_rgb565(block: bytes) -> ByteArray:
+def _decode_rgb565(block: bytes, _at_least: int | None) -> ByteArray:
     pixels = grid(block, _OLD_PHOTO_AT, ">u2", *struct.unpack_from(">HH", block, 2))
     channels = ((pixels >> 11) * 255 // 31, (pixels >> 5 & 63) * 255 // 63, (pixels & 31) * 255 // 31)
     return np.stack(channels, axis=2).astype(np.uint8)

@@ -10,9 +10,9 @@ from PIL import Image
 
 from thermovolt.formats.content import Content
 from thermovolt.formats.exif import Exif
-from thermovolt.formats.pictures import PhotoLoader, decode_rgb
+from thermovolt.formats.pictures import decode_rgb
 from thermovolt.records.base import ByteArray, FloatArray, Point
-from thermovolt.records.thermogram import Mark, Thermogram
+from thermovolt.records.thermogram import Mark, PhotoLoader, Thermogram
 
 _COMPARISON_SIDE = 32
 _CLEARLY_BETTER = 0.25
@@ -58,8 +58,8 @@ def _turn(values: NDArray[Any], turns: int) -> NDArray[Any]:
     return np.ascontiguousarray(np.rot90(values, turns))
 
 
-def _turn_photo(load: PhotoLoader, turns: int) -> ByteArray | None:
-    photo = load()
+def _turn_photo(load: PhotoLoader, turns: int, at_least: int | None) -> ByteArray | None:
+    photo = load(at_least)
     return None if photo is None else _turn(photo, turns)
 
 

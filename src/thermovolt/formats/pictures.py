@@ -24,9 +24,7 @@ from thermovolt.messages import message
 from thermovolt.records.base import ByteArray
 from thermovolt.records.errors import NotAThermogramError, ReadError
 from thermovolt.records.read_options import ReadOptions
-from thermovolt.records.thermogram import Capture
-
-PhotoLoader = Callable[[], ByteArray | None]
+from thermovolt.records.thermogram import Capture, PhotoLoader
 
 _CODECS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP")
 _SIGNATURES = (b"\xff\xd8\xff", b"\x89PNG\r\n\x1a\n")
@@ -98,18 +96,18 @@ def _decode_tiff(header: Image.Image, data: bytes) -> Image.Image:
     return image
 
 
-def lazy_photo(source: Bytes | Path, decode: Callable[[bytes], ByteArray] | None = None) -> PhotoLoader:
+def lazy_photo(source: Bytes | Path, decode: Callable[[bytes, int | None], ByteArray] | None = None) -> PhotoLoader:
     """Put off decoding. Embedded bytes are copied, so that the rest of the file can be freed."""
     if isinstance(source, Path):
         return partial(_decode_or_none, partial(decode_rgb, source))
     return partial(_decode_or_none, partial(decode or decode_rgb, bytes(source)))
 
 
-def _decode_or_none(decode: Callable[[], ByteArray]) -> ByteArray | None:
+def _decode_or_none(decode: Callable[[int | None], ByteArray], at_least: int | None) -> ByteArray | None:
     """A damaged photo must not cost the user the temperatures."""
     try:
         with blaming_the_file("photo"):
-            return decode()
+            return decode(at_least)
     except ReadError:
         return None
 

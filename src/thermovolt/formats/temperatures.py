@@ -7,12 +7,11 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from thermovolt.formats.pictures import PhotoLoader
 from thermovolt.messages import message
 from thermovolt.records.base import FloatArray, Mask
 from thermovolt.records.errors import ReadError
 from thermovolt.records.read_options import Unit
-from thermovolt.records.thermogram import Capture, Source, Thermogram
+from thermovolt.records.thermogram import Capture, PhotoLoader, Source, Thermogram
 
 Temperatures = TypeVar("Temperatures", float, NDArray[Any])
 

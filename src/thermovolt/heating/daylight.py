@@ -17,7 +17,7 @@ def is_daylight(thermogram: Thermogram) -> bool:
     taken, position = thermogram.capture.taken, thermogram.capture.position
     if taken and position and sun_elevation_deg(taken, position, thermogram.capture.utc_offset_minutes) > 0:
         return True
-    photo = thermogram.visible
+    photo = thermogram.small_visible
     return photo is not None and bool(np.median(photo[::16, ::16]) >= _LIT_GREY)
 
 

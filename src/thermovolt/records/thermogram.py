@@ -14,6 +14,10 @@ from thermovolt.messages import Words
 from thermovolt.records.base import ByteArray, FloatArray, Point, Record
 
 Source = Literal["radiometric", "table", "colour_bar", "relative"]
+PhotoLoader = Callable[[int | None], ByteArray | None]
+"""Given a number, it may reduce the photo so long as both sides keep that many pixels."""
+
+_SMALL_PHOTO_PX = 480
 
 
 class SceneParameters(Record):
@@ -107,13 +111,18 @@ class Thermogram:
     """+1 ("at least") where saturated or above the calibrated range, -1 ("at most") below it; None if all are 0."""
     capture: Capture = field(default_factory=Capture)
     frame: int = 0
-    load_visible: Callable[[], ByteArray | None] | None = field(default=None, repr=False)
+    load_visible: PhotoLoader | None = field(default=None, repr=False)
     """Decodes the photo, which costs more than the temperatures and is often not wanted."""
 
     @cached_property
     def visible(self) -> ByteArray | None:
         """The RGB photo, not registered to the grid, or None."""
-        return self.load_visible() if self.load_visible else None
+        return self.load_visible(None) if self.load_visible else None
+
+    @cached_property
+    def small_visible(self) -> ByteArray | None:
+        """The same, large enough for a report. Five megapixels decode several times as fast that way."""
+        return self.load_visible(_SMALL_PHOTO_PX) if self.load_visible else None
 
     @classmethod
     def from_celsius(cls, celsius: NDArray[np.floating] | NDArray[np.integer]) -> "Thermogram":

@@ -66,8 +66,8 @@ def render_pictures(
         THUMBNAIL: _encode(_shrink(_in_view(thermal, shown, measurement), _THUMBNAIL_SIDE_PX), _THUMBNAIL_QUALITY),
         THERMAL: _encode(thermal, quality, comment),
     }
-    if is_large and thermogram.visible is not None:
-        pictures[PHOTO] = _encode(_shrink(thermogram.visible, _LARGE_SIDE_PX), _PHOTO_QUALITY)
+    if is_large and thermogram.small_visible is not None:
+        pictures[PHOTO] = _encode(_shrink(thermogram.small_visible, _LARGE_SIDE_PX), _PHOTO_QUALITY)
     return pictures
 
 

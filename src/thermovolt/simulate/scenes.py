@@ -6,7 +6,7 @@ One seed gives one scene: with and without faults, its images differ by exactly 
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,7 +15,7 @@ from numpy.random import Generator
 from thermovolt.equipment.regions import measure_equipment
 from thermovolt.records.base import ByteArray, FloatArray
 from thermovolt.records.equipment import Equipment
-from thermovolt.records.thermogram import Capture, Thermogram
+from thermovolt.records.thermogram import Capture, PhotoLoader, Thermogram
 from thermovolt.simulate.assemblies import Site
 from thermovolt.simulate.cameras import detector_noise_k, sound_temperatures_c, take_photo
 from thermovolt.simulate.canvas import DESIGN_HEIGHT, SUPERSAMPLING, Canvas, View
@@ -84,7 +84,7 @@ def render_scene(
     planted = tuple(plant(canvas, fault, kind) for fault in faults)
     celsius = sound_c + detector_noise_k(sound_c.shape, conditions, random) + sum(fault.added_k for fault in planted)
 
-    def load_photo() -> ByteArray | None:
+    def load_photo(_at_least: int | None) -> ByteArray | None:
         photo = take_photo(canvas, conditions, np.random.default_rng(photo_seed))
         return add_fog(sound_c, photo, seed=seed)[1] if weather == "fog" else photo
 
@@ -115,7 +115,7 @@ def varied_scene(seed: int) -> Scene:
     celsius += sum(fault.added_k for fault in planted)
     if holes is not None:
         celsius[holes] = np.nan
-    thermogram = _thermogram(celsius, lambda: take_photo(canvas, conditions, np.random.default_rng(seed)))
+    thermogram = _thermogram(celsius, lambda _: take_photo(canvas, conditions, np.random.default_rng(seed)))
     return Scene(thermogram, outlines, planted, conditions.air_c)
 
 
@@ -133,6 +133,6 @@ def _any_fault(canvas: Canvas, outlines: Sequence[Outline], random: Generator) -
     return (plant_on(canvas, outline.id, Fault("local_band", random.uniform(1, 7), unit.phase, position)),)
 
 
-def _thermogram(celsius: FloatArray, load_photo: Callable[[], ByteArray | None]) -> Thermogram:
+def _thermogram(celsius: FloatArray, load_photo: PhotoLoader) -> Thermogram:
     capture = Capture(format="simulated", photo_box=(0, 0, 1, 1))
     return Thermogram(celsius, celsius, "radiometric", capture=capture, load_visible=load_photo)

@@ -73,7 +73,7 @@ def test_by_day_small_voltage_heating_must_be_retaken(hour, position, photo_grey
     heat(celsius, 40, band(90, rise_k))
     photo = photo_grey and np.full((48, 64, 3), photo_grey, np.uint8)
     capture = Capture(taken=datetime(2024, 3, 1, hour), position=position)
-    thermogram = replace(Thermogram.from_celsius(celsius), capture=capture, load_visible=lambda: photo)
+    thermogram = replace(Thermogram.from_celsius(celsius), capture=capture, load_visible=lambda _: photo)
 
     (finding,) = inspected(thermogram, equipment).findings
 

@@ -10,9 +10,9 @@ from thermovolt.formats.binary import number, text
 from thermovolt.formats.content import Content
 from thermovolt.formats.flir.container import ALIGNMENT, CAMERA, GPS, MARKS, PHOTO, Records, byte_order
 from thermovolt.formats.metadata import position, time_since_1970, utc_offset
-from thermovolt.formats.pictures import PhotoLoader, decode_rgb, lazy_photo
+from thermovolt.formats.pictures import decode_rgb, lazy_photo
 from thermovolt.records.base import ByteArray
-from thermovolt.records.thermogram import Capture, Mark, Position
+from thermovolt.records.thermogram import Capture, Mark, PhotoLoader, Position
 
 IMAGE_DATA_AT = 0x20
 PNG_START = b"\x89PNG"
@@ -53,8 +53,8 @@ def photo_of(records: Records) -> PhotoLoader | None:
     return lazy_photo(image, _decode_photo) if image else None
 
 
-def _decode_photo(data: bytes) -> ByteArray:
-    pixels = decode_rgb(data)
+def _decode_photo(data: bytes, at_least: int | None) -> ByteArray:
+    pixels = decode_rgb(data, at_least)
     if not data.startswith(PNG_START):
         return pixels
     rows, columns, _ = pixels.shape

@@ -121,7 +121,7 @@ def pattern_of_twins(patch: Patch, twins: Sequence[Patch]) -> FloatArray:
     total_k = np.zeros(len(patch.mask), np.float32)
     for twin in twins:
         total_k += twin.rows_k if patch.axis.alignment(twin.axis) >= 0 else twin.rows_k[::-1]
-    return total_k / max(len(twins), 1)
+    return total_k / np.float32(len(twins) or 1)
 
 
 def encode(celsius: FloatArray, mask: Mask, flanks_c: FloatArray, level_c: float, twins_k: FloatArray) -> FloatArray:

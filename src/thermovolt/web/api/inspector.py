@@ -69,7 +69,7 @@ class Inspector:
         if posted.photo:
             with blaming_the_file("photo"):
                 photo = decode_rgb(posted.photo)
-            thermogram = replace(thermogram, load_visible=lambda: photo)
+            thermogram = replace(thermogram, load_visible=lambda _: photo)
         return self._inspect(thermogram, context, posted.name)
 
     def inspect_array(self, body: bytes) -> Inspection:
