@@ -158,7 +158,7 @@ def test_a_missing_font_is_named_and_no_box_is_printed(survey, monkeypatch):
     monkeypatch.setattr(typst, "compile", lambda *given, **named: compile_pdf(*given, pdf_standards="a-2b", **named))
 
     result = run_command("report", survey, "--pdf", "--site", "ก Подстанция")
-    assert "Install Noto Sans CJK and Noto Sans Thai" in result.output
+    assert "Install Noto Sans CJK, Noto Sans Thai" in result.output
     assert squeezed("[U+0E01] Подстанция") in squeezed(pdf_text(survey))
     assert squeezed("Install Noto Sans CJK") in squeezed(pdf_text(survey))
 

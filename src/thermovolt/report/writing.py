@@ -19,7 +19,7 @@ Writer = Callable[[Survey, Path], str | None]
 """Writes one file, and may return a notice for the user."""
 
 MOST_TYPESET_IMAGES = 10_000
-"""A PDF or Word document is laid out in memory."""
+"""A longer PDF or Word document is too much for the programs that open them."""
 _DOCUMENTS = ("pdf", "xlsx", "docx")
 _ALWAYS: dict[str, Writer] = {"results.json": write_json, "findings.csv": write_csv, "report.html": write_html}
 
@@ -45,21 +45,36 @@ def write_reports(store: Store, options: ReportOptions | None = None, *, mention
     # A snapshot, so that a review going on beside this neither waits nor makes the documents disagree.
     with Store(store.folder, snapshot=True) as snapshot:
         survey = Survey(snapshot, presentation)
-        images = survey.overview.counts.images
-        too_large = [kind for kind in wanted if kind != "xlsx" and images > MOST_TYPESET_IMAGES]
-        writers = _ALWAYS | {f"report.{kind}": _document_writer(kind) for kind in wanted if kind not in too_large}
+        paged = [kind for kind in wanted if kind != "xlsx"]
+        refusal = _refusal(survey, f"report.{paged[0]}") if paged else None
+        refused = paged if refusal else []
+        writers = _ALWAYS | {f"report.{kind}": _document_writer(kind) for kind in wanted if kind not in refused}
         notices = publish(store, {name: partial(write, survey) for name, write in writers.items()})
-    if too_large:
-        raise InputError(
-            f"report.{too_large[0]} can hold {MOST_TYPESET_IMAGES:,} images and this survey has {images:,}: use the"
-            " report.html just written or the workbook, or inspect the survey in parts"
-        )
+    if refusal:
+        raise InputError(refusal)
     notices += [
         f"report.{kind} is from an earlier run; add --{kind} to write it again."
         for kind in _DOCUMENTS
         if mention_old and kind not in wanted and (store.folder / f"report.{kind}").exists()
     ]
     return Written(tuple(store.folder / name for name in writers), tuple(notices))
+
+
+def _refusal(survey: Survey, name: str) -> str | None:
+    """Why the PDF and the Word file cannot be written."""
+    from thermovolt.report.documents.fonts import can_print_chinese
+
+    if (images := survey.overview.counts.images) > MOST_TYPESET_IMAGES:
+        return (
+            f"{name} can hold {MOST_TYPESET_IMAGES:,} images and this survey has {images:,}: use the"
+            " report.html just written or the workbook, or inspect the survey in parts"
+        )
+    if survey.presentation.language == "zh" and not can_print_chinese():
+        return (
+            f"{name} needs a Chinese font, and this computer has none: install Noto Sans CJK (on Debian and Ubuntu,"
+            " fonts-noto-cjk), then write it again; report.html was written"
+        )
+    return None
 
 
 def _document_writer(kind: str) -> Writer:

@@ -9,10 +9,11 @@ import typst
 import uharfbuzz as harfbuzz
 from babel import Locale
 
-from thermovolt.report.theme import FONTS
+from thermovolt.messages import message
+from thermovolt.report.theme import CHINESE_FONTS, FONTS
 
-_CHINESE_FONTS = ("Noto Sans CJK SC", "Microsoft YaHei", "PingFang SC")
-"""Left to itself, Typst may pick a serif or Japanese face for Chinese."""
+_SIMPLIFIED_CHINESE = "热检测严项页。"
+"""A Japanese or a traditional font lacks most of these."""
 _REGULAR = 400
 _TYPST_OWN_FONT = "Libertinus Serif"
 _IN_TYPST_OWN_FONTS = re.compile("[\t\n -~\xa0-\u017f\u0391-\u03a1\u03a3-\u03c9\u0400-\u045f–—’“”…ⁿ−≈≤≥]")
@@ -22,14 +23,14 @@ _VARIATION_SELECTOR = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 _FONT_OF_SCRIPT: dict[str | None, str] = (
     dict.fromkeys(("Hani", "Hira", "Kana", "Hang", "Bopo"), "Noto Sans CJK")
     | dict.fromkeys(("Latn", "Grek", "Cyrl"), "Noto Sans")
-    | {"Beng": "Noto Sans Bengali", "Orya": "Noto Sans Oriya", None: "Noto Sans Symbols or Noto Emoji"}
+    | {"Beng": "Noto Sans Bengali", "Orya": "Noto Sans Oriya", None: "Noto Sans Symbols / Noto Emoji"}
 )
 """By ISO 15924 code. Other scripts have a Noto font under their English name."""
 
 
 def preferred_families(fonts: typst.Fonts) -> list[str]:
     installed = set(fonts.families())
-    return [family for family in (*FONTS, *_CHINESE_FONTS, _TYPST_OWN_FONT) if family in installed]
+    return [family for family in (*FONTS, *CHINESE_FONTS, _TYPST_OWN_FONT) if family in installed]
 
 
 def missing_characters(text: str, fonts: typst.Fonts) -> set[str]:
@@ -51,15 +52,21 @@ def missing_characters(text: str, fonts: typst.Fonts) -> set[str]:
     return missing
 
 
+def can_print_chinese() -> bool:
+    return not missing_characters(_SIMPLIFIED_CHINESE, typst.Fonts())
+
+
 def code_point(character: str) -> str:
     return f"[U+{ord(character):04X}]"
 
 
 def missing_font_notice(missing: Iterable[str]) -> str:
     wanted = sorted(set(map(_noto_font_for, missing)))
-    return (
-        f"No installed font has some of the report’s characters, so the PDF gives their codes, such as"
-        f" {code_point(min(missing))}. Install {' and '.join(wanted)}, then write it again."
+    return message(
+        "No installed font has some of the report’s characters, so the PDF gives their codes, such as {example}."
+        " Install {fonts}, then write it again.",
+        example=code_point(min(missing)),
+        fonts=", ".join(wanted),
     )
 
 

@@ -1,10 +1,5 @@
 """`report.pdf`, set by Typst from the report's blocks as JSON."""
 
-import json
-from collections.abc import Iterable
-from dataclasses import fields, is_dataclass
-from importlib.resources import files
-from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,47 +9,34 @@ from thermovolt.report.content.blocks import Callout
 from thermovolt.report.content.sections import build_report
 from thermovolt.report.content.survey import Survey
 from thermovolt.report.documents import fonts
-from thermovolt.report.theme import COLOURS
-from thermovolt.report.wording import plain
+from thermovolt.report.documents.typesetting.pieces import Flattener, Piece
+from thermovolt.report.documents.typesetting.project import Project
+from thermovolt.report.theme import CHINESE_FONTS, COLOURS
 
-_FILE_SUFFIX_OF_FIELD = {"svg": ".svg", "jpeg": ".jpg", "logo_png": ".png"}
+WHOLE_MB = 170
+"""A report that Typst needs more memory for is set in parts, and then has no tags for screen readers."""
+_AFTER_BANNER_AND_HEADING = 2
 
 
 def write_pdf(survey: Survey, path: Path) -> str | None:
     """Returns a notice if a font is missing."""
-    installed = typst.Fonts()
+    installed, report = typst.Fonts(), build_report(survey)
     with TemporaryDirectory(prefix="thermovolt-") as scratch:
-        project = _Project(Path(scratch))
-        report = project.as_json(build_report(survey))
-        missing = fonts.missing_characters(json.dumps(report, ensure_ascii=False), installed)
+        flattener = Flattener(report, Path(scratch))
+        pieces = list(flattener.pieces())
+        common = {name: flattener.as_json(getattr(report, name)) for name in ("title", "footer", "words")}
+        common |= {"paper": report.paper, "language": report.language, "colours": COLOURS}
+        common |= {"fonts": fonts.preferred_families(installed), "chinese_fonts": CHINESE_FONTS}
+        missing = fonts.missing_characters("".join(flattener.characters), installed)
         notice = fonts.missing_font_notice(missing) if missing else None
         if notice:
-            assert isinstance(report, dict)
-            report["sections"][0]["blocks"].insert(0, project.as_json(Callout("Font", [notice], "neutral")))
-        data = {"report": report, "colours": COLOURS, "fonts": fonts.preferred_families(installed)}
-        codes = {ord(character): fonts.code_point(character) for character in missing}
-        (project.folder / "report.json").write_text(json.dumps(data, ensure_ascii=False).translate(codes), "utf-8")
-        main = project.folder / "report.typ"
-        main.write_bytes((files(__package__) / "templates" / main.name).read_bytes())
-        path.write_bytes(typst.compile(main, root=project.folder, font_paths=installed))
+            callout = Callout(report.words.font, [survey.language.say(notice)], "neutral")
+            pieces.insert(_AFTER_BANNER_AND_HEADING, Piece(flattener.as_json(callout) | {"keep": False}))
+        project = Project(Path(scratch), installed, common, {ord(each): fonts.code_point(each) for each in missing})
+        if sum(piece.memory_mb for piece in pieces) <= WHOLE_MB:
+            path.write_bytes(project.whole(pieces))
+        else:
+            from thermovolt.report.documents.typesetting.joining import write_joined
+
+            write_joined(project, pieces, path)
     return notice
-
-
-class _Project:
-    """The folder that Typst reads, in which each picture is a file."""
-
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self._numbers = count()
-
-    def as_json(self, value: object, field_name: str = "") -> object:
-        if is_dataclass(value):
-            members = {field.name: self.as_json(getattr(value, field.name), field.name) for field in fields(value)}
-            return {"block": type(value).__name__} | members
-        if field_name in _FILE_SUFFIX_OF_FIELD and isinstance(value, str | bytes):
-            name = f"{next(self._numbers)}{_FILE_SUFFIX_OF_FIELD[field_name]}"
-            (self.folder / name).write_bytes(value.encode() if isinstance(value, str) else value)
-            return name
-        if isinstance(value, str):
-            return plain(value)
-        return [self.as_json(item) for item in value] if isinstance(value, Iterable) else value

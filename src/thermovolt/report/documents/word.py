@@ -2,245 +2,221 @@
 
 import io
 from collections.abc import Iterable, Iterator, Sequence
-from copy import deepcopy
-from itertools import count, islice
+from itertools import chain, count, islice, zip_longest
 from pathlib import Path
-from typing import Any
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
-import docx
 import typst
-from docx.enum.text import WD_ALIGN_PARAGRAPH
-from docx.image.image import Image as WordImage
-from docx.opc.constants import RELATIONSHIP_TYPE
-from docx.opc.packuri import PackURI
-from docx.oxml import OxmlElement
-from docx.oxml.ns import qn
-from docx.oxml.shape import CT_Inline
-from docx.parts.image import ImagePart
-from docx.shared import Emu, Mm, Pt, RGBColor
-from docx.table import _Cell, _Row
-from docx.text.paragraph import Paragraph
 from PIL import Image
 
 from thermovolt.report.content import blocks
 from thermovolt.report.content.sections import build_report
 from thermovolt.report.content.survey import Survey
-from thermovolt.report.theme import COLOURS
+from thermovolt.report.documents import typography
+from thermovolt.report.documents.raster import rasterised
+from thermovolt.report.documents.typography import SMALL_PT, TEXT_PT, THUMBNAIL_PT
+from thermovolt.report.documents.wordml.blank import blank_template
+from thermovolt.report.documents.wordml.markup import CELL_PADDING_PT, TWIPS_PER_PT, Markup
+from thermovolt.report.documents.wordml.template import Template
+from thermovolt.report.options import TEMPLATE_FIELDS, remembered_template
 from thermovolt.report.wording import plain
 
-_PAPER_MM = {"a4": (210, 297), "letter": (215.9, 279.4)}
-_MARGIN = Mm(16)
-_CELL_PADDING = Mm(4)
-_LOGO_BOUNDS = Mm(48), Mm(16)
-_THUMBNAIL_BOUNDS = Mm(24), Mm(18)
-_SMALL_THUMBNAIL_BOUNDS = Mm(11), Mm(9)
-_NO_PICTURE_MARGINS = dict.fromkeys(("distT", "distB", "distL", "distR"), "0")
-_CARDS_ACROSS = 6
-_STYLES = {"Normal": 8.5, "Footer": 7.5, "Title": 22, "Heading 1": 15, "Heading 2": 13, "Heading 3": 9.5}
-_SMALL_PT, _TILE_PT = 7.5, 12
-_RASTER_PPI, _RASTER_QUALITY = 90, 88
-_RASTER_PAGE = b"#set page(width: auto, height: auto, margin: 0pt)\n#image(bytes(sys.inputs.svg))"
+_GAP_PT = 2 * CELL_PADDING_PT
+_LOGO_BOUNDS_PT, _CARD_BOUNDS_PT = (136, 45), (68, 51)
+_CARD_WIDTH_PT, _LEAST_LABEL_PT = 84, 56
+_TILE_PT = 12
+_FIGURE_SHARE_OF_PAGE = 0.4
 
 
-def write_docx(survey: Survey, path: Path) -> None:
-    report = build_report(survey)
-    writer = _Writer(report)
-    for section in report.sections:
-        writer.heading(section.title, 1, new_page=section.new_page)
-        if section.introduction:
-            writer.paragraph(section.introduction)
-        writer.lay_out(section.blocks)
-    writer.document.save(str(path))
+def write_docx(survey: Survey, path: Path) -> str | None:
+    """Returns a notice if the template has a field with nothing to put in it."""
+    report, own = build_report(survey), remembered_template(survey.store)
+    template = Template.unzipped(own, TEMPLATE_FIELDS) if own else blank_template(report)
+    values = dict(survey.presentation.details) | {"title": report.title, "date": report.issued}
+    template.fill({name: plain(value or "") for name, value in values.items()})
+    with ZipFile(path, "w", ZIP_DEFLATED) as archive:
+        template.save(archive, _Writer(report, template, archive).whole())
+    if empty := sorted({field.name for field in template.fields if not values[field.name]}):
+        return f"The template has fields that report.docx leaves empty; give {', '.join(f'--{n}' for n in empty)}."
+    return None
 
 
 class _Writer:
-    def __init__(self, report: blocks.Report) -> None:
-        self.document = docx.Document()
+    """Gives the report as paragraphs and tables, and puts each picture into the archive as it comes."""
+
+    def __init__(self, report: blocks.Report, template: Template, archive: ZipFile) -> None:
+        self._report, self._template, self._archive = report, template, archive
+        self._markup = Markup(template, report.language)
+        self._width_pt = template.width_twips / TWIPS_PER_PT
         self._fonts = typst.Fonts()
-        self._picture_numbers = count(1)
-        page = self.document.sections[0]
-        page.page_width, page.page_height = map(Mm, _PAPER_MM[report.paper])
-        page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = _MARGIN
-        page.footer_distance = Emu(_MARGIN // 2)
-        self._width = Mm(_PAPER_MM[report.paper][0]) - 2 * _MARGIN
-        for name, size_pt in _STYLES.items():
-            font = self.document.styles[name].font
-            self.document.styles[name].element.get_or_add_rPr().remove_all("w:rFonts")  # The theme's font would win.
-            font.name, font.size, font.color.rgb = (
-                "Arial",
-                Pt(size_pt),
-                _rgb("accent" if name == "Heading 3" else "ink"),
-            )
-        spacing = self.document.styles["Normal"].paragraph_format
-        spacing.space_before, spacing.space_after, spacing.line_spacing = Pt(2), Pt(2), 1
-        properties = self.document.core_properties
-        properties.title, properties.author, properties.comments = plain(report.title)[:255], "", ""
-        footer = page.footer.paragraphs[0]
-        _write(footer, f"{report.footer} · page ")
-        footer._p.append(_xml("w:fldSimple", instr="PAGE"))
+        stem = template.package.unused("word/media/report")
+        self._picture_names = (f"{stem}-{number}" for number in count(1))
+
+    def whole(self) -> Iterator[str]:
+        report, markup = self._report, self._markup
         if report.logo_png:
-            self._add_picture(self.document.add_paragraph(), report.logo_png, _LOGO_BOUNDS)
-        self.heading(report.title, 0)
-        if report.subtitle:
-            _write(self.document.add_paragraph(), report.subtitle, "muted", _TILE_PT)
+            yield markup.paragraph(self._picture(report.logo_png, _LOGO_BOUNDS_PT, report.words.logo), keep=True)
+        if not self._template.shows_title:
+            yield markup.paragraph(markup.run(report.title), "Title")
+            if report.subtitle:
+                yield markup.paragraph(markup.run(report.subtitle), "Subtitle")
+        for section in report.sections:
+            yield markup.paragraph(markup.run(section.title), "heading 1", keep=True, new_page=section.new_page)
+            if section.introduction:
+                yield markup.paragraph(markup.run(section.introduction), None, keep=True)
+            yield from self._blocks(section.blocks)
 
-    def heading(self, text: str, level: int, *, new_page: bool = False) -> None:
-        if text:
-            self.document.add_heading(plain(text), level).paragraph_format.page_break_before = new_page
-
-    def paragraph(self, text: str) -> None:
-        _write(self.document.add_paragraph(), text)
-
-    def lay_out(self, content: Iterable[blocks.Block]) -> None:
-        for index, block in enumerate(content):
+    def _blocks(self, content: Iterable[blocks.Block]) -> Iterator[str]:
+        for index, (block, keep) in enumerate(typography.with_keeping(content)):
             match block:
                 case blocks.FindingPage():
-                    self.heading(f"{block.number}. {block.title}", 2, new_page=index > 0)
-                    line = self.document.add_paragraph()
-                    for badge in block.badges:
-                        _write(line, f"{badge.text}   ", badge.tone, bold=True)
-                    _write(line, block.subtitle, "muted")
-                    self.lay_out(block.blocks)
+                    yield from self._finding(block, new_page=index > 0)
                 case blocks.Table():
-                    self._table(block)
+                    yield from self._table(block)
                 case blocks.SideBySide():
-                    self._facts(block.lists)
+                    yield self._facts(block.lists, keep=keep)
                 case blocks.Callout():
-                    line = self.document.add_paragraph()
-                    _write(line, f"{block.title}: ", block.tone, bold=True)
-                    _write(line, "\n".join(block.lines))
+                    yield self._callout(block, keep=keep)
                 case blocks.Tiles():
-                    self._tiles(block.tiles)
+                    yield self._tiles(block.tiles)
                 case blocks.ShareBar():
-                    self.paragraph("Images: " + ", ".join(share.text for share in block.shares))
+                    shares = " · ".join(share.text for share in block.shares)
+                    yield self._markup.paragraph(
+                        self._markup.run(block.title + self._report.words.colon + shares), None
+                    )
                 case blocks.Figures():
-                    self._figures(block.figures)
+                    yield self._figures(block.figures)
                 case blocks.Gallery():
-                    self._gallery(block)
+                    yield self._gallery(block)
                 case blocks.Signatures():
-                    self._signatures(block)
+                    yield from self._signatures(block)
 
-    def _rows(self, widths: Sequence[float], *, ruled: bool = False) -> Iterator[_Row]:
-        """Start a table, and add a row to it at each step."""
-        table = self.document.add_table(0, len(widths))
-        table.autofit = False
-        if ruled:
-            borders = _xml("w:tblBorders")
-            borders.extend(
-                _xml(edge, val="single", sz="4", color=COLOURS["rule"][1:]) for edge in ("w:bottom", "w:insideH")
+    def _finding(self, page: blocks.FindingPage, *, new_page: bool) -> Iterator[str]:
+        markup = self._markup
+        title = markup.bookmark(page.anchor, markup.run(f"{page.number}. {page.title}"))
+        yield markup.paragraph(title, "heading 2", keep=True, new_page=new_page, unnumbered=True)
+        badges = "".join(self._badge(badge, TEXT_PT) + markup.run("  ") for badge in page.badges)
+        yield markup.paragraph(badges + markup.run(page.subtitle, "muted"), keep=True)
+        yield markup.paragraph("", "Report Gap", keep=True)
+        yield from self._blocks(page.blocks)
+
+    def _table(self, table: blocks.Table) -> Iterator[str]:
+        markup, rows = self._markup, list(table.rows)
+        widths = typography.table_widths(table.columns, rows, self._width_pt, _GAP_PT)
+        if table.title:
+            yield markup.paragraph(markup.run(table.title), "heading 3", keep=True, unnumbered=True)
+        if table.note:
+            yield markup.paragraph(markup.run(table.note), "Report Note", keep=True)
+
+        def row(cells: Sequence[blocks.Cell]) -> str:
+            contents = (self._contents(cell, column) for cell, column in zip(cells, table.columns, strict=True))
+            return markup.row(map(markup.cell, contents, widths), may_break=typography.is_long(cells))
+
+        titles = (
+            markup.paragraph(markup.run(column.title, bold=True), "Report Note", keep=True, right=column.numeric)
+            for column in table.columns
+        )
+        header = markup.row(map(markup.cell, titles, widths), is_header=True)
+        yield markup.table(widths, chain([header], map(row, rows)), ruled=True)
+
+    def _contents(self, cell: blocks.Cell, column: blocks.Column) -> str:
+        markup = self._markup
+        if cell.jpeg:
+            runs = self._picture(cell.jpeg, (THUMBNAIL_PT, THUMBNAIL_PT), column.title)
+        elif cell.tone:
+            runs = self._badge(cell, SMALL_PT)
+        elif cell.link:
+            runs = markup.link(cell.link, markup.run(cell.text, "accent", bold=True))
+        else:
+            runs = markup.run(cell.text, bold=cell.bold)
+        return markup.paragraph(runs, right=column.numeric) + self._under(cell.detail, right=column.numeric)
+
+    def _badge(self, cell: blocks.Cell, size_pt: float) -> str:
+        return self._markup.run(f"\xa0{cell.text}\xa0", None, size_pt, bold=True, fill=cell.tone or "neutral")
+
+    def _under(self, text: str, *, right: bool = False, keep: bool = False) -> str:
+        return self._markup.paragraph(self._markup.run(text), "Report Note", right=right, keep=keep) if text else ""
+
+    def _facts(self, lists: Sequence[blocks.FactList], *, keep: bool) -> str:
+        markup, each_pt = self._markup, self._width_pt / len(lists)
+        widths = [width for facts in lists for width in typography.fact_widths(facts, each_pt, _GAP_PT)]
+        titles = (markup.paragraph(markup.run(facts.title, "accent", bold=True), keep=True) for facts in lists)
+        rows = [markup.row(markup.cell(title, each_pt, span=2) for title in titles)]
+        for facts in zip_longest(*(each.facts for each in lists), fillvalue=blocks.Fact("", "")):
+            runs = (run for fact in facts for run in (markup.run(fact.name, "muted"), markup.run(fact.value)))
+            cells = map(markup.cell, (markup.paragraph(run, keep=keep) for run in runs), widths)
+            rows.append(markup.row(cells, may_break=typography.is_long(blocks.Cell(fact.value) for fact in facts)))
+        return markup.table(widths, rows, ruled=True, keep=keep)
+
+    def _callout(self, callout: blocks.Callout, *, keep: bool) -> str:
+        markup = self._markup
+        label_pt = max(_LEAST_LABEL_PT, typography.width_em(callout.title) * TEXT_PT + _GAP_PT)
+        widths = label_pt, self._width_pt - label_pt
+        label = markup.paragraph(markup.run(callout.title, callout.tone, bold=True), keep=keep)
+        lines = "".join(markup.paragraph(markup.run(line), keep=keep) for line in callout.lines or [""])
+        cells = (markup.cell(*cell, tint=callout.tone) for cell in zip((label, lines), widths, strict=True))
+        may_break = typography.is_long([blocks.Cell("\n".join(callout.lines))])
+        return markup.table(widths, [markup.row(cells, may_break=may_break)], keep=keep)
+
+    def _tiles(self, tiles: Sequence[blocks.Tile]) -> str:
+        markup, widths = self._markup, typography.tile_widths(tiles, _TILE_PT, self._width_pt, _GAP_PT)
+        cells = (
+            markup.cell(
+                markup.paragraph(markup.run(tile.value, tile.tone, _TILE_PT, bold=True)) + self._under(tile.name),
+                width,
+                tint=tile.tone or "neutral",
             )
-            table._tbl.tblPr.insert_element_before(borders, "w:tblLayout")
-        for column, width in zip(table.columns, widths, strict=True):
-            column.width = Emu(round(self._width * width / sum(widths)))
-        # Word joins tables that touch.
-        self.document.add_paragraph().paragraph_format.line_spacing = Pt(2)
-        blank = table.add_row()._tr
-        table._tbl.remove(blank)
-        while True:
-            row = deepcopy(blank)
-            table._tbl.append(row)
-            yield _Row(row, table)
+            for tile, width in zip(tiles, widths, strict=True)
+        )
+        return markup.table(widths, [markup.row(cells)])
 
-    def _add_picture(self, line: Paragraph, content: bytes, bounds: tuple[int, int]) -> None:
-        """python-docx's own way searches the whole document for each picture, which takes minutes for thousands."""
-        picture, number = WordImage.from_blob(content), next(self._picture_numbers)
-        part = ImagePart.from_image(picture, PackURI(f"/word/media/image{number}.{picture.ext}"))
-        link = self.document.part.rels.add_relationship(RELATIONSHIP_TYPE.IMAGE, part, f"picture{number}")
-        scale = min(bounds[0] / picture.px_width, bounds[1] / picture.px_height)
-        width, height = Emu(round(scale * picture.px_width)), Emu(round(scale * picture.px_height))
-        inline = CT_Inline.new_pic_inline(number, link.rId, part.filename, width, height)
-        inline.attrib.update(_NO_PICTURE_MARGINS)
-        line.add_run()._r.add_drawing(inline)
+    def _figures(self, figures: Sequence[blocks.Figure]) -> str:
+        markup = self._markup
+        scale = min(
+            (self._width_pt - _GAP_PT * len(figures)) / sum(figure.width for figure in figures),
+            _FIGURE_SHARE_OF_PAGE * self._template.height_twips / TWIPS_PER_PT / max(each.height for each in figures),
+        )
+        widths, contents = [scale * figure.width + _GAP_PT for figure in figures], []
+        for figure in figures:
+            bounds = scale * figure.width, scale * figure.height
+            picture = self._picture(rasterised(figure, self._fonts), bounds, figure.caption)
+            contents.append(markup.paragraph(picture) + self._under(figure.caption))
+        return markup.table(widths, [markup.row(map(markup.cell, contents, widths))])
 
-    def _table(self, table: blocks.Table) -> None:
-        self.heading(table.title, 3)
-        rows = self._rows([column.width for column in table.columns], ruled=True)
-        header = next(rows)
-        header._tr.get_or_add_trPr().append(_xml("w:tblHeader"))
-        for column, cell in zip(table.columns, header.cells, strict=True):
-            _write(_line(cell, right=column.numeric), column.title, "muted", bold=True)
-        for contents, row in zip(table.rows, rows, strict=False):
-            for column, content, cell in zip(table.columns, contents, row.cells, strict=True):
-                line = _line(cell, right=column.numeric)
-                if content.jpeg:
-                    self._add_picture(line, content.jpeg, _SMALL_THUMBNAIL_BOUNDS)
-                _write(line, content.text, content.tone, bold=bool(content.tone))
-                _write_under(line, content.detail)
+    def _gallery(self, gallery: blocks.Gallery) -> str:
+        markup, cards, rows = self._markup, iter(gallery.cards), []
+        across = 1 if gallery.wordy else int(self._width_pt / _CARD_WIDTH_PT)
+        widths = (
+            [_CARD_WIDTH_PT, self._width_pt - _CARD_WIDTH_PT] if gallery.wordy else [self._width_pt / across] * across
+        )
+        while some := list(islice(cards, across)):
+            contents = []
+            for card in some:
+                picture = markup.paragraph(self._picture(card.jpeg, _CARD_BOUNDS_PT, card.name) if card.jpeg else "")
+                words = markup.paragraph(markup.run(card.name, None, SMALL_PT, bold=True))
+                words += self._under("\n".join(card.lines))
+                contents += [picture, words] if gallery.wordy else [picture + words]
+            contents += [markup.paragraph("")] * (across - len(some))
+            rows.append(markup.row(map(markup.cell, contents, widths)))
+        return markup.table(widths, rows)
 
-    def _facts(self, lists: Sequence[blocks.FactList]) -> None:
-        rows = self._rows([1, 2.1] * len(lists), ruled=True)
-        for facts, cell in zip(lists, next(rows).cells[::2], strict=True):
-            _write(_line(cell), facts.title, "accent", bold=True)
-        for index, row in enumerate(islice(rows, max(len(facts.facts) for facts in lists))):
-            cells = row.cells
-            for facts, name, value in zip(lists, cells[::2], cells[1::2], strict=True):
-                for fact in facts.facts[index : index + 1]:
-                    _write(_line(name), fact.name, "muted")
-                    _write(_line(value), fact.value)
+    def _signatures(self, block: blocks.Signatures) -> Iterator[str]:
+        markup, widths = self._markup, [self._width_pt / len(block.signers)] * len(block.signers)
+        yield markup.paragraph(markup.run(block.title), "heading 3", keep=True, unnumbered=True)
+        yield markup.paragraph(markup.run(block.statement), None, keep=True)
+        room = markup.row(markup.cell(markup.paragraph(markup.run("\n\n"), keep=True), width) for width in widths)
+        names = (
+            markup.paragraph(markup.run(f"{signer.name}  ", bold=True) + markup.run(signer.value), overlined=True)
+            + self._under(block.caption)
+            for signer in block.signers
+        )
+        yield markup.table(widths, [room, markup.row(map(markup.cell, names, widths))])
 
-    def _tiles(self, tiles: Sequence[blocks.Tile]) -> None:
-        for tile, cell in zip(tiles, next(self._rows([1] * len(tiles))).cells, strict=True):
-            cell._tc.get_or_add_tcPr().append(_xml("w:shd", val="clear", fill=COLOURS["wash"][1:]))
-            _write(_line(cell), tile.value, tile.tone, _TILE_PT, bold=True)
-            _write_under(_line(cell), tile.name)
-
-    def _figures(self, figures: Sequence[blocks.Figure]) -> None:
-        for figure, cell in zip(figures, next(self._rows([figure.width for figure in figures])).cells, strict=True):
-            # Word cannot be relied on to show SVG.
-            png = typst.compile(
-                _RASTER_PAGE, font_paths=self._fonts, format="png", ppi=_RASTER_PPI, sys_inputs={"svg": figure.svg}
-            )
-            jpeg = io.BytesIO()
-            Image.open(io.BytesIO(png)).convert("RGB").save(jpeg, "JPEG", quality=_RASTER_QUALITY)
-            self._add_picture(_line(cell), jpeg.getvalue(), ((cell.width or 0) - _CELL_PADDING, self._width))
-            _write_under(_line(cell), figure.caption)
-
-    def _gallery(self, gallery: blocks.Gallery) -> None:
-        rows = self._rows([1, 5] if gallery.wordy else [1] * _CARDS_ACROSS)
-        cells = (cell for row in rows for cell in row.cells)
-        for card, cell in zip(gallery.cards, cells, strict=False):
-            if card.jpeg:
-                self._add_picture(_line(cell), card.jpeg, _THUMBNAIL_BOUNDS)
-            line = _line(next(cells)) if gallery.wordy else cell.add_paragraph()
-            _write(line, card.name, size_pt=_SMALL_PT, bold=True)
-            _write_under(line, "\n".join(card.lines))
-
-    def _signatures(self, block: blocks.Signatures) -> None:
-        self.heading("Sign-off", 3)
-        self.paragraph(block.statement)
-        for signer, cell in zip(block.signers, next(self._rows([1] * len(block.signers))).cells, strict=True):
-            _write(_line(cell), f"\n\n\n{'_' * 44}\n{signer.name}  ", bold=True)
-            _write(_line(cell), signer.value)
-            _write_under(_line(cell), "Signature and date")
-
-
-def _line(cell: _Cell, *, right: bool = False) -> Paragraph:
-    paragraph: Paragraph = cell.paragraphs[0]
-    if right:
-        paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
-    return paragraph
-
-
-def _write(
-    line: Paragraph, text: str, colour: str | None = None, size_pt: float | None = None, *, bold: bool = False
-) -> None:
-    font = line.add_run(plain(text)).font
-    if bold:
-        font.bold = True
-    if colour:
-        font.color.rgb = _rgb(colour)
-    if size_pt:
-        font.size = Pt(size_pt)
-
-
-def _write_under(line: Paragraph, text: str) -> None:
-    if text:
-        _write(line, f"\n{text}", "muted", _SMALL_PT)
-
-
-def _rgb(colour: str) -> RGBColor:
-    return RGBColor.from_string(COLOURS[colour][1:])
-
-
-def _xml(tag: str, **attributes: str) -> Any:
-    return OxmlElement(tag, {qn(f"w:{name}"): value for name, value in attributes.items()})
+    def _picture(self, content: bytes, bounds_pt: tuple[float, float], about: str) -> str:
+        with Image.open(io.BytesIO(content)) as picture:
+            kind, (width, height) = (picture.format or "").lower(), picture.size
+        name = f"{next(self._picture_names)}.{kind}"
+        self._archive.writestr(name, content, ZIP_STORED)
+        link_id = self._template.package.link("image", name, f"image/{kind}")
+        scale = min(bounds_pt[0] / width, bounds_pt[1] / height)
+        return self._markup.picture(link_id, scale * width, scale * height, about)

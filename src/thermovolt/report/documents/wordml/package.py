@@ -19,12 +19,12 @@ MIB = 2**20
 MOST_UNPACKED_MIB, MOST_XML_MIB, MOST_PARTS = 128, 16, 2000
 MAIN = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+PACKAGE = "http://schemas.openxmlformats.org/package/2006"
+WORD_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.{}+xml"
 W = f"{{{MAIN}}}"
 """Before a tag or an attribute's name."""
 
-_PACKAGE = "http://schemas.openxmlformats.org/package/2006"
 _TYPES = "[Content_Types].xml"
-_WORD_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.{}+xml"
 _MACROS = re.compile(r"vbaProject|macroEnabled(Template)?\.main", re.IGNORECASE)
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _SAVE_AS = "save it as a Word document (.docx) or template (.dotx)"
@@ -46,8 +46,8 @@ class Package:
         if not self.main or self.xml(self.main).find(f"{W}body") is None:
             is_strict = self.main and "purl.oclc.org/ooxml/wordprocessingml" in self.xml(self.main).tag
             raise InputError(f"it is in the Strict Open XML format; {_SAVE_AS}" if is_strict else _NOT_WORD)
-        if (as_template := types.get(_WORD_TYPE.format("template.main"))) is not None:
-            as_template.set("ContentType", _WORD_TYPE.format("document.main"))
+        if (as_template := types.get(WORD_TYPE.format("template.main"))) is not None:
+            as_template.set("ContentType", WORD_TYPE.format("document.main"))
 
     @classmethod
     def unzipped(cls, content: bytes) -> "Package":
@@ -90,15 +90,15 @@ class Package:
         """Add a part of Word's own to the main one. Returns its name and the id of the link to it."""
         name = self.unused(f"word/{kind}") + ".xml"
         self._parts[name] = _parsed(name, xml.encode())
-        return name, self.link(kind, name, _WORD_TYPE.format(kind))
+        return name, self.link(kind, name, WORD_TYPE.format(kind))
 
     def link(self, kind: str, name: str, content_type: str) -> str:
         """Declare a part and link the main one to it. `name` must be unused, and may be written to the zip directly."""
         types, link_id = self.xml(_TYPES), f"to-{posixpath.basename(name)}"
-        etree.SubElement(types, f"{{{_PACKAGE}/content-types}}Override", PartName=f"/{name}", ContentType=content_type)
+        etree.SubElement(types, f"{{{PACKAGE}/content-types}}Override", PartName=f"/{name}", ContentType=content_type)
         target = posixpath.relpath(f"/{name}", posixpath.dirname(f"/{self.main}"))
         attributes = {"Id": link_id, "Type": f"{RELATIONS}/{kind}", "Target": target}
-        etree.SubElement(self._links(self.main), f"{{{_PACKAGE}/relationships}}Relationship", attributes)
+        etree.SubElement(self._links(self.main), f"{{{PACKAGE}/relationships}}Relationship", attributes)
         return link_id
 
     def unlink(self, kind: str, of: str) -> None:
@@ -110,18 +110,25 @@ class Package:
         stems = (f"{stem}{number or ''}" for number in count())
         return next(each for each in stems if not any(name.lower().startswith(each) for name in self._parts))
 
-    def contents(self) -> Iterator[tuple[str, bytes]]:
+    def beside_main(self) -> Iterator[tuple[str, bytes]]:
         for name, part in self._parts.items():
+            if name == self.main:
+                continue
             if isinstance(part, bytes):
                 yield name, part
             elif len(part) or not name.endswith(".rels"):
-                yield name, etree.tostring(part, encoding="UTF-8", xml_declaration=True, standalone=True)
+                yield name, serialised(part)
 
     def _links(self, source: str) -> Element:
         name = posixpath.join(posixpath.dirname(source), "_rels", f"{posixpath.basename(source)}.rels")
         if name not in self._parts:
-            self._parts[name] = etree.fromstring(f'<Relationships xmlns="{_PACKAGE}/relationships"/>')
+            self._parts[name] = etree.fromstring(f'<Relationships xmlns="{PACKAGE}/relationships"/>')
         return self.xml(name)
+
+
+def serialised(part: Element) -> bytes:
+    xml: bytes = etree.tostring(part, encoding="UTF-8", xml_declaration=True, standalone=True)
+    return xml
 
 
 def _is_xml(name: str) -> bool:

@@ -1,19 +1,23 @@
 """The document that a report is written into: a firm's own, or a blank one."""
 
-from collections.abc import Collection, Mapping
+import re
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from math import isfinite
+from shutil import copyfileobj
+from tempfile import TemporaryFile
+from zipfile import ZipFile
 
 from lxml import etree
 
 from thermovolt.records.errors import InputError
 from thermovolt.report.documents.wordml.fields import fields_in, halves
-from thermovolt.report.documents.wordml.package import MAIN, Element, Package, W
+from thermovolt.report.documents.wordml.package import MAIN, Element, Package, W, serialised
 
 MARKER = "report"
-PLACE = "the report"
-"""The XML comment that stands where the report goes."""
 
+_PLACE = "the report"
+"""The XML comment that stands where the report goes. The template's own comments are dropped."""
 _STORIES = ("header", "footer", "footnotes", "endnotes")
 _A4_TWIPS, _INCH_TWIPS = (11906, 16838), 1440
 _LEAST_WIDTH_TWIPS, _TWIPS_PER_MM = 4535, 56.7
@@ -60,13 +64,29 @@ class Template:
         for field in self.fields:
             field.fill(values[field.name])
 
+    def save(self, archive: ZipFile, report: Iterable[str]) -> None:
+        """`report` gives paragraphs and tables, and may add to the archive and the package as it goes."""
+        root = self.package.xml(self.package.main)
+        before, after = serialised(root).split(f"<!--{_PLACE}-->".encode())
+        with TemporaryFile() as main:
+            main.write(before)
+            # Every word processor calls the namespace "w", but another program may not.
+            declared = "" if root.nsmap.get("w") == MAIN else f'\\g<0> xmlns:w="{MAIN}"'
+            main.writelines((re.sub("<w:(p|tbl)(?=>)", declared, xml) if declared else xml).encode() for xml in report)
+            main.write(after)
+            main.seek(0)
+            with archive.open(self.package.main, "w") as zipped:
+                copyfileobj(main, zipped)
+        for name, content in self.package.beside_main():
+            archive.writestr(name, content)
+
     def used_ids(self) -> set[str | None]:
         """Of its drawings and bookmarks."""
         marked = (each for story in self._stories for each in story.iter("{*}docPr", f"{W}bookmarkStart"))
         return {each.get("id") or each.get(f"{W}id") for each in marked}
 
     def _open_at(self, before: Element, after: Element) -> Element:
-        after.addprevious(etree.Comment(PLACE))
+        after.addprevious(etree.Comment(_PLACE))
         for half in (before, after):
             _hide_if_empty(half)
         return after

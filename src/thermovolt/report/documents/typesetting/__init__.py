@@ -1,0 +1,1 @@
+"""Setting a report as a PDF with Typst, in parts where it is long."""
