@@ -18,7 +18,6 @@ IMPORTERS_OF_EXTRA = {
 DISTRIBUTION_OF_PACKAGE = {
     "cv2": "opencv-python-headless",
     "dateutil": "python-dateutil",
-    "docx": "python-docx",
     "paho": "paho-mqtt",
     "PIL": "pillow",
     "sklearn": "scikit-learn",
