@@ -267,7 +267,8 @@ def _judge(
         return max(ladder.level(figures), floor, key=LEVEL_RANK.__getitem__)
 
     best = level(evidence.best())
-    notes, remedies, possible = [], [], {best}
+    notes: list[str] = []
+    remedies, possible = [], {best}
     if ladder.level(evidence.best()) != best:
         notes.append(
             message(

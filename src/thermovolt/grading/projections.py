@@ -68,7 +68,7 @@ def why_withheld(context: Context, has_ambient: bool) -> list[str]:
     share, wind_m_s = context.load_share, context.wind_m_s
     if not has_ambient:
         return [] if share is None and wind_m_s is None else [message("No projection is made without an ambient.")]
-    reasons = []
+    reasons: list[str] = []
     if share is not None and share < MIN_LOAD_SHARE:
         reasons.append(
             message(

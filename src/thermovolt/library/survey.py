@@ -21,8 +21,8 @@ from thermovolt.store.folder import STORE_FILE, is_output_name, locked
 from thermovolt.store.store import FindingRow, ImageRow, Store
 from thermovolt.survey.coco import export_labels
 from thermovolt.survey.outputs import publish
-from thermovolt.survey.overview import context_problems, overview_of
-from thermovolt.survey.plan import settings_in_words
+from thermovolt.survey.overview import context_problems, edited_rules, overview_of
+from thermovolt.survey.plan import SurveyPlan, settings_in_words
 from thermovolt.survey.review import Reviewer
 from thermovolt.survey.runner import Progress, RunSummary, run_survey
 from thermovolt.survey.settings import Settings
@@ -193,7 +193,8 @@ class Survey:
     def write_reports(self, options: ReportOptions | None = None) -> Written:
         """Write `results.json`, `findings.csv`, `report.html` and the documents asked for into the survey's folder."""
         with locked(self.folder):
-            return write_reports(self._store, options)
+            written = write_reports(self._store, options)
+        return Written(written.paths, (*written.notices, *edited_rules(SurveyPlan.of(self._store))))
 
     def write_labels(self, target: PathName | None = None, *, unreviewed: bool = False) -> Written:
         """Write the corrected or confirmed outlines, or all, as COCO; by default to the survey's `labels.json`."""

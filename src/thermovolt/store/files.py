@@ -195,7 +195,5 @@ class Files:
 
     def _select(self, clauses: str, *values: object) -> list[StoredFile]:
         rows = self._database.run(f"SELECT {_COLUMNS} FROM files {clauses}", *values)
-        return [
-            StoredFile(**dict(row) | {"path": os.fsdecode(row["path"]), "skipped": unpacked(row["skipped"])})
-            for row in rows
-        ]
+        files = (StoredFile(file_id, os.fsdecode(path), *rest) for file_id, path, *rest in rows)
+        return [replace(file, skipped=unpacked(file.skipped)) if file.skipped else file for file in files]
