@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test test-lowest lint
 
 demo: .venv/installed
 	$(BIN)/thermovolt demo
@@ -9,6 +9,13 @@ demo: .venv/installed
 # One thread each, because the tests already share out the cores.
 test: .venv/installed-dev
 	OMP_NUM_THREADS=1 $(BIN)/pytest -q --numprocesses auto --maxprocesses 4
+
+# At the lowest versions that pyproject.toml allows, less training. They have wheels for Python 3.11.
+test-lowest: | $(BIN)/python
+	$(BIN)/python -m pip install -qq uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-lowest
+	$(BIN)/uv pip install --quiet --python .venv-lowest --resolution lowest-direct --only-binary :all: --editable ".[web,cluster,dev]"
+	OMP_NUM_THREADS=1 .venv-lowest/bin/pytest -q --ignore tests/learn
 
 lint: .venv/installed-dev node_modules/.package-lock.json
 	$(BIN)/ruff check .
