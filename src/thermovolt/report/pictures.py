@@ -12,7 +12,6 @@ from typing import Any
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
 from thermovolt.equipment.registration import register
@@ -54,7 +53,8 @@ def render_pictures(
     is_large, shown = bool(suspects or display), display or Display()
     low, high = shown.span or _choose_range(values, measurement, suspects, in_celsius=thermogram.celsius is not None)
     side_px, quality = (_LARGE_SIDE_PX, _LARGE_QUALITY) if is_large else (_SMALL_SIDE_PX, _SMALL_QUALITY)
-    thermal = colourise(_shrink(values, round(side_px * shown.zoom)), low, high, shown.palette)
+    # Painted first: averaged with a cold sky or a gap, a wire would vanish.
+    thermal = _shrink(colourise(values, low, high, shown.palette), round(side_px * shown.zoom))
     if shown.blend and thermogram.visible is not None and (registration := register(thermogram)):
         photo = registration.aligned(thermogram.visible, (thermal.shape[1], thermal.shape[0]))
         thermal = np.asarray(cv2.addWeighted(thermal, 1 - shown.blend, photo, shown.blend, 0), np.uint8)
@@ -127,16 +127,16 @@ def _choose_range(
     return float(low), max(float(math.ceil(high)), low + _LEAST_SPAN_K, math.nextafter(low, math.inf))
 
 
-def _shrink(image: NDArray[Any], longest_side_px: int) -> NDArray[Any]:
+def _shrink(rgb: ByteArray, longest_side_px: int) -> ByteArray:
     # Halving is OpenCV's fast case of area averaging, and the last step is then too small to alias.
-    while max(image.shape[:2]) >= 2 * longest_side_px and min(image.shape[:2]) > 1:
-        half = (image.shape[1] // 2, image.shape[0] // 2)
-        image = cv2.resize(image[: 2 * half[1], : 2 * half[0]], half, interpolation=cv2.INTER_AREA)
-    scale = longest_side_px / max(image.shape[:2])
+    while max(rgb.shape[:2]) >= 2 * longest_side_px and min(rgb.shape[:2]) > 1:
+        half = (rgb.shape[1] // 2, rgb.shape[0] // 2)
+        rgb = np.asarray(cv2.resize(rgb[: 2 * half[1], : 2 * half[0]], half, interpolation=cv2.INTER_AREA))
+    scale = longest_side_px / max(rgb.shape[:2])
     if scale >= 1:
-        return image
-    size = (max(1, round(image.shape[1] * scale)), max(1, round(image.shape[0] * scale)))
-    return cv2.resize(image, size, interpolation=cv2.INTER_LINEAR)
+        return rgb
+    size = (max(1, round(rgb.shape[1] * scale)), max(1, round(rgb.shape[0] * scale)))
+    return np.asarray(cv2.resize(rgb, size, interpolation=cv2.INTER_LINEAR))
 
 
 def _encode(rgb: ByteArray, quality: int, comment: str = "") -> bytes:
