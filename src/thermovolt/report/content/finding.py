@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from thermovolt.languages import ENGLISH, Language
 from thermovolt.messages import Message, message
 from thermovolt.records import terms
-from thermovolt.records.inspection import Finding, Inspection, MarkReading
+from thermovolt.records.inspection import Diagnosis, Finding, Inspection, MarkReading
 from thermovolt.records.thermogram import Capture
 from thermovolt.records.visits import Defect
 from thermovolt.report import wording
@@ -113,7 +113,7 @@ def evidence_of(finding: Finding, image: Inspection, language: Language) -> Fact
     compared = title(reference.why, language)
     if reference.file:
         compared = wording.with_aside(compared, wording.image_name(reference.file, reference.frame, language), language)
-    cause = wording.with_aside(title(diagnosis.cause, language), say(diagnosis.trust), language) if diagnosis else None
+    cause = _cause(diagnosis, language) if diagnosis else None
     uncertainty = f"± {language.difference(finding.uncertainty_k)}" if round(finding.uncertainty_k, 1) else None
     is_touched = finding.review or finding.before_move
     facts = {
@@ -132,6 +132,11 @@ def evidence_of(finding: Finding, image: Inspection, language: Language) -> Fact
         message("Corrections"): sentences(*image.corrections, language=language),
     }
     return FactList.known(message("Evidence"), facts, language)
+
+
+def _cause(diagnosis: Diagnosis, language: Language) -> str:
+    cause = title(diagnosis.cause, language).removesuffix(language.punctuation(".")[0])
+    return wording.with_aside(cause, language.say(diagnosis.trust), language)
 
 
 def _first_reference(finding: Finding, image: Inspection, language: Language) -> str | None:

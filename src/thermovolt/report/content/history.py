@@ -52,8 +52,8 @@ def observation_table(history: AssetHistory, language: Language) -> Table:
             Cell(language.temperature(seen.max_c)),
             Cell(language.temperature(seen.ambient_c)),
             Cell(wording.load(seen.load_a, seen.load_pct, language) or UNKNOWN),
-            Cell(language.difference(worst_difference_k(seen))),
-            *[Cell(_estimate(range_k, language))] * any(corrected),
+            Cell(difference := language.difference(worst_difference_k(seen))),
+            *[Cell(difference if seen is now else _estimate(range_k, language))] * any(corrected),
         ]
         for seen, range_k in zip(shown, corrected, strict=True)
     ]

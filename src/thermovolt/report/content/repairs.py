@@ -12,6 +12,7 @@ from thermovolt.report.content.blocks import Cell, Table, columns
 from thermovolt.report.content.readings import Readings
 from thermovolt.report.content.survey import Entry, Survey
 from thermovolt.report.pictures import THUMBNAIL
+from thermovolt.report.theme import Tone
 from thermovolt.report.wording import listed, title
 
 MOST_FINDING_PAGES = 1000
@@ -24,10 +25,10 @@ _LEAST_APART_SHARE = 0.04
 def repair_table(survey: Survey) -> Table:
     """It has dates only with a site, whose deadlines they follow: the standards give none in days."""
     language, is_dated = survey.language, bool(survey.defect_of)
-    widths = {message("No."): 0.55, message("Image"): 1.1, message("Severity"): 1.9, message("Where and what"): 3.7}
+    widths = {message("No."): 0.55, message("Image"): 1.1, message("Severity"): 1.85, message("Where and what"): 3.9}
     widths[difference := message("Difference")] = 1.45
     if is_dated:
-        widths |= {message("What to do"): 3.3, message("By when"): 1.9}
+        widths |= {message("What to do"): 3.3, message("By when"): 2.3}
     else:
         widths[message("What to do, and when")] = 4.2
     return Table(
@@ -64,13 +65,17 @@ def exact_place(finding: Finding, image: Inspection, language: Language) -> str:
 
 
 def due_cell(defect: Defect | None, language: Language) -> Cell:
+    """A fault that was seen before says since when, as its date may lie before this survey."""
     if defect is None:
         return Cell(UNKNOWN)
     if defect.state in ("repaired", "verified"):
         return Cell(title(terms.DEFECT_STATES[defect.state], language), tone="good")
     order = defect.work_order and language.say(message("work order {order}", order=defect.work_order))
     overdue = language.say(message("Overdue")) if defect.is_overdue else None
-    return Cell(language.moment(defect.due), listed(overdue, order), bold=True)
+    is_old = defect.first_seen < defect.last_seen
+    since = language.say(message("known since {day}", day=defect.first_seen)) if is_old else None
+    tone: Tone | None = "critical" if defect.is_overdue else None
+    return Cell(language.moment(defect.due), listed(overdue, since, order), tone, bold=True)
 
 
 def _position(finding: Finding, image: Inspection) -> Message | None:
@@ -89,14 +94,14 @@ def _row(survey: Survey, entry: Entry, *, is_dated: bool) -> list[Cell]:
     finding, image, language = entry.finding, entry.image, survey.language
     link = entry.anchor if entry.number <= MOST_FINDING_PAGES else None
     readings, (place, file) = Readings.of(finding, image, language), wording.where(image, language)
-    what = listed(wording.headline(finding, language), exact_place(finding, image, language))
+    under = (wording.headline(finding, language), listed(file, exact_place(finding, image, language)))
     change = title(terms.CHANGES[finding.change], language) if finding.change else ""
     reading = "" if finding.max_c is None else language.say(message("at {reading}", reading=readings.suspect))
     cells = [
         Cell(str(entry.number), link=link),
         Cell("", jpeg=survey.store.pictures(entry.image_id).get(THUMBNAIL) if link else None),
         Cell(title(terms.SEVERITIES[finding.severity], language), change, tone=finding.severity),
-        Cell(place, f"{what}\n{file}".strip(), link=link),
+        Cell(place, "\n".join(under).strip(), link=link),
         Cell(readings.difference, reading, bold=True),
         Cell(wording.sentences(finding.action, language=language)),
     ]
