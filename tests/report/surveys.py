@@ -7,6 +7,7 @@ from pathlib import Path
 from unittest import mock
 
 from thermovolt.context.book import ContextBook, ContextRow
+from thermovolt.messages import message
 from thermovolt.records.context import Context
 from thermovolt.records.corrections import Measured
 from thermovolt.records.equipment import Profile
@@ -26,10 +27,14 @@ CAPTURE = Capture(
     taken=datetime(2026, 5, 4, 21, 30),
     scene=SceneParameters(emissivity=0.92, distance_m=8, reflected_c=20),
 )
-BLURRED = Doubt(reason="The image is blurred.", retake="Focus on the equipment.", blocking=True)
+BLURRED = Doubt(
+    reason=message("The image is blurred, which makes a small hot spot read low or vanish."),
+    retake=message("Focus on the equipment and hold the camera still."),
+    blocking=True,
+)
 HOSTILE_NAME = "=1+1 #read('x') $a$ & [b].tiff"
 HOSTILE_NOTE = '@SUM(A1) <script>alert(1)</script> #panic("x") {{ 7*7 }} bell\x07'
-FAILED = FrameResult(0, None, error="it ends before its pixels do")
+FAILED = FrameResult(0, None, error=message("the table is cut off in line {line}", line=7))
 
 
 @cache
@@ -50,7 +55,7 @@ def _suspect(scene, kind, max_c, reference_c, **fields):
     (planted,) = scene.faults
     twins = [unit for unit in scene.equipment if unit.kind == kind and unit.id != planted.equipment]
     x, y = twins[0].hottest
-    why = "the same point on the coolest like unit"
+    why = message("the same place on the coolest like part")
     return Suspect(
         equipment=planted.equipment,
         heating=planted.fault.heating,

@@ -35,7 +35,7 @@ def test_every_document_tells_the_whole_survey_in_order(reports, read):
         "Signature and date",
         "115.0 °C Hot spot, T1 30.0 °C Reference, T2 25.0 °C Ambient, T0 85.0 K Difference, T1 − T2 90.0 K",
         "94 % Relative difference",
-        "The same point on the coolest like unit",
+        "The same place on the coolest like part",
         "Emissivity 0.92 · distance 8 m · reflected 20.0 °C",
         "DL/T 664-2016 sets the severity Critical Hot spot > 110 °C DL/T 664-2016, annex H two sources",
         "254.6 to 360.0 K",  # 90 K at half load, times 2 to the power of 1.5 and of 2
@@ -53,9 +53,9 @@ def test_every_document_tells_the_whole_survey_in_order(reports, read):
         "Q4 breaker Repaired",
         "no image shows them. Asset Bay Phase Spare CT",
         "No abnormal heating was found in 2 images",
-        "must not be taken as healthy. blurred.tiff The image is blurred.",
-        "broken.tiff It ends before its pixels do.",
-        "blurred.tiff The image is blurred. Focus on the equipment.",
+        "must not be taken as healthy. blurred.tiff The image is blurred,",
+        "broken.tiff The table is cut off in line 7.",
+        "read low or vanish. Focus on the equipment",
     ]
     position = 0
     for words in expected:
@@ -104,7 +104,7 @@ def test_the_spreadsheet_holds_numbers_dates_and_text(reports):
         ("Bay", None),
         ("Asset", "1号主变"),
         ("Phase", "B"),
-        ("Finding", "Joint: hot spot · middle in the image"),
+        ("Finding", "Joint: hot spot · middle of the three pictured"),
     ]
     assert (critical["Temperature (°C)"], critical["Taken"]) == (115, datetime(2026, 5, 4, 21, 30))
     assert (regraded["File"], regraded["Reviewer’s note"]) == (HOSTILE_NAME, SHOWN_NOTE)

@@ -67,13 +67,17 @@ def site_survey(tmp_path_factory):
     with Store(yard.out) as store:
         reviewer, worst = Reviewer(store, render_pictures), store.findings()[0]
         line = AddMark(mark=Mark(shape="line", points=[(10, 10), (60, 60)]))
-        reviewer.apply(line, [worst.image.id, store.image_id("1.npy", 0)])
+        for file in ("0.npy", "1.npy"):
+            reviewer.apply(line, [store.image_id(file, 0)])
         added = AddFinding(at=(30, 30), reference=(5, 5))
         reviewer.apply(added, [store.image_id("2.npy", 0)])
         reviewer.apply(
             Decide(finding=added.finding, decision="regraded", severity="undetermined"), [store.image_id("2.npy", 0)]
         )
-        reviewer.apply(MoveReference(finding=worst.finding.id, to=(5, 5)), [worst.image.id])
+        reviewer.apply(
+            MoveReference(finding=worst.finding.id, to=(worst.finding.reference.x, worst.finding.reference.y)),
+            [worst.image.id],
+        )
     return yard
 
 
@@ -131,7 +135,9 @@ def test_the_files_for_programs_are_the_same_in_every_language(surveys, site_sur
     def written(language):
         run_command("report", surveys[1], "--language", language)
         site_survey.command("defects", "--out", tmp_path / "defects.csv", "--language", language)
-        return [path.read_bytes() for path in (*surveys[1].glob("*.json"), surveys[1] / "findings.csv", *tmp_path.iterdir())]
+        return [
+            path.read_bytes() for path in (*surveys[1].glob("*.json"), surveys[1] / "findings.csv", *tmp_path.iterdir())
+        ]
 
     assert written("zh") == written("en")
     assert "language model" not in html_text(surveys[1])
@@ -142,7 +148,9 @@ def test_the_files_for_programs_are_the_same_in_every_language(surveys, site_sur
 def test_the_users_text_is_neither_translated_nor_converted(tmp_path):
     contexts = {"a.tiff": Context(asset="joint", bay="1.5 K")}
     out = build_survey(tmp_path / "out", {"a.tiff": hot_joint(115), "b.tiff": healthy()}, contexts)
-    run_command("report", out, "--language", "es", "--fahrenheit", "--xlsx", "--title", "Summary", "--weather", "20.5 °C")
+    run_command(
+        "report", out, "--language", "es", "--fahrenheit", "--xlsx", "--title", "Summary", "--weather", "20.5 °C"
+    )
     text = squeezed(html_text(out))
     for words in ("Summary 4 may 2026", "1.5 K · joint", "Clima 20.5 °C Ambiente 77,0 °F", "> 110 °C (230 °F)"):
         assert squeezed(words) in text
@@ -154,7 +162,10 @@ def test_the_users_text_is_neither_translated_nor_converted(tmp_path):
 def test_an_unknown_language_is_refused_before_any_work(command, tmp_path):
     arguments = {"report": [tmp_path], "inspect": [__file__, "--out", tmp_path], "demo": ["--out", tmp_path]}[command]
     result = run_command(command, *arguments, "--language", "fr")
-    assert (result.exit_code, "--language cannot be 'fr': it must be one of en, zh, es, pt" in result.output) == (2, True)
+    assert (result.exit_code, "--language cannot be 'fr': it must be one of en, zh, es, pt" in result.output) == (
+        2,
+        True,
+    )
     assert list(tmp_path.iterdir()) == []
 
 
@@ -179,6 +190,8 @@ def test_within_a_grade_the_larger_difference_comes_first_and_no_date_is_invente
     out = build_survey(tmp_path / "out", frames)
     run_command("report", out, "--xlsx")
     assert [(row["file"], row["severity"]) for row in csv_rows(out)] == [(f"{name}.tiff", "serious") for name in "cab"]
+    assert "1 with a lower grade may be critical." in html_text(out)
+    assert squeezed("1 Serious May be critical c.tiff") in squeezed(html_text(out))
     assert "By when" not in html_text(out) + in_workbook(out / "report.xlsx")
     sheet = openpyxl.load_workbook(out / "report.xlsx").active
     assert ["≥" in cell.number_format for (cell,) in sheet["I2:I4"]] == [True, False, False]

@@ -7,7 +7,7 @@ from thermovolt.languages import ENGLISH, UNKNOWN, Language
 from thermovolt.messages import Message, either, message
 from thermovolt.records import terms
 from thermovolt.records.context import Context
-from thermovolt.records.inspection import Finding, Grade, Inspection, Level
+from thermovolt.records.inspection import SEVERITY_RANK, Finding, Grade, Inspection, Level
 from thermovolt.records.thermogram import Capture
 
 ABOUT = "≈ "
@@ -50,7 +50,7 @@ def name(words: str, language: Language) -> str:
 def sentences(*remarks: str | None, language: Language = ENGLISH) -> str:
     """Join the software's remarks, each once, as sentences."""
     stop, space = language.punctuation(".")[0], language.punctuation(".")[1:]
-    said = (without_options(title(remark, language)) for remark in remarks if remark)
+    said = (title(remark, language) for remark in remarks if remark)
     return space.join(dict.fromkeys(text if text.endswith(_STOPS) else text + stop for text in said))
 
 
@@ -144,6 +144,14 @@ def headline(finding: Finding, language: Language = ENGLISH) -> str:
 
 def levels(low: Level, high: Level, language: Language = ENGLISH) -> str:
     return language.span(*(language.say(terms.SEVERITIES[level]) for level in (low, high)))
+
+
+def graver_level(finding: Finding) -> Level | None:
+    """The gravest grade that the uncertainty allows, if it is above the finding's own and was not overruled."""
+    if finding.severity_range is None or (finding.review and finding.review.decision == "regraded"):
+        return None
+    gravest = finding.severity_range[1]
+    return gravest if gravest != "none" and SEVERITY_RANK[gravest] > SEVERITY_RANK[finding.severity] else None
 
 
 def grade(of_standard: Grade, language: Language) -> str:

@@ -17,7 +17,11 @@ from thermovolt.report.wording import listed, title
 
 MOST_FINDING_PAGES = 1000
 ORDER = message("Gravest first, and within a grade the largest temperature difference first.")
-_POSITIONS = (message("left in the image"), message("middle in the image"), message("right in the image"))
+_POSITIONS = (
+    message("left of the three pictured"),
+    message("middle of the three pictured"),
+    message("right of the three pictured"),
+)
 _LEAST_APART_SHARE = 0.04
 """Of the image's width. Parts that are closer than this stand above or behind each other."""
 
@@ -78,6 +82,12 @@ def due_cell(defect: Defect | None, language: Language) -> Cell:
     return Cell(language.moment(defect.due), listed(overdue, since, order), tone, bold=True)
 
 
+def _may_be(finding: Finding) -> Message | None:
+    """The list must not let a finding that may be graver pass for what it surely is."""
+    gravest = wording.graver_level(finding)
+    return message("may be {severity}", severity=terms.SEVERITIES[gravest]) if gravest else None
+
+
 def _position(finding: Finding, image: Inspection) -> Message | None:
     """Only among three like parts side by side, as three phases stand."""
     alike = [item for item in image.equipment if item.id == finding.equipment or item.id in finding.twins]
@@ -95,12 +105,13 @@ def _row(survey: Survey, entry: Entry, *, is_dated: bool) -> list[Cell]:
     link = entry.anchor if entry.number <= MOST_FINDING_PAGES else None
     readings, (place, file) = Readings.of(finding, image, language), wording.where(image, language)
     under = (wording.headline(finding, language), listed(file, exact_place(finding, image, language)))
-    change = title(terms.CHANGES[finding.change], language) if finding.change else ""
+    caveats = (_may_be(finding), finding.change and terms.CHANGES[finding.change])
+    state = listed(*(title(words, language) for words in caveats if words))
     reading = "" if finding.max_c is None else language.say(message("at {reading}", reading=readings.suspect))
     cells = [
         Cell(str(entry.number), link=link),
         Cell("", jpeg=survey.store.pictures(entry.image_id).get(THUMBNAIL) if link else None),
-        Cell(title(terms.SEVERITIES[finding.severity], language), change, tone=finding.severity),
+        Cell(title(terms.SEVERITIES[finding.severity], language), state, tone=finding.severity),
         Cell(place, "\n".join(under).strip(), link=link),
         Cell(readings.difference, reading, bold=True),
         Cell(wording.sentences(finding.action, language=language)),

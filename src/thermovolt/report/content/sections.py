@@ -171,13 +171,18 @@ def _healthy(survey: Survey) -> Iterator[Section]:
 
 def _healthy_lines(image: Inspection, language: Language, notes: dict[str, int]) -> list[str]:
     highest_c, about, say = image.equipment_max_c, wording.image_qualifier(image), language.say
-    marks = [(mark.label or say(SHAPES[mark.shape]), mark.max_c) for mark in image.marks]
+    marks = [(f"{say(SHAPES[mark.shape])} {mark.label or ''}".strip(), mark.max_c) for mark in image.marks]
     numbers = language.punctuation(",").join(str(notes.setdefault(doubt, len(notes) + 1)) for doubt in image.doubts)
     warm, dismissed = len(image.within_limits), len(image.dismissed)
     return [
         "" if highest_c is None else about + language.temperature(highest_c),
         *wording.checks(image, language),
-        listed(*(f"{name} {qualified(about, language.temperature(max_c))}" for name, max_c in marks)),
+        listed(
+            *(
+                wording.with_colon(name, qualified(about, language.temperature(max_c)), language)
+                for name, max_c in marks
+            )
+        ),
         say(plural("{count:,} warm point within limits", "{count:,} warm points within limits", warm)) if warm else "",
         say(plural("{count:,} finding dismissed", "{count:,} findings dismissed", dismissed)) if dismissed else "",
         sentences(*image.corrections, language=language),

@@ -93,6 +93,11 @@ def outcome(survey: Survey) -> str:
             "{count:,} are critical, to be acted on at once",
             counts.critical,
         ),
+        plural(
+            "{count:,} with a lower grade may be critical",
+            "{count:,} with lower grades may be critical",
+            survey.maybe_critical,
+        ),
         plural("{count:,} earlier defect is still open", "{count:,} earlier defects are still open", left_open),
         plural("{count:,} image could not be judged", "{count:,} images could not be judged", counts.not_judged),
         unread_files(counts.failed),

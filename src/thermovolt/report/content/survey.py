@@ -88,8 +88,10 @@ class Survey:
         self.presentation = presentation
         self.language = Language(presentation.language, presentation.fahrenheit)
         self.overview = overview_of(store)
-        self.numbers = {(row.image.id, row.finding.id): number for number, row in enumerate(store.findings(), 1)}
+        rows = store.findings()
+        self.numbers = {(row.image.id, row.finding.id): number for number, row in enumerate(rows, 1)}
         """By image id and finding id."""
+        self.maybe_critical = sum(wording.graver_level(row.finding) == "critical" for row in rows)
         self.unreached = store.files.count_pending()
         """Files that an interrupted run has yet to inspect."""
         self._assets = Assets(self.overview.history)

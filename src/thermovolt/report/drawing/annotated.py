@@ -148,10 +148,10 @@ def _mark(mark: Mark, name: str, view: _View) -> str:
 
 
 def _pins(pins: Sequence[Pin], view: _View) -> list[str]:
-    """A ring on each point, with its label where it hides no other point or label."""
+    """A ring on each point, with its label where it hides no other point or label. The first lies on top."""
     points = [view.place(pin.at) for pin in pins]
     taken: list[Box] = [(x - 18, y - 18, x + 18, y + 18) for x, y in points]
-    drawn = []
+    drawn: list[str] = []
     for pin, (x, y) in zip(pins, points, strict=True):
         width = svg.text_width(pin.text, _LABEL_SIZE) + 14
         left, top, right, bottom = box = min(_label_places(x, y, width), key=lambda place: _overlap(place, taken))
@@ -159,7 +159,7 @@ def _pins(pins: Sequence[Pin], view: _View) -> list[str]:
         nearest = min(max(x, left), right), min(max(y, top), bottom)
         share = _RING_RADIUS / max(math.dist((x, y), nearest), _RING_RADIUS)
         leader = svg.path([(x + share * (nearest[0] - x), y + share * (nearest[1] - y)), nearest])
-        drawn += [
+        drawn[:0] = [
             _stroke(_oval(x, y, _RING_RADIUS, _RING_RADIUS) + leader, pin.role, width=1.8),
             svg.element("rect", x=left, y=top, width=width, height=_LABEL_HEIGHT, rx=4, fill=INK, opacity=0.88),
             svg.text(
