@@ -93,14 +93,14 @@ def warm_arrester(reference_in=None):
     return _frame(scene, suspects=[suspect], equipment=[with_profile(unit) for unit in scene.equipment])
 
 
-def build_survey(out, frames, contexts=None, listed=(), previous=()):
+def build_survey(out, frames, contexts=None, listed=(), previous=(), **planned):
     """Put `frames`, by file name, into a store as `inspect` would. The ambient is 25 °C."""
     card = out.with_name(f"{out.name}-card")
     card.mkdir(parents=True)
     for name in frames:
         (card / name).write_text(name, "utf-8")
     rows = [ContextRow(file=name, context=context) for name, context in (contexts or {}).items()]
-    plan = SurveyPlan(context=ContextBook(defaults=Context(ambient_c=25), rows=rows, assets=listed))
+    plan = SurveyPlan(context=ContextBook(defaults=Context(ambient_c=25), rows=rows, assets=listed), **planned)
     with mock.patch("thermovolt.survey.runner.run_job", lambda job, **_: Outcome(job, [frames[Path(job.path).name]])):
         run_survey([card], out, plan, render=render_pictures, previous=previous, executor=ThreadPoolExecutor)
     return out

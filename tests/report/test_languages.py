@@ -2,7 +2,7 @@ import csv
 import html
 import re
 import shutil
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from typing import get_args
 from urllib.parse import unquote
 
@@ -15,9 +15,10 @@ from tests.report.readers import csv_rows, docx_text, html_source, html_text, pd
 from tests.report.surveys import HOSTILE_NAME, build_survey, healthy, hot_joint
 from tests.report.test_documents import SHOWN_NOTE
 from tests.site.yard import Yard, scene
+from thermovolt.grading.rules import load_rulebook
 from thermovolt.records.context import Context
 from thermovolt.records.corrections import AddFinding, AddMark, Decide, MoveReference
-from thermovolt.records.thermogram import Mark
+from thermovolt.records.thermogram import Capture, Mark
 from thermovolt.report.content.blocks import Block, FindingPage
 from thermovolt.report.content.sections import build_report
 from thermovolt.report.content.survey import Survey
@@ -195,3 +196,15 @@ def test_within_a_grade_the_larger_difference_comes_first_and_no_date_is_invente
     assert "By when" not in html_text(out) + in_workbook(out / "report.xlsx")
     sheet = openpyxl.load_workbook(out / "report.xlsx").active
     assert ["≥" in cell.number_format for (cell,) in sheet["I2:I4"]] == [True, False, False]
+
+
+def test_a_standards_period_is_counted_from_the_image_if_that_has_a_date(tmp_path):
+    rules = tmp_path / "rules.toml"
+    grade = 'id = "serious"\nname = "B"\nseverity = "serious"\naction = "Repair it."\ndays = 30'
+    rules.write_text(f'name = "Rule 7"\nextends = "dlt664-2016"\n[[grades]]\n{grade}\n')
+    frames = {"a.tiff": hot_joint(115), "b.tiff": hot_joint(90), "c.tiff": hot_joint(85, capture=Capture())}
+    out = build_survey(tmp_path / "out", frames, rulebook=load_rulebook(files=[rules]))
+    run_command("report", out, "--xlsx")
+    assert [row["By when"] for row in sheet_rows(out, "Findings")] == [None, datetime(2026, 6, 3), None]
+    for words in ("possible. – 2 Serious", "Repair it. 2026-06-03 30 days from the image", "Repair it. 30 days from"):
+        assert squeezed(words) in squeezed(html_text(out))

@@ -118,7 +118,7 @@ def test_a_report_of_an_interrupted_run_says_so_first(tmp_path):
 def test_images_to_retake_for_one_cause_share_a_row(tmp_path):
     survey = build_survey(tmp_path / "out", {name: healthy(doubts=[BLURRED]) for name in ("a.tiff", "b.tiff")})
     run_command("report", survey)
-    assert squeezed("2 images a.tiff; b.tiff The image is blurred. Focus on") in squeezed(html_text(survey))
+    assert squeezed("2 images a.tiff; b.tiff The image is blurred,") in squeezed(html_text(survey))
 
 
 def test_a_survey_past_the_limits_is_cut_or_refused_in_so_many_words(survey, monkeypatch):

@@ -142,6 +142,8 @@ class GradeName(Record):
     name: Text
     severity: Literal["minor", "serious", "critical"]
     action: Text
+    days: int | None = Field(default=None, ge=0, le=3650)
+    """From the image to the due date, where the standard gives its action a period."""
 
 
 class Rule(SelectiveRow):

@@ -7,7 +7,6 @@ from thermovolt.messages import Message, message
 from thermovolt.records import terms
 from thermovolt.records.inspection import Diagnosis, Finding, Inspection, MarkReading
 from thermovolt.records.thermogram import Capture
-from thermovolt.records.visits import Defect
 from thermovolt.report import wording
 from thermovolt.report.content.blocks import (
     Block,
@@ -53,7 +52,7 @@ def badges_of(finding: Finding, language: Language = ENGLISH) -> list[Cell]:
 def _blocks(survey: Survey, entry: Entry) -> Iterator[Block]:
     finding, image, language = entry.finding, entry.image, survey.language
     yield from picture_rows(survey, entry)
-    yield from summary_of(finding, image, language, survey.defect_of.get(entry.key))
+    yield from summary_of(finding, image, language, due_cell(survey, entry))
     yield from profile_rows(survey, entry)
     yield SideBySide([evidence_of(finding, image, language), conditions_of(image, language)])
     if finding.grades:
@@ -67,15 +66,14 @@ def _blocks(survey: Survey, entry: Entry) -> Iterator[Block]:
 
 
 def summary_of(
-    finding: Finding, image: Inspection, language: Language, defect: Defect | None = None
+    finding: Finding, image: Inspection, language: Language, due: Cell | None = None
 ) -> Iterator[Tiles | Callout]:
     """The readings, what to do and how far to trust it."""
     say = language.say
     if finding.max_c is not None:
         yield _tiles(finding, Readings.of(finding, image, language), language)
     lines = [sentences(finding.action, language=language)] if finding.action else []
-    if defect:
-        due = due_cell(defect, language)
+    if due:
         lines.append(wording.with_colon(say(message("By when")), listed(due.text, due.detail), language))
     if lines:
         yield Callout(say(message("Action")), lines, finding.severity)

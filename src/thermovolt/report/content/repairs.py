@@ -27,26 +27,27 @@ _LEAST_APART_SHARE = 0.04
 
 
 def repair_table(survey: Survey) -> Table:
-    """It has dates only with a site, whose deadlines they follow: the standards give none in days."""
-    language, is_dated = survey.language, bool(survey.defect_of)
+    language = survey.language
     widths = {message("No."): 0.55, message("Image"): 1.1, message("Severity"): 1.85, message("Where and what"): 3.9}
     widths[difference := message("Difference")] = 1.45
-    if is_dated:
+    if survey.has_deadlines:
         widths |= {message("What to do"): 3.3, message("By when"): 2.3}
     else:
         widths[message("What to do, and when")] = 4.2
     return Table(
         language.say(message("What to repair first")),
         columns(language, widths, numeric=[difference]),
-        (_row(survey, entry, is_dated=is_dated) for entry in survey.entries()),
+        (_row(survey, entry) for entry in survey.entries()),
         note=language.say(ORDER),
         is_worklist=True,
     )
 
 
 def how_dates_are_set(survey: Survey) -> Message:
-    if not (survey.deadlines and survey.defect_of):
+    if not survey.has_deadlines:
         return message("No due dates are given, since each utility sets its own deadlines. The action says how soon.")
+    if not (survey.deadlines and survey.defect_of):
+        return message("Due dates follow the periods of the standard, counted from the day of each image.")
     days = dict(survey.deadlines)
     periods = (
         plural("{severity} {count:,} day", "{severity} {count:,} days", days[severity], severity=words)
@@ -68,10 +69,19 @@ def exact_place(finding: Finding, image: Inspection, language: Language) -> str:
     return listed(item.name if item else None, own_phase) or (language.say(position) if position else "")
 
 
-def due_cell(defect: Defect | None, language: Language) -> Cell:
+def due_cell(survey: Survey, entry: Entry) -> Cell | None:
+    """None where neither the site nor the standard gives a period."""
+    language, days = survey.language, survey.period_days(entry.finding)
+    if defect := survey.defect_of.get(entry.key):
+        return _due_at_site(defect, language)
+    if days is None:
+        return None
+    period = language.say(plural("{count:,} day from the image", "{count:,} days from the image", days))
+    return Cell(language.moment(due), period, bold=True) if (due := survey.due(entry)) else Cell(period, bold=True)
+
+
+def _due_at_site(defect: Defect, language: Language) -> Cell:
     """A fault that was seen before says since when, as its date may lie before this survey."""
-    if defect is None:
-        return Cell(UNKNOWN)
     if defect.state in ("repaired", "verified"):
         return Cell(title(terms.DEFECT_STATES[defect.state], language), tone="good")
     order = defect.work_order and language.say(message("work order {order}", order=defect.work_order))
@@ -100,7 +110,7 @@ def _position(finding: Finding, image: Inspection) -> Message | None:
     return next((words for words, (_, item) in zip(_POSITIONS, across, strict=True) if item == finding.equipment), None)
 
 
-def _row(survey: Survey, entry: Entry, *, is_dated: bool) -> list[Cell]:
+def _row(survey: Survey, entry: Entry) -> list[Cell]:
     finding, image, language = entry.finding, entry.image, survey.language
     link = entry.anchor if entry.number <= MOST_FINDING_PAGES else None
     readings, (place, file) = Readings.of(finding, image, language), wording.where(image, language)
@@ -116,4 +126,4 @@ def _row(survey: Survey, entry: Entry, *, is_dated: bool) -> list[Cell]:
         Cell(readings.difference, reading, bold=True),
         Cell(wording.sentences(finding.action, language=language)),
     ]
-    return [*cells, due_cell(survey.defect_of.get(entry.key), language)] if is_dated else cells
+    return [*cells, due_cell(survey, entry) or Cell(UNKNOWN)] if survey.has_deadlines else cells

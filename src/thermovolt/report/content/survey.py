@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime, timedelta
 from functools import cached_property
 
+from thermovolt.grading.rules import Rulebook
 from thermovolt.languages import Language
 from thermovolt.names import Assets
 from thermovolt.records.context import Context
@@ -96,6 +97,10 @@ class Survey:
         """Files that an interrupted run has yet to inspect."""
         self._assets = Assets(self.overview.history)
         self._histories = {self._assets.key(history): history for history in self.overview.history}
+        standards = store.settings.get("rulebook", Rulebook).standards
+        self._timed_grades = [
+            (each.name, grade) for each in standards for grade in each.grades if grade.days is not None
+        ]
         self.deadlines: Deadlines | None = None
         self.defects: list[Defect] = []
         """The site's current ones."""
@@ -104,6 +109,7 @@ class Survey:
         with open_site(store) as site:
             if site:
                 self._read_defects(site)
+        self.has_deadlines = bool(self.defect_of) or any(self.period_days(row.finding) is not None for row in rows)
 
     def _read_defects(self, site: SiteStore) -> None:
         every = list_defects(site)
@@ -125,6 +131,23 @@ class Survey:
         for (image_id, finding_id), number in self.numbers.items():
             image = self.store.inspection(image_id)
             yield Entry(number, image_id, image, next(found for found in image.findings if found.id == finding_id))
+
+    def period_days(self, finding: Finding) -> int | None:
+        """What the deciding standard allows for the finding's action."""
+        deciding = finding.grades[0].standard if finding.grades else None
+        periods = (
+            grade.days
+            for standard, grade in self._timed_grades
+            if (standard, grade.severity) == (deciding, finding.severity) and grade.action in finding.action
+        )
+        return next(periods, None)
+
+    def due(self, entry: Entry) -> date | None:
+        """The site's date, or else the standard's period from the day of the image."""
+        if defect := self.defect_of.get(entry.key):
+            return defect.due
+        days, capture = self.period_days(entry.finding), entry.image.capture
+        return capture.taken.date() + timedelta(days) if days is not None and capture and capture.taken else None
 
     def dismissed(self) -> Iterator[Entry]:
         images = ((image_id, self.store.inspection(image_id)) for image_id in self.scope.with_dismissed)

@@ -30,7 +30,7 @@ _FINDING_FIELDS = (
     "severity_range", "kind", "heating", "standard", "grade", "rule", "rule_source", "trust", "other_grades",
     "reference_why", "ambient_why", "load_a", "load_pct", "wind_m_s", "emissivity", "projections", "frame",
 )  # fmt: skip
-_OF_A_SITE = ("due", "defect", "work_order")
+_OF_A_SITE = ("defect", "work_order")
 _DISMISSED_FIELDS = ("bay", "asset", "phase", "finding", "review_note", "software_severity", "max_c", "difference_k")
 _IMAGE_FIELDS = (
     "file", "bay", "asset", "phase", "verdict", "severity", "findings", "max_c", "taken", "checked", "limits", "retake",
@@ -76,13 +76,14 @@ def write_sheets(path: Path, sheets: Iterable[Sheet], language: Language) -> Non
 
 def _sheets(survey: Survey) -> Iterator[Sheet]:
     language, overview = survey.language, survey.overview
-    fields = [field for field in _FINDING_FIELDS if survey.defect_of or field not in _OF_A_SITE]
+    unused = _OF_A_SITE * (not survey.defect_of) + ("due",) * (not survey.has_deadlines)
+    fields = [field for field in _FINDING_FIELDS if field not in unused]
     yield Sheet(message("Findings"), fields, (_finding_row(survey, entry) for entry in survey.entries()))
     yield Sheet(
         message("Images"), _IMAGE_FIELDS, (_image_row(each, language) for _, each in survey.store.inspections())
     )
     if survey.scope.with_dismissed:
-        evidence = (field for field in _FINDING_FIELDS[2:] if field not in (*_OF_A_SITE, "action"))
+        evidence = (field for field in _FINDING_FIELDS[2:] if field not in (*_OF_A_SITE, "action", "due"))
         dismissed = (_finding_row(survey, entry) for entry in survey.dismissed())
         yield Sheet(message("Dismissed"), list(dict.fromkeys((*_DISMISSED_FIELDS, *evidence))), dismissed)
     if overview.history:
@@ -105,10 +106,11 @@ def _finding_row(survey: Survey, entry: Entry) -> tables.Row:
     finding, language, defect = entry.finding, survey.language, survey.defect_of.get(entry.key)
     row = tables.finding_row(entry, language, lambda grade: wording.grade(grade, language)) | {
         "finding": wording.listed(wording.headline(finding, language), exact_place(finding, entry.image, language)),
+        "due": survey.due(entry),
         "kind": wording.kind(finding, language),
         "qualifier": wording.qualifier(finding, entry.image),
     }
-    return row | {"due": defect.due, "defect": defect.number, "work_order": defect.work_order} if defect else row
+    return row | {"defect": defect.number, "work_order": defect.work_order} if defect else row
 
 
 def _add_summary(book: Workbook, survey: Survey, place: int) -> None:
