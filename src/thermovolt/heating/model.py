@@ -30,7 +30,8 @@ class Weights(Record):
 
     def of(self, signs: Signs) -> float:
         """What some signs add to the offset."""
-        return sum(weight * signs[name] for name, weight in self.by_sign.items() if name in signs)
+        weights = self.by_sign
+        return sum([weights[name] * value for name, value in signs.items() if name in weights])
 
     def total(self, signs: Signs) -> float:
         return self.offset + self.of(signs)

@@ -5,6 +5,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import chain
 
 import cv2
 import numpy as np
@@ -113,7 +114,7 @@ class Unit:
 
     @cached_property
     def points(self) -> FloatArray:
-        return np.array(self.equipment.outline, np.float32)
+        return np.fromiter(chain.from_iterable(self.equipment.outline), np.float32).reshape(-1, 2)
 
     @cached_property
     def axis(self) -> Axis:
