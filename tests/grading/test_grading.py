@@ -190,7 +190,7 @@ def test_an_undetermined_finding_gives_the_remedy_for_each_cause():
     assert "holds the whole fault" in finding.retake
 
 
-@pytest.mark.parametrize(("clipped", "matter"), [(True, "beyond the scale"), (False, "cannot be told closely enough")])
+@pytest.mark.parametrize(("clipped", "matter"), [(True, "beyond the scale"), (False, "too imprecise")])
 def test_an_error_bar_that_means_nothing_is_not_quoted(clipped, matter):
     finding = graded(voltage_suspect(-6, "cold_disc", uncertainty_k=99, clipped=clipped), kind="insulator_string")
     [note] = finding.notes

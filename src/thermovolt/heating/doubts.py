@@ -26,7 +26,7 @@ _BLURRED_PIXELS = 4.0
 _LONE_PIXEL_K = 15.0
 USELESS_UNCERTAINTY_K = 20.0
 """Wider than the span that a survey is viewed in, so an error bar of this size is no figure to quote."""
-TOO_COARSE = message("The temperatures cannot be told closely enough from this image to grade it.")
+TOO_COARSE = message("The temperatures in this image are too imprecise for a sure grade.")
 _CLOSER = message("Move closer or use a longer lens.")
 
 # These two ask for no other image, since the fault is as likely the network's as the photographer's.
