@@ -170,10 +170,7 @@ def without_bars():
 
 
 def speed():
-    """Beside the usual recipe: rapidocr on the whole picture, then a k-d tree of the bar's colours, the bar given.
-
-    It needs `pip install rapidocr`.
-    """
+    """Beside the usual recipe: rapidocr on the whole picture, then a k-d tree of the bar's colours, the bar given."""
     from rapidocr import RapidOCR
     from scipy.spatial import KDTree
 
