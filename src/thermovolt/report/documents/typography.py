@@ -12,8 +12,14 @@ from thermovolt.report.wording import plain
 TEXT_PT, SMALL_PT = 8.4, 7.2
 THUMBNAIL_PT = 28.5
 
-_BEFORE_UNIT = re.compile(r"(?<=\d) (?=(?:°[CF]|K|%|k?[AV]|m/s|m|px)(?![A-Za-zÀ-ÿ]))")
-_AFTER_SIGN = re.compile(r"(?<=[≈≥≤±<>]) (?=[−+]?\d)")
+_BINDING_SPACE = re.compile(
+    r""" [ ] (?:
+        (?<=\d[ ]) (?=(?:°[CF]|K|%|k?[AV]|m/s|m|px) (?![A-Za-zÀ-ÿ]))  # before a unit
+        | (?<=[≈≥≤±<>][ ]) (?=[−+]?\d)  # after a sign
+        | (?<=T\d[ ]) (?=−) | (?<=−[ ]) (?=T\d) | (?=δ$)  # in a symbol
+    )""",
+    re.VERBOSE,
+)
 _WORD = re.compile(r"[^ \n\u2e80-\uffff]+")
 """Chinese breaks anywhere."""
 _LONGEST_UNBROKEN = 18
@@ -32,7 +38,7 @@ _LONG_TEXT, _LINE = 600, 30
 
 def printed(text: str) -> str:
     """With control characters spelled out, and each figure bound to its sign and its unit."""
-    return _AFTER_SIGN.sub("\xa0", _BEFORE_UNIT.sub("\xa0", plain(text)))
+    return _BINDING_SPACE.sub("\xa0", plain(text))
 
 
 @lru_cache(maxsize=4096)

@@ -101,19 +101,19 @@
   ),
 )
 
-// Cells, since they are as high as the highest; their thick round strokes make the corners.
-#let tiles(it) = block(above: 9pt, below: 4pt, inset: 2pt, breakable: false, grid(
-  columns: shares(it.widths),
-  column-gutter: 8pt,
-  inset: (x: it.size * 0.3pt, y: it.size * 0.35pt),
-  ..it.tiles.map(tile => {
-    let fill = if tile.tone == none { colour.wash } else { tint(tile.tone) }
-    grid.cell(fill: fill, stroke: (paint: fill, thickness: 4pt, cap: "round"))[
-      #text(size: it.size * 1pt, weight: "bold", fill: colour.at(if tile.tone == none { "ink" } else { tile.tone }), tile.value) \
-      #quiet(tile.name, size: 4.6pt + it.size * 0.2pt)
-    ]
-  }),
-))
+#let tiles(it) = context {
+  let (size, gutter) = (it.size * 1pt, 4pt)
+  let card(tile, width, height: auto) = block(
+    width: width * 1pt - gutter * (1 - 1 / it.tiles.len()), height: height, radius: 3pt, inset: (x: size * 0.45, y: size / 2),
+    fill: if tile.tone == none { colour.wash } else { tint(tile.tone) },
+  )[
+    #text(size: size, weight: "bold", fill: colour.at(if tile.tone == none { "ink" } else { tile.tone }), tile.value) \
+    #quiet(tile.name, size: 4.6pt + size / 5)
+  ]
+  let sized = it.tiles.zip(it.widths)
+  let height = calc.max(..sized.map(each => measure(card(..each)).height))
+  block(below: 4pt, breakable: false, stack(dir: ltr, spacing: gutter, ..sized.map(each => card(..each, height: height))))
+}
 
 #let share-bar(it) = block(above: 10pt, below: 10pt, breakable: false, {
   let total = it.shares.map(share => share.count).sum()

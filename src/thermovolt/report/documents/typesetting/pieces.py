@@ -11,7 +11,7 @@ from thermovolt.report.documents import typography
 
 Json = dict[str, Any]
 
-_TEXT_WIDTH_PT = {"a4": 504, "letter": 521}
+_TEXT_WIDTH_PT = {"a4": 504.5, "letter": 521.2}
 _GAP_PT, _LIST_GAP_PT, _TILE_GAP_PT = 10, 16, 16
 _TILE_PT, _FINDING_TILE_PT = 22, 11.5
 _CARDS_ACROSS, _WORDY_CARDS_ACROSS = 7, 2
