@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
@@ -31,8 +30,7 @@ _CAPITAL_EM, _OTHER_EM, _REGULAR_PER_BOLD = 0.82, 0.71, 0.88
 """As in DejaVu Sans Bold, the widest of the report's fonts."""
 _BADGE_PADDING_PT = 8
 _NAME_AND_VALUE = (1, 2.2)
-_KEPT_WITH_SIGNATURES = 2
-_LONG_TEXT, _LINE = 600, 30
+_LONG_TEXT, _MOST_SIGNED, _LINE = 600, 2200, 30
 """Characters."""
 
 
@@ -74,19 +72,28 @@ def is_long(cells: Iterable[blocks.Cell]) -> bool:
     )
 
 
-def with_keeping(content: Iterable[blocks.Block]) -> Iterator[tuple[blocks.Block, bool]]:
-    """Each block, and whether it must share a page with the next: a signature alone on a page signs nothing."""
-    held: deque[blocks.Block] = deque()
+def page_groups(content: Iterable[blocks.Block]) -> Iterator[list[blocks.Block]]:
+    """Each block by itself, but signatures with the short blocks before them: alone on a page they sign nothing."""
+    held: list[blocks.Block] = []
     for block in content:
-        if isinstance(block, blocks.SideBySide | blocks.Callout):
+        if isinstance(block, blocks.Signatures):
+            while sum(map(_characters, held)) > _MOST_SIGNED:
+                yield [held.pop(0)]
+            yield [*held, block]
+            held = []
+        elif isinstance(block, blocks.SideBySide | blocks.Callout):
             held.append(block)
-            if len(held) > _KEPT_WITH_SIGNATURES:
-                yield held.popleft(), False
-            continue
-        while held:
-            yield held.popleft(), isinstance(block, blocks.Signatures)
-        yield block, False
-    yield from ((block, False) for block in held)
+        else:
+            yield from ([each] for each in (*held, block))
+            held = []
+    yield from ([each] for each in held)
+
+
+def _characters(block: blocks.Block) -> int:
+    """A line's end counts as several."""
+    if isinstance(block, blocks.SideBySide):
+        return sum(len(fact.value) + _LINE for each in block.lists for fact in each.facts)
+    return sum(len(line) + _LINE for line in block.lines) if isinstance(block, blocks.Callout) else 0
 
 
 def _least_pt(cell: blocks.Cell) -> float:

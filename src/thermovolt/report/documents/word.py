@@ -53,6 +53,9 @@ class _Writer:
         self._picture_names = (f"{stem}-{number}" for number in count(1))
 
     def whole(self) -> Iterator[str]:
+        return self._markup.spaced(self._elements())
+
+    def _elements(self) -> Iterator[str]:
         report, markup = self._report, self._markup
         if report.logo_png:
             yield markup.paragraph(self._picture(report.logo_png, _LOGO_BOUNDS_PT, report.words.logo), keep=True)
@@ -67,29 +70,31 @@ class _Writer:
             yield from self._blocks(section.blocks)
 
     def _blocks(self, content: Iterable[blocks.Block]) -> Iterator[str]:
-        for index, (block, keep) in enumerate(typography.with_keeping(content)):
-            match block:
-                case blocks.FindingPage():
-                    yield from self._finding(block, new_page=index > 0)
-                case blocks.Table():
-                    yield from self._table(block)
-                case blocks.SideBySide():
-                    yield self._facts(block.lists, keep=keep)
-                case blocks.Callout():
-                    yield self._callout(block, keep=keep)
-                case blocks.Tiles():
-                    yield self._tiles(block.tiles)
-                case blocks.ShareBar():
-                    shares = " · ".join(share.text for share in block.shares)
-                    yield self._markup.paragraph(
-                        self._markup.run(block.title + self._report.words.colon + shares), None
-                    )
-                case blocks.Figures():
-                    yield self._figures(block.figures)
-                case blocks.Gallery():
-                    yield self._gallery(block)
-                case blocks.Signatures():
-                    yield from self._signatures(block)
+        for index, group in enumerate(typography.page_groups(content)):
+            elements = (element for block in group for element in self._block(block, is_first=index == 0))
+            yield from elements if len(group) == 1 else [self._markup.on_one_page(elements, self._width_pt)]
+
+    def _block(self, block: blocks.Block, *, is_first: bool) -> Iterator[str]:
+        match block:
+            case blocks.FindingPage():
+                yield from self._finding(block, new_page=not is_first)
+            case blocks.Table():
+                yield from self._table(block)
+            case blocks.SideBySide():
+                yield self._facts(block.lists)
+            case blocks.Callout():
+                yield self._callout(block)
+            case blocks.Tiles():
+                yield self._tiles(block.tiles)
+            case blocks.ShareBar():
+                words = block.title + self._report.words.colon + " · ".join(share.text for share in block.shares)
+                yield self._markup.paragraph(self._markup.run(words), None)
+            case blocks.Figures():
+                yield self._figures(block.figures)
+            case blocks.Gallery():
+                yield self._gallery(block)
+            case blocks.Signatures():
+                yield from self._signatures(block)
 
     def _finding(self, page: blocks.FindingPage, *, new_page: bool) -> Iterator[str]:
         markup = self._markup
@@ -132,31 +137,32 @@ class _Writer:
         return markup.paragraph(runs, right=column.numeric) + self._under(cell.detail, right=column.numeric)
 
     def _badge(self, cell: blocks.Cell, size_pt: float) -> str:
-        return self._markup.run(f"\xa0{cell.text}\xa0", None, size_pt, bold=True, fill=cell.tone or "neutral")
+        """Not white on its colour, since LibreOffice cuts a run's fill short at the end of a cell."""
+        return self._markup.run(f"\xa0{cell.text}\xa0", cell.tone, size_pt, bold=True, tint=cell.tone)
 
-    def _under(self, text: str, *, right: bool = False, keep: bool = False) -> str:
-        return self._markup.paragraph(self._markup.run(text), "Report Note", right=right, keep=keep) if text else ""
+    def _under(self, text: str, *, right: bool = False) -> str:
+        return self._markup.paragraph(self._markup.run(text), "Report Note", right=right) if text else ""
 
-    def _facts(self, lists: Sequence[blocks.FactList], *, keep: bool) -> str:
+    def _facts(self, lists: Sequence[blocks.FactList]) -> str:
         markup, each_pt = self._markup, self._width_pt / len(lists)
         widths = [width for facts in lists for width in typography.fact_widths(facts, each_pt, _GAP_PT)]
         titles = (markup.paragraph(markup.run(facts.title, "accent", bold=True), keep=True) for facts in lists)
         rows = [markup.row(markup.cell(title, each_pt, span=2) for title in titles)]
         for facts in zip_longest(*(each.facts for each in lists), fillvalue=blocks.Fact("", "")):
             runs = (run for fact in facts for run in (markup.run(fact.name, "muted"), markup.run(fact.value)))
-            cells = map(markup.cell, (markup.paragraph(run, keep=keep) for run in runs), widths)
+            cells = map(markup.cell, (markup.paragraph(run) for run in runs), widths)
             rows.append(markup.row(cells, may_break=typography.is_long(blocks.Cell(fact.value) for fact in facts)))
-        return markup.table(widths, rows, ruled=True, keep=keep)
+        return markup.table(widths, rows, ruled=True)
 
-    def _callout(self, callout: blocks.Callout, *, keep: bool) -> str:
+    def _callout(self, callout: blocks.Callout) -> str:
         markup = self._markup
         label_pt = max(_LEAST_LABEL_PT, typography.width_em(callout.title) * TEXT_PT + _GAP_PT)
         widths = label_pt, self._width_pt - label_pt
-        label = markup.paragraph(markup.run(callout.title, callout.tone, bold=True), keep=keep)
-        lines = "".join(markup.paragraph(markup.run(line), keep=keep) for line in callout.lines or [""])
+        label = markup.paragraph(markup.run(callout.title, callout.tone, bold=True))
+        lines = "".join(markup.paragraph(markup.run(line)) for line in callout.lines or [""])
         cells = (markup.cell(*cell, tint=callout.tone) for cell in zip((label, lines), widths, strict=True))
         may_break = typography.is_long([blocks.Cell("\n".join(callout.lines))])
-        return markup.table(widths, [markup.row(cells, may_break=may_break)], keep=keep)
+        return markup.table(widths, [markup.row(cells, may_break=may_break)])
 
     def _tiles(self, tiles: Sequence[blocks.Tile]) -> str:
         markup, widths = self._markup, typography.tile_widths(tiles, _TILE_PT, self._width_pt, _GAP_PT)

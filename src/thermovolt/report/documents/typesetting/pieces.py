@@ -91,7 +91,8 @@ class Flattener:
         return Piece(data, memory_mb, **properties)
 
     def _pieces(self, content: Iterable[blocks.Block], tile_pt: float) -> Iterator[Piece]:
-        for index, (block, keep) in enumerate(typography.with_keeping(content)):
+        kept = ((block, block is not group[-1]) for group in typography.page_groups(content) for block in group)
+        for index, (block, keep) in enumerate(kept):
             match block:
                 case blocks.FindingPage():
                     yield self._finding(block, new_page=index > 0)

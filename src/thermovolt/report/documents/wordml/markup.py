@@ -1,7 +1,8 @@
 """Runs, paragraphs and tables as XML text. Building them as elements takes many times the time and the memory."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from html import escape
 from itertools import count
 
@@ -34,11 +35,9 @@ _PICTURE = (
 _RULES = "".join(
     f'<w:{edge} w:val="single" w:sz="4" w:color="{COLOURS["rule"][1:]}"/>' for edge in ("bottom", "insideH")
 )
-_MARGINS = "".join(
-    f'<w:{side} w:w="{TWIPS_PER_PT * points}" w:type="dxa"/>'
-    for side, points in (("top", 2), ("left", CELL_PADDING_PT), ("bottom", 2), ("right", CELL_PADDING_PT))
-)
-_TINT_SHARE = 0.08
+_PADDING_PT = {"top": 2, "left": CELL_PADDING_PT, "bottom": 2, "right": CELL_PADDING_PT}
+_NEW_PAGE = "<w:pageBreakBefore/>"
+_TINT_SHARE = 0.1
 
 
 class Markup:
@@ -54,18 +53,24 @@ class Markup:
         self._ids = (number for number in map(str, count(1)) if number not in taken)
 
     def run(
-        self, text: str, colour: str | None = None, size_pt: float | None = None, *, bold: bool = False, fill: str = ""
+        self,
+        text: str,
+        colour: str | None = None,
+        size_pt: float | None = None,
+        *,
+        bold: bool = False,
+        tint: str | None = None,
     ) -> str:
-        """`colour` and `fill` are names from the theme; text on a fill is white."""
+        """`colour` and `tint` are names from the theme."""
         if not text:
             return ""
         properties = [self._in_chinese * bool(_CHINESE.search(text)), "<w:b/>" * bold]
-        if colour or fill:
-            properties.append(f'<w:color w:val="{COLOURS[colour][1:] if colour else "ffffff"}"/>')
+        if colour:
+            properties.append(f'<w:color w:val="{COLOURS[colour][1:]}"/>')
         if size_pt:
             properties.append(f'<w:sz w:val="{round(2 * size_pt)}"/>')
-        if fill:
-            properties.append(_shading(COLOURS[fill]))
+        if tint:
+            properties.append(_shading(tint))
         words = escape(printed(text), quote=False).replace("\n", f"</w:t><w:br/>{_TEXT}")
         words = words.replace("\t", f"</w:t><w:tab/>{_TEXT}")
         return f"<w:r><w:rPr>{''.join(properties)}{self._language}</w:rPr>{_TEXT}{words}</w:t></w:r>"
@@ -99,7 +104,7 @@ class Markup:
         properties = (
             f'<w:pStyle w:val="{self._styles[style]}"/>' if style else "",
             "<w:keepNext/>" * keep,
-            "<w:pageBreakBefore/>" * new_page,
+            _NEW_PAGE * new_page,
             '<w:numPr><w:numId w:val="0"/></w:numPr>' * unnumbered,
             '<w:pBdr><w:top w:val="single" w:sz="6" w:space="2" w:color="auto"/></w:pBdr>' * overlined,
             '<w:jc w:val="right"/>' * right,
@@ -108,30 +113,46 @@ class Markup:
 
     def cell(self, paragraphs: str, width_pt: float, *, tint: str | None = None, span: int = 1) -> str:
         properties = f'<w:tcW w:w="{round(width_pt * TWIPS_PER_PT)}" w:type="dxa"/>'
-        properties += f'<w:gridSpan w:val="{span}"/>' * (span > 1) + (_shading(_tinted(tint)) if tint else "")
+        properties += f'<w:gridSpan w:val="{span}"/>' * (span > 1) + (_shading(tint) if tint else "")
         return f"<w:tc><w:tcPr>{properties}</w:tcPr>{paragraphs}</w:tc>"
 
     def row(self, cells: Iterable[str], *, is_header: bool = False, may_break: bool = False) -> str:
         properties = "<w:cantSplit/>" * (not may_break) + "<w:tblHeader/>" * is_header
         return f"<w:tr><w:trPr>{properties}</w:trPr>{''.join(cells)}</w:tr>"
 
-    def table(self, widths_pt: Sequence[float], rows: Iterable[str], *, ruled: bool = False, keep: bool = False) -> str:
-        """A small paragraph follows it, since Word joins tables that touch."""
+    def table(
+        self, widths_pt: Sequence[float], rows: Iterable[str], *, ruled: bool = False, padded: bool = True
+    ) -> str:
         columns = "".join(f'<w:gridCol w:w="{round(width * TWIPS_PER_PT)}"/>' for width in widths_pt)
+        margins = "".join(
+            f'<w:{side} w:w="{TWIPS_PER_PT * points * padded}" w:type="dxa"/>' for side, points in _PADDING_PT.items()
+        )
         return (
             f'<w:tbl><w:tblPr><w:tblW w:w="{round(sum(widths_pt) * TWIPS_PER_PT)}" w:type="dxa"/>'
             f'<w:jc w:val="center"/>{f"<w:tblBorders>{_RULES}</w:tblBorders>" * ruled}<w:tblLayout w:type="fixed"/>'
-            f"<w:tblCellMar>{_MARGINS}</w:tblCellMar></w:tblPr><w:tblGrid>{columns}</w:tblGrid>{''.join(rows)}</w:tbl>"
-        ) + self.paragraph("", "Report Gap", keep=keep)
+            f"<w:tblCellMar>{margins}</w:tblCellMar></w:tblPr><w:tblGrid>{columns}</w:tblGrid>{''.join(rows)}</w:tbl>"
+        )
+
+    def spaced(self, elements: Iterable[str]) -> Iterator[str]:
+        """Word joins tables that touch. Before a new page there is no gap, since it could spill onto a blank one."""
+        follows_table = False
+        for element in elements:
+            if follows_table and _NEW_PAGE not in element:
+                yield self.paragraph("", "Report Gap")
+            follows_table = element.endswith("</w:tbl>")
+            yield element
+
+    def on_one_page(self, elements: Iterable[str], width_pt: float) -> str:
+        """In a row that may not break, since LibreOffice does not keep a table with what follows it."""
+        content = "".join(self.spaced(elements)) + self.paragraph("", "Report Gap")
+        return self.table([width_pt], [self.row([self.cell(content, width_pt)])], padded=False)
 
 
 def _bookmark_name(anchor: str) -> str:
     return anchor.replace("-", "_")
 
 
-def _tinted(tone: str) -> str:
-    return "#" + bytes(round(255 - _TINT_SHARE * (255 - level)) for level in bytes.fromhex(COLOURS[tone][1:])).hex()
-
-
-def _shading(colour: str) -> str:
-    return f'<w:shd w:val="clear" w:color="auto" w:fill="{colour[1:]}"/>'
+@cache
+def _shading(tone: str) -> str:
+    tint = bytes(round(255 - _TINT_SHARE * (255 - level)) for level in bytes.fromhex(COLOURS[tone][1:]))
+    return f'<w:shd w:val="clear" w:color="auto" w:fill="{tint.hex()}"/>'
