@@ -123,7 +123,7 @@ def _stroke(data: str, role: Role, width: float = 1.1) -> str:
     """A light line on a dark one, which shows on any colour of the palette."""
     return "".join(
         svg.element(
-            "path", d=data, fill="none", stroke_linejoin="round", stroke=colour, stroke_width=wide, opacity=seen
+            "path", d=data, fill="none", stroke_linejoin="round", stroke=colour, stroke_width=wide, stroke_opacity=seen
         )
         for colour, wide, seen in (("#000", width + 1.6, 0.4), (_COLOURS[role], width, 0.95))
     )
@@ -143,7 +143,7 @@ def _mark(mark: Mark, name: str, view: _View) -> str:
         "ellipse": _oval((x + far_x) / 2, (y + far_y) / 2, abs(far_x - x) / 2, abs(far_y - y) / 2),
     }[mark.shape]
     left, middle = min(max(x, 0) + 3, PICTURE_WIDTH - 30), max(y - 11, 10)
-    backing = svg.element("rect", x=left, y=middle - 8, width=8 * len(name) + 8, height=16, rx=3, opacity=0.6)
+    backing = svg.element("rect", x=left, y=middle - 8, width=8 * len(name) + 8, height=16, rx=3, fill_opacity=0.6)
     return _stroke(data, "other") + backing + svg.text(name, left + 3, middle, 12, _COLOURS["other"])
 
 
@@ -161,7 +161,7 @@ def _pins(pins: Sequence[Pin], view: _View) -> list[str]:
         leader = svg.path([(x + share * (nearest[0] - x), y + share * (nearest[1] - y)), nearest])
         drawn[:0] = [
             _stroke(_oval(x, y, _RING_RADIUS, _RING_RADIUS) + leader, pin.role, width=1.8),
-            svg.element("rect", x=left, y=top, width=width, height=_LABEL_HEIGHT, rx=4, fill=INK, opacity=0.88),
+            svg.element("rect", x=left, y=top, width=width, height=_LABEL_HEIGHT, rx=4, fill=INK, fill_opacity=0.88),
             svg.text(
                 pin.text,
                 (left + right) / 2,
