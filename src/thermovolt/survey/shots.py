@@ -153,18 +153,21 @@ def _rendition(file: Found, options: ReadOptions) -> _Rendition | None:
 
 
 def _is_export_of(values: NDArray[Any], warmth: NDArray[Any]) -> bool:
-    """Whether every pixel follows one smooth curve of warmth, whichever way up it was saved."""
-    for turned in (np.rot90(warmth, turns) for turns in range(4)):
-        if turned.shape != values.shape:
-            continue
-        known = np.isfinite(turned) & np.isfinite(values)
-        x, y = turned[known], values[known]
-        if x.size and np.ptp(x) and np.ptp(y):
-            fitted = [x.argmin(), x.argmax(), *range(0, x.size, x.size // _FITTED_PIXELS + 1)]
-            curve, _ = np.polynomial.Polynomial.fit(x[fitted], y[fitted], 3, full=True)
-            if np.abs(curve(x) - y).max() <= _SAME_NUMBERS * np.ptp(y):
-                return True
-    return False
+    """Whichever way up it was saved."""
+    return any(follows(values, np.rot90(warmth, turns)) for turns in range(4))
+
+
+def follows(values: NDArray[Any], warmth: NDArray[Any]) -> bool:
+    """Whether every pixel follows one smooth curve of warmth."""
+    if warmth.shape != values.shape:
+        return False
+    known = np.isfinite(warmth) & np.isfinite(values)
+    x, y = warmth[known], values[known]
+    if not (x.size and np.ptp(x) and np.ptp(y)):
+        return False
+    fitted = [x.argmin(), x.argmax(), *range(0, x.size, x.size // _FITTED_PIXELS + 1)]
+    curve, _ = np.polynomial.Polynomial.fit(x[fitted], y[fitted], 3, full=True)
+    return bool(np.abs(curve(x) - y).max() <= _SAME_NUMBERS * np.ptp(y))
 
 
 def _is_picture_of(rgb: NDArray[Any], warmth: NDArray[Any]) -> bool:
