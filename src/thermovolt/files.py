@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from thermovolt.messages import message
+
 
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
@@ -30,5 +32,8 @@ def check_not_open(path: Path) -> None:
     except FileNotFoundError:
         return
     except PermissionError as error:
-        advice = "if it is open in another program, such as Excel, close it and try again"
-        raise PermissionError(f"cannot replace {path}: {advice}") from error
+        refusal = message(
+            "cannot replace {file}: if it is open in another program, such as Excel, close it and try again",
+            file=str(path),
+        )
+        raise PermissionError(refusal) from error

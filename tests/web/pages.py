@@ -25,13 +25,17 @@ DROP = """(files) => {
     }
     document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
 }"""
+CUT_OFF = """() => [...document.querySelectorAll("body *:not(svg, svg *, option, .clip, .clip *, #list *)")]
+    .filter((each) => each.checkVisibility() && each.clientWidth)
+    .filter((each) => each.scrollWidth > each.clientWidth + 1 || each.getBoundingClientRect().right > innerWidth + 1)
+    .map((each) => `${each.tagName} ${each.id} ${each.className} ${each.textContent.slice(0, 40)}`)"""
 
 
 @contextmanager
-def showing(tab, folder):
+def showing(tab, folder, **options):
     """Fails the test on any script error, breach of the content policy or request to another server."""
     problems = []
-    with running(app_for(folder)) as address:
+    with running(app_for(folder, **options)) as address:
         listeners = {
             "pageerror": lambda error: problems.append(error.stack),
             "console": lambda message: "Failed to load resource" in message.text or problems.append(message.text),
@@ -57,6 +61,12 @@ def shows(page, name):
 
 def drop(page, files):
     page.evaluate(DROP, [[name, base64.b64encode(content).decode()] for name, content in files.items()])
+
+
+def choose_file(page, button, name, content):
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name=button).click()
+    chooser.value.set_files({"name": name, "mimeType": "application/octet-stream", "buffer": content})
 
 
 def write_note(page, text):

@@ -17,7 +17,6 @@ from tests.survey.cards import save, survey
 from tests.web.servers import HOT, HOTTER, MARKUP, SOUND, client_for
 from thermovolt import read
 from thermovolt.context.book import ContextBook, ContextRow
-from thermovolt.report.wording import sentences
 from thermovolt.web.access import Access
 
 RECOMPUTED = {"type": "set_scene", "scene": {"emissivity": 0.6}}
@@ -169,10 +168,12 @@ def test_a_removed_file_stays_out_of_a_rerun(client, card, folder):
 def test_no_remedy_in_the_readers_reaches_a_page_with_its_option():
     package = Path(thermovolt.__file__).parent
     sources = [path.read_text("utf-8") for part in ("formats", "colourbar") for path in (package / part).rglob("*.py")]
-    texts = [node.value for source in sources for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Constant)]
-    remedies = [text for text in texts if isinstance(text, str) and re.search(r" --[a-z]", text)]
+    nodes = [node for source in sources for node in ast.walk(ast.parse(source))]
+    calls = [node for node in nodes if isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "at_terminal"]
+    kept_apart = {node for call in calls for text in call.args for node in ast.walk(text)}
+    remedies = {node for node in nodes if isinstance(node, ast.Constant) and re.search(r" --[a-z]", str(node.value))}
     assert remedies
-    assert [text for text in map(sentences, remedies) if "--" in text] == []
+    assert [node.value for node in remedies - kept_apart] == []
 
 
 @pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not on PATH")

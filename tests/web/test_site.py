@@ -26,7 +26,7 @@ def test_one_click_teaches_a_view_whose_defect_is_then_handled(tab, yard):
         page.get_by_role("button", name="Teach this view").click()
         told(page, "Taught the view gate")
         expect(page.get_by_label("View", exact=True)).to_have_value("gate")
-        page.get_by_role("link", name="Site").click()
+        page.get_by_role("button", name="Site").click()
         expect(page.get_by_role("heading", name="Defects (1)")).to_be_visible()
         page.get_by_label("Work order of defect 1").fill(MARKUP)
         page.keyboard.press("Enter")
@@ -40,7 +40,7 @@ def test_one_click_teaches_a_view_whose_defect_is_then_handled(tab, yard):
             page.get_by_role("link", name="Export").click()
         download.value.save_as(yard.root / "defects.xlsx")
     defect = dict(zip(*openpyxl.load_workbook(yard.root / "defects.xlsx")["Defects"].values, strict=True))
-    assert (defect["view"], defect["state"], defect["work_order"]) == ("gate", "repaired", MARKUP)
+    assert (defect["View"], defect["State"], defect["Work order"]) == ("gate", "Repaired", MARKUP)
 
 
 def test_a_confirmed_view_shows_its_trend_and_last_times_picture(tab, yard):
@@ -51,7 +51,7 @@ def test_a_confirmed_view_shows_its_trend_and_last_times_picture(tab, yard):
         expect(page.get_by_role("button", name=MARKUP)).to_be_visible()
         page.get_by_role("button", name="East", exact=True).click()
         expect(page.locator("#panel figure")).to_have_count(3)
-        expect(page.locator("#panel figure").first).to_contain_text("over time")
+        expect(page.locator("#panel figure").first).to_contain_text("Trend")
         for picture in page.locator("#panel figure img").all():
             expect(picture).not_to_have_js_property("naturalWidth", 0)
         expect(page.get_by_role("link", name="Defect 1")).to_be_visible()

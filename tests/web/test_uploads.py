@@ -3,7 +3,9 @@ import shutil
 import pytest
 
 from tests.formats import build
-from tests.web.servers import client_for, eventually
+from tests.survey.cards import save, scene, stored
+from tests.web.servers import HOTTER, client_for, eventually
+from thermovolt import open_survey
 
 
 @pytest.fixture
@@ -62,6 +64,63 @@ def test_a_photo_sent_alone_joins_the_latest_thermogram_of_its_name(new, card):
 def test_files_added_to_a_survey_leave_its_own_in_place(client):
     _, survey = drop(client, {'con."x"?.npy': build.npy(build.SCENE_C)})
     assert [image["file"] for image in survey["images"]][:2] == ["_con._x__.npy", "a_hot.jpg"]
+
+
+def reviewed(client, image):
+    """With a correction of each sort."""
+    (finding,) = client.get(f"/review/images/{image}").json()["findings"]
+    for correction in (
+        {"type": "assign_context", "context": {"asset": "Q1", "load_pct": 60}},
+        {"type": "add_mark", "mark": {"shape": "spot", "points": [[20, 130]]}},
+        {"type": "decide", "finding": finding, "decision": "dismissed", "note": "The sun"},
+    ):
+        client.post("/review/steps", json={"correction": correction, "images": [image]}).raise_for_status()
+
+
+def replaced(client, image, name, content):
+    number = client.post("/review/drops").json()
+    send(client, number, name, content).raise_for_status()
+    client.post("/review/inspection").raise_for_status()
+    file = client.get(f"/review/images/{image}").json()["file_id"]
+    return client.post(f"/review/files/{file}/replacement", json={"drop": number}).json()
+
+
+def work_on(image):
+    return image.context.model_dump(exclude_none=True), len(image.marks), [found.note for found in image.dismissed]
+
+
+@pytest.mark.parametrize("name", ["saved again.jpg", "exported.tiff"])
+def test_another_file_of_the_same_shot_takes_over_every_correction(client, folder, tmp_path, name):
+    reviewed(client, HOTTER)
+    again = save(tmp_path / "again.jpg", fault_k=120, second=60).read_bytes() + b"\0"
+    content = again if name.endswith(".jpg") else build.tiff(scene(120).thermogram.celsius)
+    assert replaced(client, HOTTER, name, content)["left"] == []
+    assert work_on(stored(folder)[name]) == ({"asset": "Q1", "load_pct": 60}, 1, ["The sun"])
+
+
+@pytest.mark.parametrize("name", ["retake.jpg", "retake.tiff"])
+def test_a_retake_takes_over_the_asset_and_never_a_dismissal(client, folder, tmp_path, name):
+    reviewed(client, HOTTER)
+    later = save(tmp_path / "later.jpg", fault_k=120, second=500).read_bytes()
+    content = later if name.endswith(".jpg") else build.tiff(scene(120).thermogram.celsius[:, ::-1].copy())
+    left = replaced(client, HOTTER, name, content)["left"]
+    assert left == ["Assigned conditions", "Added a mark (spot)", "Dismissed a finding · The sun"]
+    images = stored(folder)
+    assert (work_on(images[name]), len(images[name].findings)) == (({"asset": "Q1"}, 0, []), 1)
+    assert work_on(images["b_hotter.jpg"]) == ({"asset": "Q1", "load_pct": 60}, 1, ["The sun"])
+
+
+def test_a_retake_under_another_name_keeps_its_asset_from_the_sheet(client, folder, tmp_path):
+    client.put("/review/context?name=bays.csv", content=b"File,Asset,Load (A)\nb_hotter.jpg,Q7,300\n")
+    replaced(client, HOTTER, "later.jpg", save(tmp_path / "later.jpg", second=500).read_bytes())
+    assert stored(folder)["later.jpg"].context.model_dump(exclude_none=True) == {"asset": "Q7"}
+
+
+def test_a_file_that_cannot_be_read_replaces_nothing(client, folder, card):
+    answer = replaced(client, HOTTER, "cut.jpg", (card / "a_hot.jpg").read_bytes()[:500])
+    assert "b_hotter.jpg stays as it was" in answer["detail"]
+    with open_survey(folder) as opened:
+        assert opened.steps() == []
 
 
 def test_an_interrupted_drop_is_inspected_at_the_next_start(new, card, tmp_path):

@@ -10,23 +10,26 @@ from playwright.sync_api import expect
 from tests.formats import build
 from tests.report.readers import docx_text, html_source, pdf_text, squeezed
 from tests.survey.cards import save, scene, survey
-from tests.web.pages import click, downloaded, drag, drop, press, showing, shows, stored, submit, told
+from tests.web.pages import (
+    CUT_OFF,
+    choose_file,
+    click,
+    downloaded,
+    drag,
+    drop,
+    press,
+    showing,
+    shows,
+    stored,
+    submit,
+    told,
+    write_note,
+)
 from tests.web.servers import HOT, HOTTER, SOUND
 from thermovolt import AddEquipment, AssignContext, open_survey
 from thermovolt.palettes import colourise
 from thermovolt.report.pictures import THERMAL, display_of, display_range_c
 from thermovolt.store.store import Store
-
-CUT_OFF = """() => [...document.querySelectorAll("body *:not(svg, svg *, option, .clip, .clip *, #list *)")]
-    .filter((each) => each.checkVisibility() && each.clientWidth)
-    .filter((each) => each.scrollWidth > each.clientWidth + 1 || each.getBoundingClientRect().right > innerWidth + 1)
-    .map((each) => `${each.tagName} ${each.id} ${each.className} ${each.textContent.slice(0, 40)}`)"""
-
-
-def choose_file(page, button, name, content):
-    with page.expect_file_chooser() as chooser:
-        page.get_by_role("button", name=button).click()
-    chooser.value.set_files({"name": name, "mimeType": "application/octet-stream", "buffer": content})
 
 
 def test_the_standard_the_conditions_and_an_earlier_survey(page, folder, card):
@@ -44,7 +47,7 @@ def test_the_standard_the_conditions_and_an_earlier_survey(page, folder, card):
         "Site": "north",
     }.items():
         page.get_by_role("combobox" if text in ("may", "north") else "textbox", name=label).fill(text)
-    submit(page, "ambient from its default to 10 °C")
+    submit(page, "Ambient from its default to 10 °C")
     image = stored(folder, HOTTER)
     assert (image.context.load_pct, image.context.wind_m_s, image.findings[0].change) == (60, 2, "worse")
     press(page, "v")
@@ -90,6 +93,7 @@ def test_every_dropped_file_is_accounted_for_and_can_be_mended_or_removed(page, 
     page.get_by_label("Search").fill("cut")
     shows(page, "cut.jpg")
     choose_file(page, "Replace file", "whole.jpg", save(folder.with_name("whole.jpg"), second=500).read_bytes())
+    told(page, "whole.jpg has replaced cut.jpg")
     page.get_by_label("Search").fill("")
     expect(page.get_by_role("option", name="whole.jpg")).to_be_visible()
     expect(page.get_by_role("option", name="cut.jpg")).to_have_count(0)
@@ -101,6 +105,19 @@ def test_every_dropped_file_is_accounted_for_and_can_be_mended_or_removed(page, 
     press(page, "Shift+U")
     page.locator("dialog tr", has_text="a_hot.jpg").get_by_role("button", name="Bring back").click()
     expect(page.locator("#queue-tabs")).to_contain_text("Findings2")
+
+
+def test_a_file_with_work_that_its_successor_cannot_take_goes_only_when_asked(page, folder):
+    write_note(page, "Loose bolt")
+    press(page, "Enter")
+    told(page, "Saved the note")
+    page.get_by_role("tab", name="Image", exact=True).click()
+    choose_file(page, "Replace file", "retake.jpg", save(folder.with_name("retake.jpg"), 120, 500).read_bytes())
+    expect(page.locator("dialog li")).to_have_text(["Wrote a note · Loose bolt"])
+    expect(page.get_by_role("option", name="b_hotter.jpg")).to_have_count(1)
+    submit(page, "retake.jpg has replaced b_hotter.jpg")
+    shows(page, "retake.jpg")
+    expect(page.get_by_role("option", name="b_hotter.jpg")).to_have_count(0)
 
 
 def test_a_template_comes_back_with_headings_of_its_own(page, folder, tmp_path):

@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Self
 
+from thermovolt.messages import message, plural
 from thermovolt.records.corrections import Correction, Decide, Step
 from thermovolt.records.errors import InputError
 from thermovolt.records.inspection import Inspection, Severity
@@ -15,7 +16,6 @@ from thermovolt.records.results import Overview
 from thermovolt.records.thermogram import Thermogram
 from thermovolt.report.options import ReportOptions
 from thermovolt.report.pictures import render_pictures
-from thermovolt.report.wording import counted
 from thermovolt.report.writing import Written, write_reports
 from thermovolt.store.folder import STORE_FILE, is_output_name, locked
 from thermovolt.store.store import FindingRow, ImageRow, Store
@@ -202,6 +202,8 @@ class Survey:
 
         def write(scratch: Path) -> str:
             images, outlines = export_labels(self._store, scratch, unreviewed=unreviewed)
-            return f"{path.name} holds {counted(outlines, 'outline')} of {counted(images, 'image')}."
+            held = plural("{count:,} outline", "{count:,} outlines", outlines)
+            source = plural("{count:,} image", "{count:,} images", images)
+            return message("{name} holds {outlines} of {images}.", name=path.name, outlines=held, images=source)
 
         return Written((path,), (write(path),) if target else tuple(publish(self._store, {path.name: write})))

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, Field
 
 from thermovolt.formats.pictures import open_image
 from thermovolt.languages import LanguageCode, language_named
+from thermovolt.messages import message, words_of
 from thermovolt.records.base import Record
 from thermovolt.records.errors import InputError
 from thermovolt.store.folder import STORE_FILE
@@ -120,33 +121,38 @@ def remember(store: Store, options: ReportOptions) -> Presentation:
     return presentation
 
 
+def _unusable(what: str, cause: str) -> InputError:
+    return InputError(message("cannot use {what}: {cause}", what=what, cause=cause))
+
+
 def _checked_template(source: Path | bytes) -> bytes:
     from thermovolt.report.documents.wordml.template import Template
 
-    name = "the template" if isinstance(source, bytes) else f"the template {source}"
+    name = message("the template") if isinstance(source, bytes) else message("the template {file}", file=str(source))
     try:
         with io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as file:
             content = file.read(_MOST_TEMPLATE_MIB * 2**20 + 1)
         if len(content) > _MOST_TEMPLATE_MIB * 2**20:
-            raise InputError(f"it is over {_MOST_TEMPLATE_MIB} MiB; compress its pictures")
+            raise InputError(message("it is over {size} MiB; compress its pictures", size=_MOST_TEMPLATE_MIB))
         Template.unzipped(content, TEMPLATE_FIELDS)
     except (OSError, InputError) as error:
-        raise InputError(f"cannot use {name}: {getattr(error, 'strerror', None) or error}") from error
+        raise _unusable(name, getattr(error, "strerror", None) or words_of(error)) from error
     return content
 
 
 def _logo_png(source: Path | bytes) -> bytes:
-    name = "the logo" if isinstance(source, bytes) else f"the logo {source}"
+    name = message("the logo") if isinstance(source, bytes) else message("the logo {file}", file=str(source))
     try:
         with open_image(source, codecs=None) as picture:
             if picture.width * picture.height > _MAX_LOGO_PIXELS:
                 raise Image.DecompressionBombError
             logo = ImageOps.exif_transpose(picture).convert("RGBA")
     except Image.DecompressionBombError as error:
-        raise InputError(f"{name} has over {_MAX_LOGO_PIXELS:,} pixels; use a smaller copy") from error
+        why = message("{what} has over {pixels:,} pixels; use a smaller copy", what=name, pixels=_MAX_LOGO_PIXELS)
+        raise InputError(why) from error
     except (OSError, SyntaxError, ValueError) as error:  # Pillow raises all three for damaged files.
-        cause = getattr(error, "strerror", None) or "it is not a whole PNG or JPEG picture"
-        raise InputError(f"cannot use {name}: {cause}") from error
+        cause = getattr(error, "strerror", None) or message("it is not a whole PNG or JPEG picture")
+        raise _unusable(name, cause) from error
     logo.thumbnail(_LOGO_BOUNDS_PX)
     png = io.BytesIO()
     logo.save(png, "PNG")

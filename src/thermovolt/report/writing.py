@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from thermovolt.messages import message
 from thermovolt.records.errors import InputError
 from thermovolt.report.content.survey import Survey
 from thermovolt.report.documents.data import write_csv, write_json
@@ -65,14 +66,18 @@ def _refusal(survey: Survey, name: str) -> str | None:
     from thermovolt.report.documents.fonts import can_print_chinese
 
     if (images := survey.overview.counts.images) > MOST_TYPESET_IMAGES:
-        return (
-            f"{name} can hold {MOST_TYPESET_IMAGES:,} images and this survey has {images:,}: use the"
-            " report.html just written or the workbook, or inspect the survey in parts"
+        return message(
+            "{name} can hold {most:,} images and this survey has {images:,}: use the"
+            " report.html just written or the workbook, or inspect the survey in parts",
+            name=name,
+            most=MOST_TYPESET_IMAGES,
+            images=images,
         )
     if survey.presentation.language == "zh" and not can_print_chinese():
-        return (
-            f"{name} needs a Chinese font, and this computer has none: install Noto Sans CJK (on Debian and Ubuntu,"
-            " fonts-noto-cjk), then write it again; report.html was written"
+        return message(
+            "{name} needs a Chinese font, and this computer has none: install Noto Sans CJK (on Debian and Ubuntu,"
+            " fonts-noto-cjk), then write it again; report.html was written",
+            name=name,
         )
     return None
 

@@ -41,7 +41,8 @@ def teach(site: SiteStore, lessons: Sequence[Lesson]) -> list[View]:
 
 def view_named(site: SiteStore, name: str) -> View:
     if (view := site.views.named(name)) is None:
-        raise InputError(f"the site has no view {name!r}; `thermovolt site list` names them")
+        why = message("the site has no view {name}", name=repr(name))
+        raise InputError(why.at_terminal(f"{why}; `thermovolt site list` names them"))
     return view
 
 

@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from thermovolt.messages import message
 from thermovolt.records.errors import InputError
 
 ALL = -1
@@ -70,7 +71,10 @@ class Database:
         except sqlite3.DatabaseError as error:
             if type(error) is not sqlite3.DatabaseError:
                 raise
-            raise InputError(f"{self.path} is damaged ({error}); restore it or use another folder") from error
+            why = message(
+                "{file} is damaged ({cause}); restore it or use another folder", file=str(self.path), cause=str(error)
+            )
+            raise InputError(why) from error
 
 
 def _connect(path: Path | str) -> sqlite3.Connection:

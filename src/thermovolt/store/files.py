@@ -83,7 +83,7 @@ class Files:
     def of_image(self, image: int) -> StoredFile:
         found = self._select("WHERE id = (SELECT file_id FROM images WHERE id = ?)", image)
         if not found:
-            raise InputError(f"the survey has no image {image}")
+            raise InputError(message("the survey has no image {image}", image=image))
         return found[0]
 
     def removed_paths(self) -> set[str]:

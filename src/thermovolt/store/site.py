@@ -10,6 +10,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from thermovolt.messages import message
 from thermovolt.names import folded, name_key
 from thermovolt.records.context import Context
 from thermovolt.records.errors import InputError
@@ -136,8 +137,10 @@ class SiteStore:
             folder.mkdir(parents=True, exist_ok=True)
         elif not (folder / SITE_FILE).is_file():
             raise InputError(
-                f"there is no site in {folder}; start one with `thermovolt site teach` or `site create`, or, if a"
-                " survey's site has moved, give --site DIR or --clear site"
+                message("there is no site in {folder}", folder=str(folder)).at_terminal(
+                    f"there is no site in {folder}; start one with `thermovolt site teach` or `site create`, or, if a"
+                    " survey's site has moved, give --site DIR or --clear site"
+                )
             )
         self.database = database = Database(folder / SITE_FILE)
         try:

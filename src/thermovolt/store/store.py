@@ -9,7 +9,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator
 
-from thermovolt.messages import Words
+from thermovolt.messages import Words, message
 from thermovolt.records.base import Record
 from thermovolt.records.corrections import Correction, Measured
 from thermovolt.records.errors import InputError
@@ -164,7 +164,7 @@ class Store:
     def inspection(self, image: int) -> Inspection:
         text: str | None = self.database.value("SELECT json FROM inspections WHERE image_id = ?", image)
         if text is None:
-            raise InputError(f"the survey has no image {image}")
+            raise InputError(message("the survey has no image {image}", image=image))
         return Inspection.model_validate_json(text)
 
     def inspection_json(self, image: int) -> str:

@@ -9,6 +9,7 @@ from pydantic import Field
 from thermovolt.context.book import ContextBook
 from thermovolt.context.reader import read_context_sheet
 from thermovolt.grading.rules import load_rulebook
+from thermovolt.messages import message
 from thermovolt.names import printable
 from thermovolt.networks import Device, describe
 from thermovolt.pipeline import MeasureSettings, SiteSetting
@@ -97,7 +98,8 @@ class Settings(Record):
         models = {} if self._clears("model") else kept.model_dump(include={"segmenter_model", "heating_model"})
         for folder in (models | given).values():
             if folder and not folder.is_dir():
-                raise InputError(f"the survey's model {folder} is not there; give --model DIR or --clear model")
+                why = message("the survey's model {folder} is not there", folder=str(folder))
+                raise InputError(why.at_terminal(f"{why}; give --model DIR or --clear model"))
         if home := self.site or (None if self._clears("site") or not kept.site else kept.site.folder):
             with SiteStore(home) as site:
                 fields["site"] = SiteSetting(folder=home.resolve(), revision=site.views.revision)

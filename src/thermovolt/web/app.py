@@ -11,6 +11,7 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
 from thermovolt.context.grid import MAX_SHEET_BYTES
+from thermovolt.languages import LanguageCode
 from thermovolt.records.context import Context
 from thermovolt.survey.plan import SurveyPlan
 from thermovolt.web.access import DOCS_HEADERS, Access, Guard
@@ -19,7 +20,19 @@ from thermovolt.web.api.inspector import Inspector
 from thermovolt.web.api.queue import DEFAULT_WAITING, WorkQueue
 from thermovolt.web.limits import MIB, BodyLimits
 from thermovolt.web.problems import answer_errors
-from thermovolt.web.review import context, corrections, documents, files, images, settings, site, survey, uploads
+from thermovolt.web.review import (
+    catalogue,
+    context,
+    corrections,
+    documents,
+    files,
+    images,
+    settings,
+    site,
+    survey,
+    uploads,
+)
+from thermovolt.web.review import language as languages
 from thermovolt.web.review.workspace import Workspace
 
 _STATIC = Path(__file__).parent / "static"
@@ -27,6 +40,7 @@ _BODY_BYTES = api.BODY_BYTES | {
     "/review/uploads": 4096 * MIB,
     "/review/context": MAX_SHEET_BYTES + MIB,
     "/review/logo": 16 * MIB,
+    "/review/template": 32 * MIB,
 }
 
 
@@ -37,10 +51,11 @@ def create_app(
     access: Access | None = None,
     workers: int = 1,
     waiting: int = DEFAULT_WAITING,
+    language: LanguageCode | None = None,
 ) -> FastAPI:
     """Serve the survey in `folder`, which is started with `plan` if it is new. With no folder, serve the API alone.
 
-    The API measures and grades as the survey does.
+    The API measures and grades as the survey does, in English. `language` is the one that the page opens in.
     """
     plan, access = plan or SurveyPlan.new(), access or Access()
     workspace = None if folder is None else Workspace(folder, plan, workers)
@@ -70,8 +85,20 @@ def create_app(
     )
     app.include_router(api.api_routes(inspector, queue))
     if workspace:
-        app.state.workspace, app.state.is_local = workspace, access.is_local
-        for part in (survey, images, corrections, documents, uploads, files, context, settings, site):
+        app.state.workspace, app.state.is_local, app.state.language = workspace, access.is_local, language
+        for part in (
+            languages,
+            catalogue,
+            survey,
+            images,
+            corrections,
+            documents,
+            uploads,
+            files,
+            context,
+            settings,
+            site,
+        ):
             app.include_router(part.router, prefix="/review", include_in_schema=False)
     _add_pages(app, has_survey=bool(workspace))
     answer_errors(app)

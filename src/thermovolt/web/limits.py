@@ -8,6 +8,8 @@ from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from thermovolt.messages import message
+
 MIB = 2**20
 USUAL_BODY_BYTES = MIB
 
@@ -27,14 +29,15 @@ class BodyLimits:
 
         def check(length: int) -> None:
             if length > limit:
-                raise HTTPException(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"this may be {limit // MIB:,} MiB at most")
+                why = message("this may be {size:,} MiB at most", size=limit // MIB)
+                raise HTTPException(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, why)
 
         async def receive_bounded() -> Message:
             nonlocal received
             check(stated)
-            message = await receive()
-            received += len(message.get("body", b""))
+            event = await receive()
+            received += len(event.get("body", b""))
             check(received)
-            return message
+            return event
 
         return await self.app(scope, receive_bounded, send)

@@ -3,16 +3,18 @@
 from http import HTTPStatus
 
 from fastapi import FastAPI, Request
+from fastapi.exception_handlers import http_exception_handler
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi.responses import JSONResponse, Response
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
+from thermovolt.languages import LANGUAGE_NAMES, Language
+from thermovolt.messages import words_of
 from thermovolt.names import printable
 from thermovolt.records.base import Record
 from thermovolt.records.errors import InputError, StaleError
 from thermovolt.records.problems import worded
-from thermovolt.report.wording import without_options
 
 _STATUSES = {
     StaleError: HTTPStatus.CONFLICT,
@@ -36,12 +38,26 @@ def status_of(error: Exception) -> int:
     return next(statuses, HTTPStatus.INTERNAL_SERVER_ERROR).value
 
 
+def language_of(request: Request) -> Language:
+    """As the page names it: in a header, or in the address of a link or a picture."""
+    named = request.headers.get("x-language") or request.query_params.get("language")
+    return Language(next((code for code in LANGUAGE_NAMES if code == named), "en"))
+
+
 def answer_errors(app: FastAPI) -> None:
     async def answer(request: Request, error: Exception) -> JSONResponse:
-        detail = worded(error) if isinstance(error, RequestValidationError) else str(error)
-        if request.url.path.startswith("/review/"):
-            detail = without_options(detail)
-        return JSONResponse({"detail": printable(detail)}, status_of(error))
+        words = worded(error) if isinstance(error, RequestValidationError) else words_of(error)
+        return JSONResponse({"detail": printable(_for_its_reader(words, request))}, status_of(error))
+
+    @app.exception_handler(HTTPException)
+    async def refuse(request: Request, error: HTTPException) -> Response:
+        error.detail = _for_its_reader(error.detail, request)
+        return await http_exception_handler(request, error)
 
     for kind in _STATUSES:
         app.add_exception_handler(kind, answer)
+
+
+def _for_its_reader(words: str, request: Request) -> str:
+    """The API is for programs, and stays in English."""
+    return language_of(request).say(words) if request.url.path.startswith("/review/") else words

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from thermovolt.cli.app import app
+from thermovolt.cli.commands.report import language_choice
 from thermovolt.cli.groups import with_option_groups
 from thermovolt.cli.survey_options import SurveyOptions, Workers, keep_to_one_thread
 from thermovolt.records.errors import InputError
@@ -39,6 +40,10 @@ def serve(
     workers: Workers = None,
     queue: Annotated[int, typer.Option(min=0, metavar="N", help="API requests that may wait for a worker.")] = 16,
     browser: Annotated[bool, typer.Option(help="Open the review page, when run from a terminal.")] = True,
+    language: Annotated[
+        str | None,
+        typer.Option(metavar="en|zh|es|pt", help="The page's language; by default the reports', or the browser's."),
+    ] = None,
 ) -> None:
     """Review a survey in the browser, or inspect over HTTP.
 
@@ -56,14 +61,14 @@ def serve(
     from thermovolt.web.server import address_of, listen, server_for
 
     settings, workers = options.settings(folder), workers or available_cores()
-    access = Access.on(host, token, allow_host or ())
+    access, page_language = Access.on(host, token, allow_host or ()), language_choice(language)
     with listen(host, port) as listener:
         if folder:
             _apply(settings, folder, workers)
         elif settings.context or settings.previous:
             raise InputError("--context and --previous need a survey's folder")
         plan = settings.applied_to(SurveyPlan.kept_in(folder) if folder else SurveyPlan.new())
-        application = create_app(folder, plan, access=access, workers=workers, waiting=queue)
+        application = create_app(folder, plan, access=access, workers=workers, waiting=queue, language=page_language)
         address = address_of(host, listener)
         # A token of the user's own is kept out of logs.
         key = f"?token={'TOKEN' if token else access.token}" if access.token else ""

@@ -9,19 +9,28 @@ from fastapi import APIRouter, Request, Response
 from pydantic import TypeAdapter
 
 from thermovolt.context.reader import read_context_sheet, unknown_headings
-from thermovolt.context.template import HEADINGS, write_template
+from thermovolt.context.template import write_template
+from thermovolt.languages import Language
+from thermovolt.messages import message, plural, words_of
 from thermovolt.names import printable
 from thermovolt.records.base import Record
 from thermovolt.records.errors import InputError
 from thermovolt.records.problems import plainly
-from thermovolt.report.options import shows_fahrenheit
-from thermovolt.report.wording import counted, listed
+from thermovolt.report.wording import listed
+from thermovolt.web.review.language import PageLanguage
 from thermovolt.web.review.receiving import Name, receive, safe_parts
 from thermovolt.web.review.workspace import OpenStore, TheWorkspace, Workspace
 
 router = APIRouter()
 
-_MEANINGS = (*HEADINGS, "Date", "Ambient (°F)", "Wind (km/h)", "Wind (mph)")
+_MEANINGS = (
+    *(message("File"), message("Folder"), message("From"), message("To"), message("Date")),
+    *(message("Asset"), message("Bay"), message("Phase"), message("Kind"), message("Voltage (kV)")),
+    *(message("Load (A)"), message("Rating (A)"), message("Load (%)")),
+    *(message("Ambient (°C)"), message("Ambient (°F)"), message("Humidity (%)")),
+    *(message("Wind (m/s)"), message("Wind (km/h)"), message("Wind (mph)")),
+)
+"""In English, each is a heading that the sheet's reader knows."""
 
 
 class Imported(Record):
@@ -29,7 +38,8 @@ class Imported(Record):
     words: str
     unknown: list[str]
     """Headings that the reviewer may give a meaning."""
-    meanings: tuple[str, ...] = _MEANINGS
+    meanings: dict[str, str]
+    """Each with its name."""
 
 
 @router.put("/context")
@@ -37,6 +47,7 @@ def import_context(
     name: Name,
     request: Request,
     workspace: TheWorkspace,
+    language: PageLanguage,
     meanings: str = "{}",
 ) -> Imported:
     """Replace the context sheet and regrade. `meanings` is JSON, as `read_context_sheet` takes it."""
@@ -45,7 +56,7 @@ def import_context(
     with tempfile.TemporaryDirectory() as folder:
         sheet = Path(folder, safe_parts(name)[-1])
         receive(request, sheet)
-        return _use(sheet, meant, workspace)
+        return _use(sheet, meant, workspace, language)
 
 
 @router.get("/context-template.xlsx")
@@ -61,18 +72,21 @@ def template(store: OpenStore) -> Response:
         return Response(sheet.read_bytes(), media_type="application/octet-stream")
 
 
-def _use(sheet: Path, meanings: Mapping[str, str], workspace: Workspace) -> Imported:
+def _use(sheet: Path, meanings: Mapping[str, str], workspace: Workspace, language: Language) -> Imported:
+    offered = {str(meaning): language.say(meaning) for meaning in _MEANINGS}
     try:
-        book = read_context_sheet(sheet, meanings, shows_fahrenheit=shows_fahrenheit(workspace.folder))
+        book = read_context_sheet(sheet, meanings, shows_fahrenheit=language.fahrenheit)
     except InputError as error:
         unknown = []
         with suppress(InputError):
             unknown = unknown_headings(sheet)
-        return Imported(is_in_use=False, words=str(error).replace(str(sheet), sheet.name), unknown=unknown)
+        words = language.say(words_of(error)).replace(str(sheet), sheet.name)
+        return Imported(is_in_use=False, words=words, unknown=unknown, meanings=offered)
     workspace.use_context(book, sheet.name)
     ignored = list(book.ignored_headings)
-    words = listed(
-        f"Read {counted(len(book.rows), 'row')} and {counted(len(book.assets), 'asset')} from {sheet.name}",
-        f"ignored columns: {', '.join(ignored)}" if ignored else None,
-    )
-    return Imported(is_in_use=True, words=words, unknown=ignored)
+    rows = plural("{count:,} row", "{count:,} rows", len(book.rows))
+    assets = plural("{count:,} asset", "{count:,} assets", len(book.assets))
+    words = language.say(message("Read {rows} and {assets} from {file}", rows=rows, assets=assets, file=sheet.name))
+    if ignored:
+        words = listed(words, language.say(message("ignored columns: {names}", names=", ".join(ignored))))
+    return Imported(is_in_use=True, words=words, unknown=ignored, meanings=offered)

@@ -1,4 +1,4 @@
-"""The survey's files: what became of each, how one is read, and taking one out."""
+"""The survey's files: what became of each, how one is read, and removing or replacing one."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -6,6 +6,8 @@ from typing import Any, Literal
 
 from fastapi import APIRouter
 
+from thermovolt.languages import Language
+from thermovolt.messages import message
 from thermovolt.palettes import palette
 from thermovolt.records.base import Record
 from thermovolt.records.errors import InputError
@@ -15,8 +17,12 @@ from thermovolt.store.files import REMOVED, StoredFile
 from thermovolt.store.store import Store
 from thermovolt.survey.measuring import PAIRED_PHOTO
 from thermovolt.survey.regrading import Regrader
-from thermovolt.web.review.requests import Id
-from thermovolt.web.review.workspace import OpenStore, TheWorkspace, Workspace
+from thermovolt.survey.replacing import carry_over
+from thermovolt.web.review.language import PageLanguage
+from thermovolt.web.review.log import in_words
+from thermovolt.web.review.requests import Id, Posted
+from thermovolt.web.review.uploads import begun
+from thermovolt.web.review.workspace import OpenStore, TheWorkspace, Workspace, reviewer_of
 
 router = APIRouter(prefix="/files")
 
@@ -32,10 +38,22 @@ class FileView(Record):
     """What was said about reading it."""
 
 
+class Replacing(Posted):
+    drop: Id
+    """It holds the new file alone."""
+
+
+class Replacement(Record):
+    name: str
+    image: int
+    left: list[str]
+    """The corrections that it could not take."""
+
+
 @router.get("")
-def files(store: OpenStore) -> list[FileView]:
+def files(store: OpenStore, language: PageLanguage) -> list[FileView]:
     errors = {image.file: image.error for image in store.images("failed")}
-    return [_view(file, errors.get(file.name)) for file in store.files.present()]
+    return [_view(file, errors.get(file.name), language) for file in store.files.present()]
 
 
 @router.put("/{file_id}/reading")
@@ -56,6 +74,32 @@ def remove(file_id: Id, store: OpenStore, workspace: TheWorkspace) -> None:
         Regrader(store).catch_up()
 
 
+@router.post("/{file_id}/replacement")
+def replace_file(
+    file_id: Id, replacing: Replacing, store: OpenStore, workspace: TheWorkspace, language: PageLanguage
+) -> Replacement:
+    """Give a file's corrections to a new one. The old one stays, until it is removed."""
+    workspace.wait()
+    folder = begun(workspace, replacing.drop).resolve()
+    new = next((file for file in store.files.present() if Path(file.path).resolve().parent == folder), None)
+    old = store.files.get(file_id)
+    if new is None or not store.files.has_results(new.id):
+        why = message("the new file gave no image, so {name} stays as it was. Files says why", name=old.name)
+        raise InputError(why)
+    rows = store.images()
+    old_images, new_images = ({row.frame: row.id for row in rows if row.file == file.name} for file in (old, new))
+    with store.transaction():
+        reviewer = reviewer_of(store)
+        left = [
+            each for frame, image in old_images.items() for each in carry_over(reviewer, image, new_images.get(frame))
+        ]
+    return Replacement(
+        name=wording.plain(new.name),
+        image=next(iter(new_images.values())),
+        left=[in_words(correction, language) for correction in left],
+    )
+
+
 @router.post("/{file_id}/return")
 def bring_back(file_id: Id, store: OpenStore, workspace: TheWorkspace) -> None:
     _measure(store.files.get(file_id), store, workspace)
@@ -63,20 +107,20 @@ def bring_back(file_id: Id, store: OpenStore, workspace: TheWorkspace) -> None:
 
 def _measure(file: StoredFile, store: Store, workspace: Workspace) -> None:
     if not (file.present and Path(file.path).is_file()):
-        raise InputError(f"the file {file.name} is no longer where it was; add it again")
+        raise InputError(message("the file {name} is no longer where it was; add it again", name=file.name))
     with workspace.locked(), store.transaction():
         store.files.put(replace(file, pending=True, skipped=None, measured_with=None))
     workspace.catch_up()
 
 
-def _view(file: StoredFile, error: str | None) -> FileView:
+def _view(file: StoredFile, error: str | None, language: Language) -> FileView:
     special: dict[str | None, State] = {
         REMOVED: "removed",
         PAIRED_PHOTO: "photo",
         None: "failed" if error else "inspected",
     }
     state = "waiting" if file.pending else special.get(file.skipped, "passed_over")
-    why = wording.sentences(error or file.skipped) if state in ("failed", "passed_over") else ""
+    why = wording.sentences(error or file.skipped, language=language) if state in ("failed", "passed_over") else ""
     return FileView(
         id=file.id, name=wording.plain(file.name), state=state, why=wording.plain(why), reading=file.own_options.given()
     )

@@ -9,12 +9,14 @@ from PIL import Image
 
 from thermovolt.equipment.registration import TRUSTED_CONFIDENCE, register
 from thermovolt.heating.examine import heating_map
+from thermovolt.messages import message
 from thermovolt.pipeline import MeasureSettings, instruments_for
 from thermovolt.records.base import ByteArray
 from thermovolt.records.errors import InputError
+from thermovolt.web.review.language import PageLanguage
 from thermovolt.web.review.requests import Id
 from thermovolt.web.review.views import ImageView, image_view
-from thermovolt.web.review.workspace import OpenStore, reviewer_of, units_of
+from thermovolt.web.review.workspace import OpenStore, reviewer_of
 
 router = APIRouter(prefix="/images/{image}")
 
@@ -23,8 +25,8 @@ _PHOTO_SIDE_PX, _PHOTO_QUALITY = 1280, 88
 
 
 @router.get("")
-def view(image: Id, store: OpenStore) -> ImageView:
-    return image_view(store, image, units_of(store))
+def view(image: Id, store: OpenStore, language: PageLanguage) -> ImageView:
+    return image_view(store, image, language)
 
 
 @router.get("/pixels")
@@ -48,7 +50,7 @@ def photo(image: Id, store: OpenStore) -> Response:
     """The part of the photo that the thermogram shows; all of it, if that part cannot be found."""
     thermogram = reviewer_of(store).thermogram(image)
     if thermogram.visible is None:
-        raise InputError("this image has no photo")
+        raise InputError(message("this image has no photo"))
     registration = register(thermogram)
     if registration is None:
         return _jpeg(thermogram.visible, alignment="none")
@@ -62,7 +64,7 @@ def photo(image: Id, store: OpenStore) -> Response:
 def picture(image: Id, name: str, store: OpenStore) -> Response:
     """A picture from the store, which needs no camera file."""
     if (jpeg := store.pictures(image).get(name)) is None:
-        raise HTTPException(HTTPStatus.NOT_FOUND, "the survey has no such picture")
+        raise HTTPException(HTTPStatus.NOT_FOUND, message("the survey has no such picture"))
     return Response(jpeg, media_type="image/jpeg")
 
 

@@ -1,14 +1,24 @@
 """The steps of the review, in words."""
 
+from collections.abc import Iterator
 from datetime import datetime
 
-from thermovolt.records import corrections
+from thermovolt.languages import Language
+from thermovolt.messages import listed_words, message, plural
+from thermovolt.records import corrections, terms
 from thermovolt.records.base import Record
 from thermovolt.records.corrections import AddFinding, Correction, FindingCorrection, Step
 from thermovolt.records.problems import name_and_unit
 from thermovolt.report import wording
-from thermovolt.report.units import Units
 from thermovolt.survey.correcting import describe
+from thermovolt.web.review.catalogue import SHAPES
+
+_PLAIN_DEEDS = {
+    "add_finding": message("Added a finding"),
+    "confirm_outlines": message("Confirmed the outlines"),
+    "remove_region": message("Removed a region"),
+    "lend_reference": message("Took a reference here for a finding in another image"),
+}
 
 
 class LogEntry(Record):
@@ -22,12 +32,12 @@ class LogEntry(Record):
     undone: bool
 
 
-def log_entry(step: Step, units: Units) -> LogEntry:
+def log_entry(step: Step, language: Language) -> LogEntry:
     changes = step.each_change()
     return LogEntry(
         id=step.id,
         made=step.made,
-        words=wording.plain(_in_words(step.correction, len(changes), units)),
+        words=in_words(step.correction, language, len(changes)),
         images=tuple(dict.fromkeys(image for image, _ in changes)),
         findings=[(image, finding) for image, correction in changes if (finding := _finding_of(correction))],
         undone=step.undone,
@@ -38,26 +48,45 @@ def _finding_of(correction: Correction) -> str | None:
     return correction.finding if isinstance(correction, FindingCorrection | AddFinding) else None
 
 
-def _in_words(correction: Correction, count: int, units: Units) -> str:
+def in_words(correction: Correction, language: Language, count: int = 1) -> str:
+    """`count` is how many like it were made at once."""
+    said = [language.say(words).rstrip(".。") for words in _deeds(correction, count, language)]
+    return wording.plain(wording.listed(*said, getattr(correction, "note", None)))
+
+
+def _deeds(correction: Correction, count: int, language: Language) -> Iterator[str]:
     match correction:
-        case corrections.Decide(decision=decision, severity=severity, note=note):
-            findings = "a finding" if count == 1 else wording.counted(count, "finding")
-            return wording.listed(f"{wording.label(decision)} {findings}{f' as {severity}' if severity else ''}", note)
+        case corrections.Decide():
+            yield _decision(correction, count)
         case corrections.WriteNote(note=note):
-            return wording.listed("Wrote a note", note) if note else "Removed a note"
+            yield message("Wrote a note") if note else message("Removed a note")
         case corrections.AssignContext(context=context, cleared=cleared):
             figures = context.model_dump(exclude_none=True, exclude={"asset", "bay", "phase"})
-            given = wording.listed(wording.place(context), "conditions" if figures else None)
-            names = ", ".join(name_and_unit(field)[0] for field in cleared)
-            return wording.listed(given and f"Assigned {given}", names and f"Cleared {names}")
+            conditions = language.say(message("conditions")) if figures else None
+            if given := wording.listed(wording.place(context, language), conditions):
+                yield message("Assigned {what}", what=given)
+            if cleared:
+                yield message("Cleared {what}", what=listed_words(name_and_unit(field)[0] for field in cleared))
         case corrections.EditEquipment(kind=str(kind)) if count > 1:
-            return f"Named {count:,} outlines as {kind.replace('_', ' ')}"
-        case corrections.AddFinding(note=note):
-            return wording.listed("Added a finding", note)
-        case corrections.AddMark() | corrections.MoveMark() | corrections.RemoveMark():
-            verb = {"add_mark": "Added", "move_mark": "Moved", "remove_mark": "Removed"}[correction.type]
-            return f"{verb} a mark ({correction.mark.shape})"
+            yield message("Named {number:,} outlines as {kind}", number=count, kind=terms.kind_in_words(kind))
+        case corrections.AddMark(mark=mark):
+            yield message("Added a mark ({shape})", shape=SHAPES[mark.shape])
+        case corrections.MoveMark(mark=mark):
+            yield message("Moved a mark ({shape})", shape=SHAPES[mark.shape])
+        case corrections.RemoveMark(mark=mark):
+            yield message("Removed a mark ({shape})", shape=SHAPES[mark.shape])
         case corrections.SetDisplay(display=display):
-            return "Kept this view for the reports" if display else "Went back to the automatic view"
-    plain = {"confirm_outlines": "Confirmed the outlines", "remove_region": "Removed a region"}
-    return plain.get(correction.type) or units.prose(describe(correction) or "").removesuffix(".")
+            yield message("Kept this view for the reports") if display else message("Went back to the automatic view")
+        case _:
+            yield _PLAIN_DEEDS.get(correction.type) or describe(correction) or ""
+
+
+def _decision(decided: corrections.Decide, count: int) -> str:
+    if decided.severity:
+        severity = terms.SEVERITIES[decided.severity]
+        return plural(
+            "Regraded a finding as {severity}", "Regraded {count:,} findings as {severity}", count, severity=severity
+        )
+    if decided.decision == "accepted":
+        return plural("Accepted a finding", "Accepted {count:,} findings", count)
+    return plural("Dismissed a finding", "Dismissed {count:,} findings", count)

@@ -1,25 +1,37 @@
 """Emissivities of the surfaces found on high-voltage equipment."""
 
-from thermovolt.records.base import Record
+from dataclasses import dataclass, replace
+from typing import Self
+
+from thermovolt.languages import Language
+from thermovolt.messages import message
 
 
-class Material(Record):
+@dataclass(frozen=True)
+class Material:
     name: str
     emissivity: float
     remark: str = ""
 
+    def said_in(self, language: Language) -> Self:
+        return replace(self, name=language.say(self.name), remark=language.say(self.remark))
+
+
+def _between(low: float, high: float) -> str:
+    return message("{low:.2f} to {high:.2f}", low=low, high=high)
+
 
 MATERIALS = (
-    Material(name="Porcelain", emissivity=0.92, remark="0.90 to 0.95"),
-    Material(name="Rubber", emissivity=0.95, remark="light grey, 0.89"),
-    Material(name="Glass", emissivity=0.92, remark="0.90 to 0.95"),
-    Material(name="Transformer paint", emissivity=0.94),
-    Material(name="Gloss paint", emissivity=0.90, remark="0.80 to 0.95"),
-    Material(name="Black gloss paint on rough iron", emissivity=0.88),
-    Material(name="Oxidised steel", emissivity=0.79, remark="0.7 to 0.9"),
-    Material(name="Oxidised copper", emissivity=0.60, remark="0.4 to 0.8"),
-    Material(name="Oxidised brass", emissivity=0.60, remark="0.5 to 0.6"),
-    Material(name="Oxidised aluminium", emissivity=0.30, remark="0.2 to 0.4; tables disagree widely"),
-    Material(name="Oxidised zinc", emissivity=0.10, remark="mostly reflection"),
+    Material(message("Porcelain"), 0.92, _between(0.9, 0.95)),
+    Material(message("Rubber"), 0.95, message("light grey, 0.89")),
+    Material(message("Glass"), 0.92, _between(0.9, 0.95)),
+    Material(message("Transformer paint"), 0.94),
+    Material(message("Gloss paint"), 0.90, _between(0.8, 0.95)),
+    Material(message("Black gloss paint on rough iron"), 0.88),
+    Material(message("Oxidised steel"), 0.79, _between(0.7, 0.9)),
+    Material(message("Oxidised copper"), 0.60, _between(0.4, 0.8)),
+    Material(message("Oxidised brass"), 0.60, _between(0.5, 0.6)),
+    Material(message("Oxidised aluminium"), 0.30, message("0.20 to 0.40; tables disagree widely")),
+    Material(message("Oxidised zinc"), 0.10, message("mostly reflection")),
 )
 """Bright aluminium and copper, at about 0.04, are left out: they cannot be measured."""

@@ -12,6 +12,7 @@ from fastapi import HTTPException, Query, Request
 
 from thermovolt.files import replacing
 from thermovolt.formats import SUFFIXES
+from thermovolt.messages import message
 from thermovolt.records.errors import InputError
 from thermovolt.web.limits import MIB
 
@@ -26,11 +27,14 @@ def safe_parts(name: str) -> list[str]:
     """The folders and file name of a relative path, spelled so that every system can store them."""
     parts = re.split(r"[/\\]", name)
     if any(not part or part.startswith(".") for part in parts):
-        raise InputError("a file's name must be a relative path, with no part that is empty or starts with a dot")
+        raise InputError(
+            message("a file's name must be a relative path, with no part that is empty or starts with a dot")
+        )
     if len(parts) > _MOST_FOLDERS + 1 or any(len(part.encode()) > _LONGEST_NAME_BYTES for part in parts):
-        raise InputError(f"a name may have {_LONGEST_NAME_BYTES} bytes and lie {_MOST_FOLDERS} folders deep")
+        limits = {"size": _LONGEST_NAME_BYTES, "depth": _MOST_FOLDERS}
+        raise InputError(message("a name may have {size} bytes and lie {depth} folders deep", **limits))
     if PurePosixPath(parts[-1]).suffix.lower() not in SUFFIXES:
-        raise InputError(f"the file's ending is none of {' '.join(sorted(SUFFIXES))}")
+        raise InputError(message("the file's ending is none of {endings}", endings=" ".join(sorted(SUFFIXES))))
     return [_UNFIT_ON_WINDOWS.sub("_", part) for part in parts]
 
 
@@ -39,7 +43,7 @@ def receive(request: Request, target: Path) -> None:
         room = shutil.disk_usage(scratch.parent).free - _LEAST_FREE_BYTES
         for chunk in _chunks(request):
             if file.tell() + len(chunk) > room:
-                raise HTTPException(HTTPStatus.INSUFFICIENT_STORAGE, "the disk is nearly full")
+                raise HTTPException(HTTPStatus.INSUFFICIENT_STORAGE, message("the disk is nearly full"))
             file.write(chunk)
 
 

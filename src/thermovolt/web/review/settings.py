@@ -8,18 +8,20 @@ from fastapi import APIRouter, Request
 from thermovolt.context.headings import UNITS
 from thermovolt.context.values import read_number, read_quantity
 from thermovolt.grading.rules import load_rulebook, standard_names
+from thermovolt.messages import message, plural, words_of
 from thermovolt.names import printable, sort_key
 from thermovolt.records.base import Record
 from thermovolt.records.context import Context
 from thermovolt.records.errors import InputError
 from thermovolt.records.problems import plainly
-from thermovolt.report.wording import capitalised, counted
+from thermovolt.report import wording
 from thermovolt.store.folder import STORE_FILE
 from thermovolt.store.site import SITE_FILE, SiteStore
 from thermovolt.survey.plan import SurveyPlan, settings_in_words
 from thermovolt.survey.settings import Settings
+from thermovolt.web.review.language import PageLanguage
 from thermovolt.web.review.requests import Posted
-from thermovolt.web.review.workspace import OpenStore, TheWorkspace, units_of
+from thermovolt.web.review.workspace import OpenStore, TheWorkspace
 
 router = APIRouter()
 
@@ -62,10 +64,10 @@ def read_numbers(typed: list[Typed]) -> dict[str, float]:
 
 
 @router.get("/settings")
-def settings(store: OpenStore) -> KeptSettings:
+def settings(store: OpenStore, language: PageLanguage) -> KeptSettings:
     return KeptSettings(
-        in_force=settings_in_words(store),
-        standards={name: load_rulebook([name]).standards[0].name for name in standard_names()},
+        in_force={option: wording.name(words, language) for option, words in settings_in_words(store).items()},
+        standards={name: wording.name(load_rulebook([name]).standards[0].name, language) for name in standard_names()},
         conditions=SurveyPlan.of(store).context.defaults,
         surveys=sorted(_beside(store.folder, STORE_FILE), key=sort_key),
         sites=sorted(_beside(store.folder, SITE_FILE), key=sort_key),
@@ -73,7 +75,9 @@ def settings(store: OpenStore) -> KeptSettings:
 
 
 @router.put("/settings")
-def change_settings(changes: Changes, request: Request, store: OpenStore, workspace: TheWorkspace) -> str:
+def change_settings(
+    changes: Changes, request: Request, store: OpenStore, workspace: TheWorkspace, language: PageLanguage
+) -> str:
     """Returns what that changed, in words."""
     given = changes.model_dump(include={"ambient_c", "load_pct", "wind_m_s"}) | {"clear": changes.cleared}
     if changes.standard:
@@ -81,18 +85,18 @@ def change_settings(changes: Changes, request: Request, store: OpenStore, worksp
     if changes.previous:
         given["previous"] = [folder := _folder(changes.previous, store.folder, is_local=request.app.state.is_local)]
         if not (folder / STORE_FILE).is_file() or folder.samefile(store.folder):
-            raise InputError(f"the folder {changes.previous} holds no other survey")
+            raise InputError(message("the folder {name} holds no other survey", name=changes.previous))
     if changes.site:
         given["site"] = folder = _folder(changes.site, store.folder, is_local=request.app.state.is_local)
         if folder == store.folder.resolve():
-            raise InputError("a site outlives its surveys, so it needs a folder of its own")
+            raise InputError(message("a site outlives its surveys, so it needs a folder of its own"))
         SiteStore(folder, create=True).close()
     with plainly():
         summary = workspace.change(Settings.model_validate(given))
     if not summary.changes:
-        return "Nothing was changed."
-    changed = units_of(store).prose("; ".join(map(str, summary.changes)))
-    return f"{capitalised(changed)}. That regraded {counted(summary.regraded, 'image')}."
+        return language.say(message("Nothing was changed."))
+    regraded = plural("That regraded {count:,} image.", "That regraded {count:,} images.", summary.regraded)
+    return wording.sentences(*(change.words for change in summary.changes), regraded, language=language)
 
 
 def _read(typed: Typed) -> tuple[str, float]:
@@ -103,10 +107,14 @@ def _read(typed: Typed) -> tuple[str, float]:
             return typed.field if field == like else field, value
         value, unit = read_number(typed.text, None)
     except ValueError as error:
-        raise InputError(f"{typed.title}: “{typed.text}” {error}") from None
+        raise _refusal(typed, words_of(error)) from None
     if unit:
-        raise InputError(f"{typed.title}: “{typed.text}” is not a plain number")
+        raise _refusal(typed, message("is not a plain number"))
     return typed.field, value
+
+
+def _refusal(typed: Typed, why: str) -> InputError:
+    return InputError(message("{field}: “{text}” {why}", field=typed.title, text=typed.text, why=why))
 
 
 def _beside(folder: Path, holding: str) -> Iterator[str]:
@@ -119,5 +127,5 @@ def _folder(typed: str, survey: Path, *, is_local: bool) -> Path:
     parent = survey.resolve().parent
     folder = (parent / typed.strip('"')).resolve()
     if not is_local and folder.parent != parent:
-        raise InputError("from another computer, only a folder beside this survey’s can be chosen")
+        raise InputError(message("from another computer, only a folder beside this survey’s can be chosen"))
     return folder

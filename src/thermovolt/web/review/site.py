@@ -9,6 +9,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, HTTPException, Response
 
+from thermovolt.languages import Language
+from thermovolt.messages import message
 from thermovolt.names import printable
 from thermovolt.records.base import Record
 from thermovolt.records.errors import InputError
@@ -26,8 +28,9 @@ from thermovolt.store.store import Store
 from thermovolt.survey.lessons import teach_image
 from thermovolt.survey.recognition import open_site
 from thermovolt.web.access import DOCS_HEADERS
+from thermovolt.web.review.language import PageLanguage
 from thermovolt.web.review.requests import Id, Posted
-from thermovolt.web.review.workspace import OpenStore, reviewer_of, units_of
+from thermovolt.web.review.workspace import OpenStore, reviewer_of
 
 router = APIRouter(prefix="/site")
 
@@ -38,7 +41,7 @@ _CHART_WIDTH = 440
 def _site(store: OpenStore) -> Iterator[SiteStore]:
     with open_site(store) as site:
         if site is None:
-            raise InputError("the survey has no site; give it one with --site")
+            raise InputError(message("the survey has no site; give it one under Survey"))
         yield site
 
 
@@ -95,12 +98,12 @@ class Renaming(Posted):
 
 
 @router.get("")
-def page(store: OpenStore, site: OpenSite) -> SitePage:
+def page(site: OpenSite, language: PageLanguage) -> SitePage:
     defects, last = current_defects(site), site.visits.last_inspected()
-    table, waiting = defect_table(defects, units_of(store)), {view.id for view, _ in not_yet_visited(site)}
+    table, waiting = defect_table(defects, language), {view.id for view, _ in not_yet_visited(site)}
     return SitePage(
         name=printable(site.folder.name),
-        round_begun=_local(site.visits.round_begun),
+        round_begun=_local(site.visits.round_begun, language),
         columns=[column.title for column in table.columns],
         defects=[
             DefectRow(number=each.number, cells=list(cells), state=each.state, work_order=each.work_order)
@@ -112,7 +115,7 @@ def page(store: OpenStore, site: OpenSite) -> SitePage:
                 place=wording.listed(view.bay, view.asset, view.phase),
                 parts=len(view.parts),
                 is_visited=view.id not in waiting,
-                last_inspected=_local(last.get(view.id)),
+                last_inspected=_local(last.get(view.id), language),
             )
             for view in site.views.taught()
         ],
@@ -120,9 +123,9 @@ def page(store: OpenStore, site: OpenSite) -> SitePage:
 
 
 @router.get("/defects.xlsx")
-def spreadsheet(store: OpenStore, site: OpenSite) -> Response:
+def spreadsheet(site: OpenSite, language: PageLanguage) -> Response:
     with tempfile.TemporaryDirectory() as folder:
-        write_defects(site, path := Path(folder, "defects.xlsx"), units_of(store))
+        write_defects(site, path := Path(folder, "defects.xlsx"), language)
         return Response(path.read_bytes(), media_type=_XLSX, headers={"Content-Disposition": "attachment"})
 
 
@@ -152,35 +155,44 @@ def teach(image: Id, teaching: Teaching, store: OpenStore) -> str:
 
 
 @router.get("/images/{image}")
-def past(image: Id, store: OpenStore, finding: str | None = None, equipment: Id | None = None) -> Past:
+def past(
+    image: Id, store: OpenStore, language: PageLanguage, finding: str | None = None, equipment: Id | None = None
+) -> Past:
     with open_site(store) as site:
         shown = site.defects.shown_by(ImageKey(store.settings.survey_id, image)) if site else []
         number = next((each.defect for each in shown if each.spot and each.spot.finding == finding), None)
         return Past(
             views=sorted(view.name for view in site.views.taught()) if site else None,
-            defect=f"Defect {number}" if number else None,
-            captions=[figure.caption for figure in _figures(store, site, image, finding, equipment)],
+            defect=language.say(message("Defect {number}", number=number)) if number else None,
+            captions=[figure.caption for figure in _figures(store, site, image, finding, equipment, language)],
         )
 
 
 @router.get("/images/{image}/figures/{index}")
-def figure(image: Id, index: Id, store: OpenStore, finding: str | None = None, equipment: Id | None = None) -> Response:
+def figure(
+    image: Id,
+    index: Id,
+    store: OpenStore,
+    language: PageLanguage,
+    finding: str | None = None,
+    equipment: Id | None = None,
+) -> Response:
     with open_site(store) as site:
-        figures = _figures(store, site, image, finding, equipment)
+        figures = _figures(store, site, image, finding, equipment, language)
     if index >= len(figures):
-        raise HTTPException(HTTPStatus.NOT_FOUND, "the image has no such figure")
+        raise HTTPException(HTTPStatus.NOT_FOUND, message("the image has no such figure"))
     return Response(figures[index].svg, media_type="image/svg+xml", headers=DOCS_HEADERS)
 
 
 def _figures(
-    store: Store, site: SiteStore | None, image: int, finding: str | None, equipment: int | None
+    store: Store, site: SiteStore | None, image: int, finding: str | None, equipment: int | None, language: Language
 ) -> list[Figure]:
-    inspection, units = store.inspection(image), units_of(store)
+    inspection = store.inspection(image)
     found = next((each for each in (*inspection.findings, *inspection.dismissed) if each.id == finding), None)
     item = next((each for each in inspection.equipment if each.id == (found.equipment if found else equipment)), None)
-    chart = trend_of(store, site, image, item, units, _CHART_WIDTH) if site and item else None
-    return [*([chart] if chart else []), *then_and_now(store, site, image, inspection, found, units)]
+    chart = trend_of(store, site, image, item, language, _CHART_WIDTH) if site and item else None
+    return [*([chart] if chart else []), *then_and_now(store, site, image, inspection, found, language)]
 
 
-def _local(time: datetime | None) -> str:
-    return wording.moment(time.astimezone().replace(tzinfo=None)) if time else ""
+def _local(time: datetime | None, language: Language) -> str:
+    return wording.moment(time.astimezone().replace(tzinfo=None), language) if time else ""

@@ -9,6 +9,7 @@ from fastapi import APIRouter, HTTPException, Request
 
 from thermovolt.context.reader import read_context_sheet
 from thermovolt.formats.pairing import find_photo, find_thermograms, is_paired_photo
+from thermovolt.messages import message
 from thermovolt.reading import read
 from thermovolt.records.base import Record
 from thermovolt.records.errors import InputError, NotAThermogramError, ReadError
@@ -48,9 +49,9 @@ def begin_drop(workspace: TheWorkspace) -> int:
 @router.put("/uploads")
 def upload(drop: Id, name: Name, request: Request, workspace: TheWorkspace) -> str:
     """Keep the body as a file of a drop. Returns its name there."""
-    target = _begun(workspace, drop).joinpath(*(parts := safe_parts(name)))
+    target = begun(workspace, drop).joinpath(*(parts := safe_parts(name)))
     if target.exists():
-        raise HTTPException(HTTPStatus.CONFLICT, "this drop already has a file of that name")
+        raise HTTPException(HTTPStatus.CONFLICT, message("this drop already has a file of that name"))
     receive(request, target)
     return plain("/".join(parts))
 
@@ -58,7 +59,7 @@ def upload(drop: Id, name: Name, request: Request, workspace: TheWorkspace) -> s
 @router.post("/drops/{drop}/sorting")
 def sort_drop(drop: Id, store: OpenStore, workspace: TheWorkspace) -> Receipt:
     """Take out of a drop what the survey already holds, and what is no image."""
-    folder = _begun(workspace, drop)
+    folder = begun(workspace, drop)
     names = {path: plain(path.relative_to(folder).as_posix()) for path in sorted(folder.rglob("*")) if path.is_file()}
     repeats = [(path, find_photo(path), held) for path in names if (held := _held_copy(path, store))]
     known = {}
@@ -102,10 +103,10 @@ def _drop_folder(uploads: Path, drop: int) -> Path:
     return uploads / f"drop-{drop}"
 
 
-def _begun(workspace: Workspace, drop: int) -> Path:
+def begun(workspace: Workspace, drop: int) -> Path:
     folder = _drop_folder(workspace.uploads, drop)
     if not folder.is_dir():
-        raise InputError(f"there is no drop {drop}")
+        raise InputError(message("there is no drop {number}", number=drop))
     return folder
 
 

@@ -11,13 +11,11 @@ from typing import Annotated, Any
 from fastapi import Depends, Request
 
 from thermovolt.context.book import ContextBook
-from thermovolt.names import printable
+from thermovolt.messages import Words, message, words_of
 from thermovolt.records.base import Record
 from thermovolt.records.errors import InputError
 from thermovolt.report.options import remembered
 from thermovolt.report.pictures import render_pictures
-from thermovolt.report.units import Units
-from thermovolt.report.wording import without_options
 from thermovolt.store.folder import STORE_FILE, UPLOADS_FOLDER, locked, locked_against_watch
 from thermovolt.store.store import Store
 from thermovolt.survey.plan import PlanChange, SurveyPlan
@@ -33,7 +31,7 @@ class UploadProgress(Record):
     running: bool = False
     done: int = 0
     total: int = 0
-    error: str | None = None
+    error: Words | None = None
 
 
 class _ServerStoppingError(Exception):
@@ -75,6 +73,10 @@ class Workspace:
         if any(path.is_file() for path in self.uploads.rglob("[!.]*")):
             self._start(lambda: self._run([self.uploads], self.plan(), add=True, beside_watch=True), is_awaited=False)
 
+    def wait(self) -> None:
+        """Until the runs that have been started are over."""
+        self._background.submit(lambda: None).result()
+
     def catch_up(self) -> None:
         """Measure the files that wait for it, and return when that is done."""
         self._start(lambda: self._run([], self.plan(), beside_watch=True), is_awaited=True).result()
@@ -94,7 +96,7 @@ class Workspace:
 
     def _refuse_while_running(self) -> None:
         if self.intake.running:
-            raise InputError("files are still being inspected; wait until they are done")
+            raise InputError(message("files are still being inspected; wait until they are done"))
 
     def _start(self, run: Callable[[], RunSummary], *, is_awaited: bool) -> Future[RunSummary]:
         def tracked() -> RunSummary:
@@ -102,9 +104,7 @@ class Workspace:
             try:
                 return run()
             except Exception as cause:  # If no one waits on this thread, the page must be told.
-                error = printable(
-                    without_options(str(cause)) if isinstance(cause, InputError | OSError) else repr(cause)
-                )
+                error = words_of(cause) if isinstance(cause, InputError | OSError) else repr(cause)
                 raise
             finally:
                 with self._runs_lock:
@@ -145,7 +145,3 @@ OpenStore = Annotated[Store, Depends(_store)]
 
 def reviewer_of(store: Store) -> Reviewer:
     return Reviewer(store, render_pictures, author=remembered(store).details.thermographer or "")
-
-
-def units_of(store: Store) -> Units:
-    return Units(remembered(store).fahrenheit)

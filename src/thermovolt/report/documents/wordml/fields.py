@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from lxml import etree
 
+from thermovolt.messages import message
 from thermovolt.records.errors import InputError
 from thermovolt.report.documents.wordml.package import Element, W
 
@@ -66,7 +67,8 @@ def _gathered(texts: list[Element]) -> Iterator[Field]:
     # From the end, so that what is still to do stays where it was.
     for found in reversed(list(_FIELD.finditer(whole))):
         if not found["end"]:
-            raise InputError(f"the field that starts with “{found[0][:_LONGEST_QUOTED]}” has no closing }}}}")
+            opening = found[0][:_LONGEST_QUOTED]
+            raise InputError(message("the field that starts with “{start}” has no closing }}", start=opening))
         while start_of[-1] > found.start():
             text, start = texts.pop(), start_of.pop()
             if start < found.end():

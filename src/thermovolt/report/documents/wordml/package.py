@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 from lxml import etree
 
+from thermovolt.messages import message
 from thermovolt.records.errors import InputError
 
 Element = etree._Element
@@ -27,8 +28,8 @@ W = f"{{{MAIN}}}"
 _TYPES = "[Content_Types].xml"
 _MACROS = re.compile(r"vbaProject|macroEnabled(Template)?\.main", re.IGNORECASE)
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
-_SAVE_AS = "save it as a Word document (.docx) or template (.dotx)"
-_NOT_WORD = f"it is not a whole Word file; {_SAVE_AS}"
+_SAVE_AS = message("save it as a Word document (.docx) or template (.dotx)")
+_NOT_WORD = message("it is not a whole Word file; {remedy}", remedy=_SAVE_AS)
 
 
 class Package:
@@ -41,18 +42,23 @@ class Package:
             raise InputError(_NOT_WORD)
         types = {entry.get("ContentType", ""): entry for entry in self.xml(_TYPES)}
         if any(map(_MACROS.search, (*types, *parts))):
-            raise InputError(f"it can hold macros, which would go to everyone who gets the report; {_SAVE_AS}")
+            raise InputError(
+                message("it can hold macros, which would go to everyone who gets the report; {remedy}", remedy=_SAVE_AS)
+            )
         self.main = next(self.related("officeDocument", of=""), "")
         if not self.main or self.xml(self.main).find(f"{W}body") is None:
             is_strict = self.main and "purl.oclc.org/ooxml/wordprocessingml" in self.xml(self.main).tag
-            raise InputError(f"it is in the Strict Open XML format; {_SAVE_AS}" if is_strict else _NOT_WORD)
+            strict = message("it is in the Strict Open XML format; {remedy}", remedy=_SAVE_AS)
+            raise InputError(strict if is_strict else _NOT_WORD)
         if (as_template := types.get(WORD_TYPE.format("template.main"))) is not None:
             as_template.set("ContentType", WORD_TYPE.format("document.main"))
 
     @classmethod
     def unzipped(cls, content: bytes) -> "Package":
         if content.startswith(_COMPOUND_FILE):
-            raise InputError(f"it has a password, or is in the old .doc format; {_SAVE_AS} with no password")
+            raise InputError(
+                message("it has a password, or is in the old .doc format; {remedy} with no password", remedy=_SAVE_AS)
+            )
         try:
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
                 entries = [entry for entry in archive.infolist() if not entry.is_dir()]
@@ -78,7 +84,7 @@ class Package:
             if link.get("Type", "").endswith(f"/{kind}") and link.get("TargetMode") != "External":
                 target = posixpath.join("/", posixpath.dirname(source), unquote(link.get("Target", "")))
                 if (name := posixpath.normpath(target).lstrip("/")) not in self._parts:
-                    raise InputError(f"it is damaged: its part {name} is missing")
+                    raise InputError(message("it is damaged: its part {name} is missing", name=name))
                 yield name
 
     def sole(self, kind: str) -> Element:
@@ -139,18 +145,20 @@ def _check_size(entries: list[zipfile.ZipInfo]) -> None:
     if any(entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for entry in entries):
         raise InputError(_NOT_WORD)
     if len(entries) > MOST_PARTS:
-        raise InputError(f"it has over {MOST_PARTS:,} parts")
+        raise InputError(message("it has over {number:,} parts", number=MOST_PARTS))
     if sum(entry.file_size for entry in entries) > MOST_UNPACKED_MIB * MIB:
-        raise InputError(f"it unpacks to over {MOST_UNPACKED_MIB} MiB")
+        raise InputError(message("it unpacks to over {size} MiB", size=MOST_UNPACKED_MIB))
     if sum(entry.file_size for entry in entries if _is_xml(entry.filename)) > MOST_XML_MIB * MIB:
-        raise InputError(f"its text unpacks to over {MOST_XML_MIB} MiB")
+        raise InputError(message("its text unpacks to over {size} MiB", size=MOST_XML_MIB))
 
 
 def _parsed(name: str, content: bytes) -> Element:
     try:
         root = etree.fromstring(content, etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True))
     except etree.XMLSyntaxError as error:
-        raise InputError(f"it is damaged: its part {name} cannot be read") from error
+        raise InputError(message("it is damaged: its part {name} cannot be read", name=name)) from error
     if root.getroottree().docinfo.internalDTD is not None:
-        raise InputError(f"it is damaged: its part {name} has a document type declaration, which Word forbids")
+        raise InputError(
+            message("it is damaged: its part {name} has a document type declaration, which Word forbids", name=name)
+        )
     return root

@@ -10,6 +10,7 @@ from zipfile import ZipFile
 
 from lxml import etree
 
+from thermovolt.messages import message
 from thermovolt.records.errors import InputError
 from thermovolt.report.documents.wordml.fields import fields_in, halves
 from thermovolt.report.documents.wordml.package import MAIN, Element, Package, W, serialised
@@ -38,20 +39,29 @@ class Template:
         in_body, *elsewhere = (list(fields_in(story)) for story in self._stories)
         fields = [field for some in (in_body, *elsewhere) for field in some]
         if unknown := sorted({field.name for field in fields} - {*known, MARKER}):
-            raise InputError(f"there is no field {_listed(unknown[:5])}; the fields are {_listed([MARKER, *known])}")
+            names = {"unknown": _listed(unknown[:5]), "known": _listed([MARKER, *known])}
+            raise InputError(message("there is no field {unknown}; the fields are {known}", **names))
         self.fields = [field for field in fields if field.name != MARKER]
         self.shows_title = any(field.name == "title" for field in in_body)
         markers = [field for field in fields if field.name == MARKER]
         for marker in markers:
             around = [holder.tag for holder in marker.text.iterancestors(f"{W}p", f"{W}tc", f"{W}body")]
             if len(markers) > 1 or around != [f"{W}p", f"{W}body"]:
-                raise InputError("{{report}} must stand once, and outside tables, text boxes, headers and footers")
+                raise InputError(
+                    message(
+                        "{field} must stand once, and outside tables, text boxes, headers and footers",
+                        field=_listed([MARKER]),
+                    )
+                )
         after = self._open_at(*halves(markers[0])) if markers else self._open_at_end()
         self.width_twips, self.height_twips = _text_area(after)
         if self.width_twips < _LEAST_WIDTH_TWIPS:
             raise InputError(
-                f"its text is {self.width_twips / _TWIPS_PER_MM:.0f} mm wide, and the report's tables need"
-                f" {_LEAST_WIDTH_TWIPS / _TWIPS_PER_MM:.0f} mm"
+                message(
+                    "its text is {width:.0f} mm wide, and the report's tables need {least:.0f} mm",
+                    width=self.width_twips / _TWIPS_PER_MM,
+                    least=_LEAST_WIDTH_TWIPS / _TWIPS_PER_MM,
+                )
             )
         self._prepare_settings()
         self.styles = package.sole("styles")

@@ -1,6 +1,7 @@
 // Everything that a key or a button can do. The buttons, the keys and the help all come from this table.
 
 import { byId, el, icon } from "../lib/dom.js";
+import { message } from "../lib/language.js";
 import { correct, isSending, reverse } from "./corrections.js";
 import { decide, findingsToDecide, undecidedInView } from "./decisions.js";
 import { askContext } from "./dialogs/context.js";
@@ -18,7 +19,7 @@ import { fit, zoomBy, zoomToFinding } from "./viewer/camera.js";
 import { keepDisplay, reportedRange } from "./viewer/display.js";
 import { narrowToEquipment, scaleSpan, shiftLevel } from "./viewer/range.js";
 import { beginMoving, closeOutline, takeBackPoint } from "./viewer/tools.js";
-import { keyName, label } from "./wording.js";
+import { keyName, label, word } from "./wording.js";
 
 const PAGE_ROWS = 10;
 const ZOOM_STEP = 1.4;
@@ -61,7 +62,7 @@ const forImage = (decision, key, title) => ({
 });
 const regrade = (severity, key) => ({
   keys: [key],
-  title: `Regrade as ${severity}`,
+  title: message("Regrade as {severity}", { severity: word(severity) }),
   text: label(severity),
   tone: severity,
   when: canDecide,
@@ -74,125 +75,146 @@ const regrade = (severity, key) => ({
  * One with a `mode` takes its keys over while that mode lasts.
  */
 const GROUPS = {
-  Move: {
-    next: { keys: ["J", "ArrowDown"], title: "Next", repeats: true, run: () => step(1) },
-    previous: { keys: ["K", "ArrowUp"], title: "Previous", repeats: true, run: () => step(-1) },
-    pageDown: { keys: ["PageDown"], title: "Ten on", repeats: true, run: () => step(PAGE_ROWS) },
-    pageUp: { keys: ["PageUp"], title: "Ten back", repeats: true, run: () => step(-PAGE_ROWS) },
+  move: {
+    next: { keys: ["J", "ArrowDown"], title: message("Next"), repeats: true, run: () => step(1) },
+    previous: { keys: ["K", "ArrowUp"], title: message("Previous"), repeats: true, run: () => step(-1) },
+    pageDown: { keys: ["PageDown"], title: message("Ten on"), repeats: true, run: () => step(PAGE_ROWS) },
+    pageUp: { keys: ["PageUp"], title: message("Ten back"), repeats: true, run: () => step(-PAGE_ROWS) },
     extendDown: {
       keys: ["Shift+J", "Shift+ArrowDown"],
-      title: "Select on",
+      title: message("Select on"),
       repeats: true,
       run: () => step(1, { extend: true }),
     },
     extendUp: {
       keys: ["Shift+K", "Shift+ArrowUp"],
-      title: "Select back",
+      title: message("Select back"),
       repeats: true,
       run: () => step(-1, { extend: true }),
     },
-    selectAll: { keys: ["Ctrl+A"], title: "Select all", run: selectAll },
+    selectAll: { keys: ["Ctrl+A"], title: message("Select all"), run: selectAll },
     list: {
       keys: ["I"],
-      title: "Findings or images",
+      title: message("Findings or images"),
       run: () => setList({ list: after(["findings", "images"], state.list), filter: "all" }),
     },
     grid: {
       keys: ["Shift+I"],
-      title: "Grid of the other images",
-      text: "Grid",
+      title: message("Grid of the other images"),
+      text: message("Grid"),
       quiet: true,
       when: () => gridImages().length > 0,
       run: openGrid,
     },
-    log: { keys: ["Shift+L"], title: "The log", run: () => update({ tab: state.tab === "log" ? "finding" : "log" }) },
-    search: { keys: ["/"], title: "Search", run: () => byId("search").focus() },
+    log: {
+      keys: ["Shift+L"],
+      title: message("The log"),
+      run: () => update({ tab: state.tab === "log" ? "finding" : "log" }),
+    },
+    search: { keys: ["/"], title: message("Search"), run: () => byId("search").focus() },
   },
-  Decide: {
+  decide: {
     accept: {
       keys: ["A"],
-      title: "Accept",
+      title: message("Accept"),
       primary: true,
       movesOn: true,
       when: canDecide,
       run: () => decide("accepted"),
     },
-    dismiss: { keys: ["D"], title: "Dismiss", movesOn: true, when: canDecide, run: () => decide("dismissed") },
-    acceptImage: { ...forImage("accepted", "Shift+A", "Accept all in the image"), text: "Accept all" },
-    dismissImage: forImage("dismissed", "Shift+D", "Dismiss all in the image"),
+    dismiss: { keys: ["D"], title: message("Dismiss"), movesOn: true, when: canDecide, run: () => decide("dismissed") },
+    acceptImage: {
+      ...forImage("accepted", "Shift+A", message("Accept all in the image")),
+      text: message("Accept all"),
+    },
+    dismissImage: forImage("dismissed", "Shift+D", message("Dismiss all in the image")),
     minor: regrade("minor", "1"),
     serious: regrade("serious", "2"),
     critical: regrade("critical", "3"),
     undetermined: regrade("undetermined", "4"),
-    note: { keys: ["N"], title: "Write a note", when: hasFinding, run: focusNote },
+    note: { keys: ["N"], title: message("Write a note"), when: hasFinding, run: focusNote },
     undo: {
       keys: ["Z", "Ctrl+Z"],
-      title: "Undo",
+      title: message("Undo"),
       icon: "undo",
       when: () => isIdle() && Boolean(lastStep()),
       run: undo,
     },
     redo: {
       keys: ["Y", "Ctrl+Y", "Ctrl+Shift+Z"],
-      title: "Redo",
+      title: message("Redo"),
       icon: "redo",
       when: () => isIdle() && state.log.some(({ undone }) => undone),
       run: () => reverse("redo"),
     },
   },
-  Correct: {
-    select: { ...tool("select", "Escape", "Select and pan", () => true), run: cancel },
-    spot: tool("spot", "S", "Add a spot"),
-    box: tool("box", "B", "Add a box"),
-    line: tool("line", "L", "Add a line"),
-    finding: tool("finding", "F", "Add a missed finding"),
-    reference: { ...tool("reference", "R", "Move the reference", () => canDraw() && hasFinding()), run: takeReference },
-    outline: tool("outline", "G", "Outline equipment"),
-    region: tool("region", "Shift+E", "Emissivity of a region"),
+  correct: {
+    select: { ...tool("select", "Escape", message("Select and pan"), () => true), run: cancel },
+    spot: tool("spot", "S", message("Add a spot")),
+    box: tool("box", "B", message("Add a box")),
+    line: tool("line", "L", message("Add a line")),
+    finding: tool("finding", "F", message("Add a missed finding")),
+    reference: {
+      ...tool("reference", "R", message("Move the reference"), () => canDraw() && hasFinding()),
+      run: takeReference,
+    },
+    outline: tool("outline", "G", message("Outline equipment")),
+    region: tool("region", "Shift+E", message("Emissivity of a region")),
     emissivity: {
       keys: ["E"],
-      title: "Emissivity of images",
-      text: "Emissivity",
+      title: message("Emissivity of images"),
+      text: message("Emissivity"),
       when: () => hasImage() && (hasPixels() || state.selected.size > 1),
       run: () => askEmissivity(),
     },
-    assign: { keys: ["T"], title: "Assign asset and load", text: "Assign", when: hasImage, run: askContext },
+    assign: {
+      keys: ["T"],
+      title: message("Assign asset and load"),
+      text: message("Assign"),
+      when: hasImage,
+      run: askContext,
+    },
     remove: {
       keys: ["Delete", "Backspace"],
-      title: "Remove",
+      title: message("Remove"),
       when: () => canDraw() && Boolean(removal()),
       run: remove,
     },
   },
-  "While drawing": {
+  drawing: {
     takeBack: {
       keys: ["Backspace", "Ctrl+Z", "Delete", "Z"],
-      title: "Take back a point",
+      title: message("Take back a point"),
       mode: "drawing",
       run: takeBackPoint,
     },
-    close: { keys: ["Enter"], title: "Close the outline", mode: "drawing", when: isIdle, run: closeOutline },
+    close: { keys: ["Enter"], title: message("Close the outline"), mode: "drawing", when: isIdle, run: closeOutline },
   },
-  "In the grid": {
+  grid: {
     seen: {
       keys: ["A"],
-      title: "All seen; go on",
+      title: message("All seen; go on"),
       primary: true,
       movesOn: true,
       mode: "grid",
       when: isIdle,
       run: markPageSeen,
     },
-    nextPage: { keys: ["J", "ArrowDown", "PageDown"], title: "Next", mode: "grid", run: () => turnPage(1) },
-    previousPage: { keys: ["K", "ArrowUp", "PageUp"], title: "Back", mode: "grid", run: () => turnPage(-1) },
-    closeGrid: { keys: ["Escape", "Shift+I"], title: "Close", mode: "grid", run: closeGrid },
+    nextPage: { keys: ["J", "ArrowDown", "PageDown"], title: message("Next"), mode: "grid", run: () => turnPage(1) },
+    previousPage: {
+      keys: ["K", "ArrowUp", "PageUp"],
+      title: message("Previous"),
+      mode: "grid",
+      run: () => turnPage(-1),
+    },
+    closeGrid: { keys: ["Escape", "Shift+I"], title: message("Close"), mode: "grid", run: closeGrid },
   },
-  Look: {
-    outlines: toggle("showOutlines", "O", "Outlines"),
-    heating: toggle("showHeating", "H", "Heating map", hasPixels),
+  look: {
+    outlines: toggle("showOutlines", "O", message("Outlines")),
+    heating: toggle("showHeating", "H", message("Heating map"), hasPixels),
     photo: {
       keys: ["P"],
-      title: "Photo",
+      title: message("Photo"),
       quiet: true,
       when: hasPixels,
       isOn: () => state.blend > 0,
@@ -200,40 +222,90 @@ const GROUPS = {
     },
     palette: {
       keys: ["C"],
-      title: "Next palette",
+      title: message("Next palette"),
       run: () => update({ palette: after(Object.keys(state.catalogue.palettes), state.palette) }),
     },
-    zoomIn: { keys: ["+", "="], title: "Zoom in", repeats: true, run: () => zoomBy(ZOOM_STEP) },
-    zoomOut: { keys: ["-"], title: "Zoom out", repeats: true, run: () => zoomBy(1 / ZOOM_STEP) },
-    closeUp: { keys: ["Q"], title: "Close-up of the finding", when: hasFinding, run: zoomToFinding },
-    keepView: { keys: ["Shift+S"], title: "Keep this view for reports", icon: "keep", when: canDraw, run: keepDisplay },
-    fit: { keys: ["0"], title: "Fit", icon: "fit", run: fit },
+    zoomIn: { keys: ["+", "="], title: message("Zoom in"), repeats: true, run: () => zoomBy(ZOOM_STEP) },
+    zoomOut: { keys: ["-"], title: message("Zoom out"), repeats: true, run: () => zoomBy(1 / ZOOM_STEP) },
+    closeUp: { keys: ["Q"], title: message("Close-up of the finding"), when: hasFinding, run: zoomToFinding },
+    keepView: {
+      keys: ["Shift+S"],
+      title: message("Keep this view for reports"),
+      icon: "keep",
+      when: canDraw,
+      run: keepDisplay,
+    },
+    fit: { keys: ["0"], title: message("Fit the window"), icon: "fit", run: fit },
   },
-  "Level and span": {
-    narrower: { keys: ["["], title: "Narrower", repeats: true, when: hasPixels, run: () => scaleSpan(1 / SPAN_STEP) },
-    wider: { keys: ["]"], title: "Wider", repeats: true, when: hasPixels, run: () => scaleSpan(SPAN_STEP) },
-    lower: { keys: [","], title: "Lower", repeats: true, when: hasPixels, run: () => shiftLevel(-LEVEL_STEP) },
-    higher: { keys: ["."], title: "Higher", repeats: true, when: hasPixels, run: () => shiftLevel(LEVEL_STEP) },
-    narrow: { keys: ["W"], title: "On the equipment in hand", when: hasPixels, run: narrowToEquipment },
+  scale: {
+    narrower: {
+      keys: ["["],
+      title: message("Narrower span"),
+      repeats: true,
+      when: hasPixels,
+      run: () => scaleSpan(1 / SPAN_STEP),
+    },
+    wider: {
+      keys: ["]"],
+      title: message("Wider span"),
+      repeats: true,
+      when: hasPixels,
+      run: () => scaleSpan(SPAN_STEP),
+    },
+    lower: {
+      keys: [","],
+      title: message("Lower level"),
+      repeats: true,
+      when: hasPixels,
+      run: () => shiftLevel(-LEVEL_STEP),
+    },
+    higher: {
+      keys: ["."],
+      title: message("Higher level"),
+      repeats: true,
+      when: hasPixels,
+      run: () => shiftLevel(LEVEL_STEP),
+    },
+    narrow: { keys: ["W"], title: message("On the equipment in hand"), when: hasPixels, run: narrowToEquipment },
     auto: {
       keys: ["X"],
-      title: "As in the report",
+      title: message("As in the report"),
       when: hasPixels,
       run: () => update({ range: reportedRange(state.view, state.frame) }),
     },
     full: {
       keys: ["Shift+X"],
-      title: "Coldest to hottest",
+      title: message("Coldest to hottest"),
       when: hasPixels,
       run: () => update({ range: state.frame.extremes }),
     },
   },
-  Survey: {
-    add: { keys: ["U"], title: "Add files", quiet: true, run: () => addChosen() },
-    files: { keys: ["Shift+U"], title: "The survey’s files", text: "Files", quiet: true, run: showFiles },
-    survey: { keys: ["V"], title: "Settings, assets, history", text: "Survey", quiet: true, run: showOverview },
-    report: { keys: ["M"], title: "Make the report", text: "Report", primary: true, run: showReport },
-    help: { keys: ["?"], title: "Keys", quiet: true, run: () => showHelp(GROUPS) },
+  survey: {
+    add: { keys: ["U"], title: message("Add files"), text: message("Add"), quiet: true, run: () => addChosen() },
+    files: {
+      keys: ["Shift+U"],
+      title: message("The survey’s files"),
+      text: message("Files"),
+      quiet: true,
+      run: showFiles,
+    },
+    survey: {
+      keys: ["V"],
+      title: message("Settings, assets, history"),
+      text: message("Survey"),
+      quiet: true,
+      run: showOverview,
+    },
+    site: {
+      keys: ["Shift+V"],
+      title: message("The site’s defects and round"),
+      text: message("Site"),
+      quiet: true,
+      when: () => Boolean(state.survey?.has_site),
+      run: () => location.assign(`/site${location.hash}`),
+    },
+    report: { keys: ["M"], title: message("Make the report"), text: message("Report"), primary: true, run: showReport },
+    help: { keys: ["?"], title: message("Keys"), quiet: true, run: () => showHelp(GROUPS) },
   },
 };
 const COMMANDS = Object.assign({}, ...Object.values(GROUPS));
@@ -274,7 +346,12 @@ export function commandButton(name, { showKey = false } = {}) {
   const command = COMMANDS[name];
   const { title, text = title, keys, tone } = command;
   const style = command.primary ? ".primary" : command.icon || command.quiet ? ".quiet" : "";
-  const attributes = { type: "button", title: `${title} (${keys[0]})`, "data-command": name, "data-tone": tone };
+  const attributes = {
+    type: "button",
+    title: `${title} (${keyName(keys[0])})`,
+    "data-command": name,
+    "data-tone": tone,
+  };
   const content = command.icon
     ? icon(command.icon)
     : [text, showKey && el("kbd", { "aria-hidden": true }, keyName(keys[0]))];
@@ -317,7 +394,7 @@ function press(event) {
     }
     return;
   }
-  const general = mode() === "grid" ? GROUPS.Survey : COMMANDS;
+  const general = mode() === "grid" ? GROUPS.survey : COMMANDS;
   const offered = [
     ...Object.values(COMMANDS).filter((each) => each.mode === mode()),
     ...Object.values(general).filter((each) => !each.mode),

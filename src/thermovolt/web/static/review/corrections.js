@@ -1,10 +1,11 @@
 // Sending corrections. Each is saved before the page shows it.
 
+import { message } from "../lib/language.js";
 import { refreshSurvey, showCurrent, visit } from "./navigation.js";
 import { post } from "./server.js";
 import { imageById, state, update } from "./state.js";
 import { say } from "./toasts.js";
-import { counted, listed } from "./wording.js";
+import { imageCount, listed } from "./wording.js";
 
 let [lastInLine, waiting] = [Promise.resolve(0), 0];
 /** What this page's own changes made of each version of an image, so that they never count as someone else's. */
@@ -35,15 +36,15 @@ export function send(path, { versions = {}, ...order }) {
 }
 
 /** Run one change at a time, so that a second key press cannot land on a finding that was never seen. */
-async function exclusively(path, order, showNext, verb = "") {
-  if (state.busy) throw new Error("The last change is still being saved.");
+async function exclusively(path, order, showNext, tell = (summary) => summary) {
+  if (state.busy) throw new Error(message("The last change is still being saved."));
   update({ busy: true });
   try {
     const { step, remarks } = await send(path, order);
     await refreshSurvey();
     await showNext(step);
-    const summary = listed(step.words, step.images.length > 1 && counted(step.images.length, "image"));
-    say([verb + summary, ...remarks].join("\n"));
+    const summary = listed(step.words, step.images.length > 1 && imageCount(step.images.length));
+    say([tell(summary), ...remarks].join("\n"));
   } finally {
     update({ busy: false });
   }
@@ -65,4 +66,6 @@ export function visitStep({ images, findings }) {
 
 /** `verb` is "undo" or "redo". */
 export const reverse = (verb, step = null) =>
-  exclusively(verb, { step }, visitStep, verb === "undo" ? "Undone: " : "Redone: ");
+  exclusively(verb, { step }, visitStep, (summary) =>
+    verb === "undo" ? message("Undone: {summary}", { summary }) : message("Redone: {summary}", { summary }),
+  );

@@ -1,5 +1,6 @@
 // Accepting, dismissing and regrading.
 
+import { message } from "../lib/language.js";
 import { change } from "./corrections.js";
 import { indexOf, isSettled, open, pickFinding, selectedRows, showCurrent } from "./navigation.js";
 import { saveNotes } from "./notes.js";
@@ -55,5 +56,5 @@ export async function decide(decision, severity = null, findings = findingsToDec
   const images = decisions.map(([image]) => image);
   const work = [saveNotes(), decisions.length ? change("decisions", { decisions }, images, goOn) : goOn()];
   await Promise.all(work);
-  if (!decisions.length) say("Already decided, and left as it was");
+  if (!decisions.length) say(message("Already decided, and left as it was"));
 }

@@ -2,13 +2,14 @@
 
 import { clamp } from "../lib/canvas.js";
 import { button, byId, el, fill, tail } from "../lib/dom.js";
+import { message } from "../lib/language.js";
 import { commandButton } from "./commands.js";
 import { refreshSurvey, visit } from "./navigation.js";
 import { namesOf } from "./rows.js";
 import { pictureAddress, put } from "./server.js";
-import { state, update, watch } from "./state.js";
+import { state, update, watch, whenWorded } from "./state.js";
 import { say } from "./toasts.js";
-import { count, standing } from "./wording.js";
+import { listed, standing } from "./wording.js";
 
 /** Five across and four down, as in grid.css. */
 const PAGE_IMAGES = 20;
@@ -21,8 +22,11 @@ const pageOf = (index) => Math.floor(Math.max(index, 0) / PAGE_IMAGES);
 const firstUnseen = () => gridImages().findIndex(({ seen }) => !seen);
 const lastPage = () => pageOf(gridImages().length - 1);
 
-export const seenInWords = () =>
-  `Seen ${count(gridImages().filter(({ seen }) => seen).length)} of ${count(gridImages().length)}`;
+const seenInWords = () =>
+  message("Seen {done:,} of {total:,} images without findings", {
+    done: gridImages().filter(({ seen }) => seen).length,
+    total: gridImages().length,
+  });
 
 export const openGrid = () => update({ gridPage: pageOf(firstUnseen()), tool: "select" });
 export const closeGrid = () => update({ gridPage: null });
@@ -60,7 +64,7 @@ function tile(image) {
       el("input", {
         type: "checkbox",
         checked: image.seen,
-        "aria-label": `Seen ${name}`,
+        "aria-label": message("Seen {name}", { name }),
         onchange: () => markSeen([image], !image.seen),
       }),
       tail(name),
@@ -75,13 +79,13 @@ function draw() {
   if (state.gridPage > lastPage()) return turnPage(0);
   fill(
     byId("grid-count"),
-    `${seenInWords()} images without findings · screen ${state.gridPage + 1} of ${lastPage() + 1}`,
+    listed(seenInWords(), message("screen {number} of {total}", { number: state.gridPage + 1, total: lastPage() + 1 })),
   );
   fill(byId("grid-images"), onPage().map(tile));
 }
 
 export function mountGrid() {
   const withKey = (name) => commandButton(name, { showKey: true });
-  fill(byId("grid-commands"), ["previousPage", "nextPage", "seen", "closeGrid"].map(withKey));
+  whenWorded(() => fill(byId("grid-commands"), ["previousPage", "nextPage", "seen", "closeGrid"].map(withKey)));
   watch(["gridPage", "survey"], draw);
 }

@@ -1,54 +1,74 @@
 // The survey's name, totals and progress, and the welcome that an empty survey shows.
 
 import { button, byId, el, fill, icon } from "../lib/dom.js";
+import { count, message, plural } from "../lib/language.js";
 import { commandButton } from "./commands.js";
-import { state, watch } from "./state.js";
+import { refreshAll } from "./navigation.js";
+import { languagePicker } from "./picker.js";
+import { get } from "./server.js";
+import { state, update, watch, whenWorded } from "./state.js";
+import { hush } from "./toasts.js";
 import { addChosen } from "./uploads.js";
-import { count, SEVERITIES } from "./wording.js";
+
+/** Each with its tone and its words, worst first. */
+const TOTALS = {
+  critical: ["critical", (n) => plural("{count:,} critical", "{count:,} critical", n)],
+  serious: ["serious", (n) => plural("{count:,} serious", "{count:,} serious", n)],
+  undetermined: ["undetermined", (n) => plural("{count:,} undetermined", "{count:,} undetermined", n)],
+  minor: ["minor", (n) => plural("{count:,} minor", "{count:,} minor", n)],
+  healthy: ["good", (n) => plural("{count:,} healthy", "{count:,} healthy", n)],
+  not_judged: ["neutral", (n) => plural("{count:,} not judged", "{count:,} not judged", n)],
+  failed: ["failed", (n) => plural("{count:,} failed", "{count:,} failed", n)],
+};
+
+function total(number, tone, say) {
+  const title = String(say(number));
+  const [before, after] = title.split(count(number)).map((words) => words && el("span", {}, words));
+  return el("span", { "data-tone": tone, title }, before, el("b", {}, count(number)), after);
+}
 
 function drawTotals() {
   const { name, counts } = state.survey;
   document.title = `${name} · thermovolt`;
   fill(byId("survey-name"), name);
-  const totals = [
-    ...SEVERITIES.map((severity) => [counts[severity], severity, severity]),
-    [counts.healthy, "healthy", "good"],
-    [counts.not_judged, "not judged", "neutral"],
-    [counts.failed, "failed", "failed"],
-  ];
-  const total = ([number, word, tone]) =>
-    number > 0 &&
-    el(
-      "span",
-      { "data-tone": tone, title: `${count(number)} ${word}` },
-      el("b", {}, count(number)),
-      el("span", {}, ` ${word}`),
-    );
-  fill(byId("totals"), totals.map(total));
+  fill(
+    byId("totals"),
+    Object.entries(TOTALS).map(([code, [tone, say]]) => counts[code] > 0 && total(counts[code], tone, say)),
+  );
 }
 
 function progress() {
   const { intake, findings, counts } = state.survey;
-  if (state.upload) return { verb: "Copying", ...state.upload };
-  if (intake.running) return { verb: "Inspecting", ...intake };
-  return findings.length
-    ? { verb: "Reviewed", done: findings.length - counts.unreviewed, total: findings.length }
-    : null;
+  if (state.upload) return { text: message("Copying {done:,} of {total:,}", state.upload), ...state.upload };
+  if (intake.running) {
+    return {
+      text: intake.total ? message("Inspecting {done:,} of {total:,}", intake) : message("Inspecting"),
+      ...intake,
+    };
+  }
+  const reviewed = { done: findings.length - counts.unreviewed, total: findings.length };
+  return findings.length ? { text: message("Reviewed {done:,} of {total:,}", reviewed), ...reviewed } : null;
 }
 
 function drawProgress() {
-  const { verb, done, total } = progress() ?? {};
-  const text = total ? `${verb} ${count(done)} of ${count(total)}` : verb;
-  fill(byId("progress"), verb && [text, el("progress", { value: done, max: total || 1, "aria-label": verb })]);
+  const { text, done, total } = progress() ?? {};
+  fill(byId("progress"), text && [text, el("progress", { value: done, max: total || 1, "aria-label": text })]);
   byId("welcome").hidden = state.survey.images.length > 0;
-  fill(byId("welcome-title"), verb ? `${text}…` : "Drop camera files or a folder here");
+  fill(byId("welcome-title"), text ? `${text}…` : message("Drop camera files or a folder here"));
 }
 
-export function mountHeader() {
-  fill(
-    byId("top-commands"),
-    ["undo", "redo", "grid", "add", "files", "survey", "help", "report"].map((name) => commandButton(name)),
+/** The page is not loaded again, so a note, a sketch, a selection or an upload goes on as it was. */
+async function reword() {
+  hush();
+  update({ catalogue: await get("catalogue") });
+  await refreshAll();
+}
+
+function drawFixedParts() {
+  const commands = ["undo", "redo", "grid", "add", "files", "survey", "site", "help"].map((name) =>
+    commandButton(name),
   );
+  fill(byId("top-commands"), commands, languagePicker(reword), commandButton("report"));
   fill(
     byId("welcome"),
     icon("upload"),
@@ -56,15 +76,21 @@ export function mountHeader() {
     el(
       "p",
       {},
-      "Thermograms and their photos, with any context sheet, are copied into this survey’s folder and inspected there.",
+      message(
+        "Thermograms and their photos, with any context sheet, are copied into this survey’s folder and inspected there.",
+      ),
     ),
     el(
       "div.group.wrap",
       {},
-      button("Choose files", () => addChosen(), { class: "primary" }),
-      button("Choose a folder", () => addChosen({ webkitdirectory: true })),
+      button(message("Choose files"), () => addChosen(), { class: "primary" }),
+      button(message("Choose a folder"), () => addChosen({ webkitdirectory: true })),
     ),
   );
+}
+
+export function mountHeader() {
+  whenWorded(drawFixedParts);
   watch(["survey"], drawTotals);
   watch(["survey", "upload"], drawProgress);
   watch(["offline"], () => Object.assign(byId("offline"), { hidden: !state.offline, textContent: state.offline }));

@@ -3,8 +3,10 @@
 import { mountCommands } from "./commands.js";
 import { mountGrid } from "./grid.js";
 import { mountHeader } from "./header.js";
+import { mountLabels } from "./labels.js";
 import { refreshSurvey } from "./navigation.js";
 import { mountSide } from "./panels/side.js";
+import { startLanguage } from "./picker.js";
 import { mountPlace } from "./place.js";
 import { mountQueue } from "./queue.js";
 import { get } from "./server.js";
@@ -21,9 +23,11 @@ addEventListener("unhandledrejection", (event) => {
 });
 
 async function start() {
+  await startLanguage();
   update({ catalogue: await get("catalogue") });
   for (const mount of [mountHeader, mountQueue, mountStage, mountSide, mountDropping, mountCommands, mountGrid])
     mount();
+  mountLabels();
   mountPlace();
   await refreshSurvey();
   keepCurrent();

@@ -1,6 +1,7 @@
 // Moving through the survey, and keeping what is shown true to the server.
 
 import { clamp } from "../lib/canvas.js";
+import { message } from "../lib/language.js";
 import { keptPlace } from "./place.js";
 import { keyOf, rowsOf } from "./rows.js";
 import { get } from "./server.js";
@@ -79,7 +80,7 @@ export async function open(row, selected = new Set([row?.key])) {
 export async function visit(image, finding) {
   const find = () =>
     state.rows.find((row) => row.image === image && (!row.finding || !finding || row.finding === finding));
-  if (!imageById(image)) throw new Error("That image is no longer in the survey.");
+  if (!imageById(image)) throw new Error(message("That image is no longer in the survey."));
   if (!find()) relist({ list: "images", filter: "all", search: "" });
   await open(find());
   if (finding && state.view.findings[finding]) update({ findingId: finding });

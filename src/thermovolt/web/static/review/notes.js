@@ -1,6 +1,7 @@
 // The note on the finding in hand, which is saved as soon as it is left.
 
 import { controlById } from "../lib/dom.js";
+import { message } from "../lib/language.js";
 import { send, versionsOf } from "./corrections.js";
 import { refreshAll } from "./navigation.js";
 import { keyOf } from "./rows.js";
@@ -36,13 +37,14 @@ async function save([key, draft]) {
   draft.isSent = true;
   try {
     await send("steps", { correction: { type: "write_note", finding, note }, images: [image], versions });
-    if (!state.busy) say(note ? "Saved the note" : "Removed the note");
+    if (!state.busy) say(note ? message("Saved the note") : message("Removed the note"));
     await refreshAll();
     if (drafts.get(key) === draft) drafts.delete(key);
   } catch (error) {
     // It stays in its box, and is sent again when the reviewer has been back to it.
     Object.assign(draft, { isRefused: true, versions: undefined });
-    throw new Error(`${error.message}\nYour note is still in its box: click it and press Enter to save it.`);
+    const advice = message("Your note is still in its box: click it and press Enter to save it.");
+    throw new Error(`${error.message}\n${advice}`);
   } finally {
     showNote();
   }

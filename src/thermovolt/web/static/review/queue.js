@@ -1,28 +1,47 @@
 // The list on the left.
 
 import { byId, controlById, el, fill, fillTabs, icon, options, tail } from "../lib/dom.js";
+import { count, language, message, plural } from "../lib/language.js";
 import { VirtualList } from "../lib/virtual-list.js";
 import { commandButton } from "./commands.js";
 import { indexOf, open, runTo, selectedImages, selectedRows, setList } from "./navigation.js";
 import { FILTERS, rowsOf } from "./rows.js";
 import { pictureAddress } from "./server.js";
-import { state, watch } from "./state.js";
-import { count, counted, label, labelled, standing } from "./wording.js";
+import { state, watch, whenWorded } from "./state.js";
+import { imageCount, label, standing, word } from "./wording.js";
 
 const ROW_HEIGHT_PX = 63;
+const LISTS = {
+  findings: { title: message("Findings"), ifEmpty: message("No findings to show") },
+  images: { title: message("Images"), ifEmpty: message("No images to show") },
+};
+/** The other filters go by the words for their codes. */
+const FILTER_NAMES = {
+  all: message("All"),
+  unreviewed: message("Unreviewed"),
+  new_or_worse: message("New or worse"),
+  with_findings: label("findings"),
+  failed: message("Failed"),
+  not_seen: message("Not seen"),
+  no_asset: message("No asset"),
+};
+
+const wasGraded = (severity) =>
+  severity ? message("was {severity}", { severity: word(severity) }) : message("was not found");
 
 function describe({ key, finding, item, shot, name, place }) {
   const wasRegraded = item.decision === "regraded" && item.software_severity !== item.severity;
   return {
     key,
+    language: language.code,
     picture: item.error ? null : pictureAddress(shot, "thumbnail"),
     number: item.number,
     headline: item.headline,
     name,
-    remark: finding ? place : (item.error && "Could not be read") || place || "No asset",
+    remark: finding ? place : (item.error && message("Could not be read")) || place || message("No asset"),
     standing: standing(item),
     difference: item.difference,
-    aside: wasRegraded ? `was ${item.software_severity ?? "not found"}` : item.change,
+    aside: wasRegraded ? wasGraded(item.software_severity) : item.change && word(item.change),
     note: item.note,
     decision: item.decision ?? (item.seen && !item.severity ? "seen" : null),
     isSelected: state.selected.has(key),
@@ -50,7 +69,7 @@ function drawRow(row) {
     { ...attributes, "data-tone": row.standing.tone, onclick: (event) => choose(row.key, event) },
     row.picture ? el("img", { src: row.picture, alt: "", draggable: "false" }) : el("div.blank"),
     row.decision && el("span.decided", { title: label(row.decision) }, isDismissed ? "✕" : "✓"),
-    row.number && el("span.number", { title: "Its number in the report" }, row.number),
+    row.number && el("span.number", { title: message("Its number in the report") }, row.number),
     el(
       "div.lines",
       {},
@@ -69,34 +88,35 @@ function drawRow(row) {
 
 function drawControls() {
   const found = (list) => (state.search ? rowsOf({ ...state, list, filter: "all" }) : state.survey[list]).length;
-  const tab = (name) => [name, [label(name), el("small", {}, count(found(name)))]];
+  const tab = (name) => [name, [LISTS[name].title, el("small", {}, count(found(name)))]];
   fillTabs(byId("queue-tabs"), Object.keys(FILTERS).map(tab), state.list, (list) => setList({ list, filter: "all" }));
 }
 
 function drawFilters() {
-  fill(byId("filter"), options(labelled(Object.keys(FILTERS[state.list])), state.filter));
+  const choices = Object.keys(FILTERS[state.list]).map((name) => [name, FILTER_NAMES[name] ?? label(name)]);
+  fill(byId("filter"), options(choices, state.filter));
   controlById("search").value = state.search;
 }
 
 function drawSelection() {
   const images = selectedRows().length > 1 ? selectedImages().length : 0;
   byId("selection").hidden = !images;
-  fill(
-    byId("selected-count"),
-    state.list === "findings" ? counted(selectedRows().length, "finding") : counted(images, "image"),
-  );
+  const findings = plural("{count:,} finding", "{count:,} findings", selectedRows().length);
+  fill(byId("selected-count"), state.list === "findings" ? findings : imageCount(images));
 }
 
 export function mountQueue() {
   const list = new VirtualList(byId("list"), ROW_HEIGHT_PX, drawRow);
   byId("search").addEventListener("input", () => setList({ search: controlById("search").value }));
   byId("filter").addEventListener("change", () => setList({ filter: controlById("filter").value }));
-  fill(byId("selection"), el("span", { id: "selected-count" }), commandButton("assign"), commandButton("emissivity"));
-  drawFilters();
+  whenWorded(() => {
+    fill(byId("selection"), el("span", { id: "selected-count" }), commandButton("assign"), commandButton("emissivity"));
+    drawFilters();
+  });
   watch(["survey", "list", "search"], drawControls);
   watch(["list", "filter", "search"], drawFilters);
   watch(["rows", "selected"], drawSelection);
-  watch(["rows", "selected", "current"], () => list.show(state.rows, describe, `No ${state.list} to show`));
+  watch(["rows", "selected", "current"], () => list.show(state.rows, describe, LISTS[state.list].ifEmpty));
   watch(["current"], () => {
     const index = indexOf(state.current);
     if (index >= 0) list.reveal(index);

@@ -1,5 +1,6 @@
 // The rows of the list: findings worst first, or images by name.
 
+import { message } from "../lib/language.js";
 import { listed } from "./wording.js";
 
 const hasSeverity = (severity) => (row) => row.item.severity === severity && row.item.decision !== "dismissed";
@@ -28,17 +29,24 @@ export const FILTERS = {
 };
 
 export const namesOf = (image) => ({
-  name: image.frame ? `${image.file}, frame ${image.frame}` : image.file,
-  place: listed(image.bay, image.asset, image.phase && `phase ${image.phase}`),
+  name: image.frame ? message("{file}, frame {frame}", image) : image.file,
+  place: listed(image.bay, image.asset, image.phase && message("phase {phase}", image)),
 });
 
 export const keyOf = (image, finding) => `${image}/${finding ?? ""}`;
 
+/** "conexion" finds "Conexión". */
+const folded = (text) =>
+  text
+    .normalize("NFKD")
+    .replace(/\p{Mark}/gu, "")
+    .toLowerCase();
+
 export function rowsOf({ survey, list, filter, search }) {
   const images = new Map(survey.images.map((image) => [image.id, image]));
-  const words = search.toLowerCase().split(/\s+/).filter(Boolean);
+  const words = folded(search).split(/\s+/).filter(Boolean);
   const matches = ({ name, place, item }) =>
-    words.every((word) => `${name} ${place} ${item.headline ?? ""} ${item.note ?? ""}`.toLowerCase().includes(word));
+    words.every((word) => folded(`${name} ${place} ${item.headline ?? ""} ${item.note ?? ""}`).includes(word));
   const toRow = (item) => {
     const image = item.image ?? item.id;
     return {

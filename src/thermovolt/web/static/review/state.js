@@ -1,6 +1,7 @@
 // All that the page knows. Parts read `state`, change it through `update` and redraw through `watch`.
 
 export const state = {
+  /** What is the same for every survey, with its names in the page's language. */
   catalogue: null,
   survey: null,
   log: [],
@@ -59,6 +60,12 @@ export function watch(names, react) {
   const watcher = { names, react };
   watchers.add(watcher);
   return () => watchers.delete(watcher);
+}
+
+/** Draw now, and again whenever the language changes. */
+export function whenWorded(draw) {
+  draw();
+  watch(["catalogue"], draw);
 }
 
 /** The image's findings, the dismissed ones last. */

@@ -1,13 +1,14 @@
 // Adding camera files, by dropping or choosing them.
 
 import { byId, el } from "../lib/dom.js";
+import { message, plural } from "../lib/language.js";
 import { showFiles } from "./dialogs/files.js";
 import { importSheet } from "./dialogs/sheet.js";
 import { refreshSurvey } from "./navigation.js";
 import { get, post, put } from "./server.js";
 import { state, update, watch } from "./state.js";
 import { complain, say } from "./toasts.js";
-import { counted, listed } from "./wording.js";
+import { listed, someOf } from "./wording.js";
 
 const MOST_NAMED = 5;
 
@@ -58,7 +59,7 @@ async function copy(files, drop, note) {
   for (const [done, { file, name }] of files.entries()) {
     update({ upload: { done, total: files.length } });
     try {
-      if (!isSupported({ name })) throw new Error("This kind of file holds no thermogram that can be read.");
+      if (!isSupported({ name })) throw new Error(message("This kind of file holds no thermogram that can be read."));
       copied.set(await put(`uploads?${new URLSearchParams({ drop, name })}`, { file }), file);
     } catch (error) {
       note(name, "not_added", error.message);
@@ -67,36 +68,38 @@ async function copy(files, drop, note) {
   return copied;
 }
 
-/** `given` are {file, name}. `beforeInspecting` runs only if one of them is new to the survey. */
-export async function upload(given, beforeInspecting = async () => {}) {
-  if (state.upload) throw new Error("Files are still being copied; add these when that is done.");
+/** `given` are {file, name}. Resolves to the number of their drop if one of them is new to the survey. */
+export async function upload(given) {
+  if (state.upload) throw new Error(message("Files are still being copied; add these when that is done."));
   const receipt = [];
   const note = (name, outcome, why) => receipt.push({ name, state: outcome, why });
   const files = given.filter((each) => !isHidden(each));
+  const drop = await post("drops");
   try {
-    const drop = await post("drops");
     const copied = await copy(files, drop, note);
     const { known, photos, sheets } = await post(`drops/${drop}/sorting`);
-    for (const [name, held] of Object.entries(known)) note(name, "known", `The survey already holds it, as ${held}.`);
-    for (const name of photos) note(name, "photo", "It is shown with its thermogram.");
+    for (const [name, held] of Object.entries(known))
+      note(name, "known", message("The survey already holds it, as {name}.", { name: held }));
+    for (const name of photos) note(name, "photo", message("It is shown with its thermogram."));
     for (const name of sheets) {
       try {
-        if (receipt.some(({ state }) => state === "imported")) throw new Error("A survey has one context sheet.");
+        if (receipt.some(({ state }) => state === "imported"))
+          throw new Error(message("A survey has one context sheet."));
         note(name, "imported", await importSheet(copied.get(name)));
       } catch (error) {
         note(name, "not_added", error.message);
       }
     }
-    if (files.length > receipt.length) await beforeInspecting().finally(() => post("inspection"));
-    else if (photos.length || Object.keys(known).length) await post("inspection");
+    if (files.length > receipt.length || photos.length || Object.keys(known).length) await post("inspection");
     await refreshSurvey();
   } finally {
     update({ upload: null, receipt });
   }
   const imported = receipt.find(({ state }) => state === "imported");
   const added = files.length - receipt.length;
-  say(listed((added || !imported) && `Added ${counted(added, "file")}`, imported?.why));
+  say(listed((added || !imported) && plural("Added {count:,} file", "Added {count:,} files", added), imported?.why));
   if (receipt.some(({ state }) => ["known", "not_added"].includes(state))) await showFiles();
+  return added ? drop : null;
 }
 
 /** Once the added files are inspected, name those that gave no image. */
@@ -112,8 +115,8 @@ function watchForUnread() {
     told = null;
     const [before, now] = await Promise.all([earlier, unread()]);
     const names = now.filter((name) => !before.includes(name));
-    const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : "";
-    if (names.length) complain(`Not inspected: ${names.slice(0, MOST_NAMED).join(", ")}${more}. Files says why.`);
+    if (names.length)
+      complain(message("Not inspected: {names}. Files says why.", { names: someOf(names, MOST_NAMED) }));
   });
 }
 

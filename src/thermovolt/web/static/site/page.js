@@ -1,6 +1,8 @@
 // The site's page: its defects, and how far its round has come.
 
 import { badge, button, byId, el, fill } from "../lib/dom.js";
+import { count, language, message } from "../lib/language.js";
+import { languagePicker, startLanguage, translationNotice } from "../review/picker.js";
 import { get, post } from "../review/server.js";
 
 /** Make a change, if one is given, and show the site as it then is. */
@@ -26,20 +28,25 @@ const field = (label, value, save) =>
 function defectRow({ number, cells, state, work_order }) {
   const note = (order) => show(`defects/${number}`, order);
   const isRepaired = state === "repaired";
-  const order = field(`Work order of defect ${number}`, work_order, (text) => note({ work_order: text }));
-  const mark = button(isRepaired ? "Not repaired" : "Mark repaired", () => note({ repaired: !isRepaired }));
+  const order = field(message("Work order of defect {number}", { number }), work_order, (text) =>
+    note({ work_order: text }),
+  );
+  const mark = button(isRepaired ? message("Not repaired") : message("Mark repaired"), () =>
+    note({ repaired: !isRepaired }),
+  );
   return el("tr", {}, cells.slice(0, -1).map(cell), el("td", {}, order), el("td", {}, state !== "verified" && mark));
 }
 
 function viewRow({ name, place, parts, last_inspected }) {
   const remove = () =>
-    confirm(`Forget the view ${name}? Its defects stay.`) && show("names", { view: name, name: null });
+    confirm(message("Forget the view {name}? Its defects stay.", { name })) &&
+    show("names", { view: name, name: null });
   const cells = [
-    field(`Name of ${name}`, name, (text) => show("names", { view: name, name: text })),
+    field(message("Name of {name}", { name }), name, (text) => show("names", { view: name, name: text })),
     place,
     parts,
-    last_inspected || "Never",
-    button("Remove", remove),
+    last_inspected || message("Never"),
+    button(message("Remove"), remove),
   ];
   return el(
     "tr",
@@ -49,27 +56,31 @@ function viewRow({ name, place, parts, last_inspected }) {
 }
 
 const section = (title, titles, rows) =>
-  el("section", {}, el("h2", {}, `${title} (${rows.length})`), rows.length > 0 && table(titles, rows));
+  el("section", {}, el("h2", {}, `${title} (${count(rows.length)})`), rows.length > 0 && table(titles, rows));
 
 function draw({ name, round_begun, columns, defects, views }) {
   const viewsThat = (visited) => views.filter(({ is_visited }) => is_visited === visited).map(viewRow);
-  const viewTitles = ["View", "Place", "Parts", "Last inspected", ""];
-  const newRound = () => confirm("Begin a new round, with no view visited?") && show("round");
+  const viewTitles = [message("View"), message("Place"), message("Parts"), message("Last inspected"), ""];
+  const newRound = () => confirm(message("Begin a new round, with no view visited?")) && show("round");
+  document.title = `${name} · thermovolt`;
   fill(
     byId("site"),
     el(
       "header",
       {},
       el("h1", {}, name),
-      el("span.muted", {}, round_begun && `Round begun ${round_begun}`),
-      button("Begin a new round", newRound),
-      el("a", { href: "/review/site/defects.xlsx" }, "Export as a spreadsheet"),
-      el("a", { href: "/" }, "Back to the survey"),
+      el("span.muted", {}, round_begun && message("Round begun {when}", { when: round_begun })),
+      button(message("Begin a new round"), newRound),
+      el("a", { href: `/review/site/defects.xlsx?language=${language.code}` }, message("Export as a spreadsheet")),
+      el("a", { href: `/${location.hash}` }, message("Back to the survey")),
+      languagePicker(show),
     ),
-    section("Defects", [...columns, ""], defects.map(defectRow)),
-    section("Not yet visited in this round", viewTitles, viewsThat(false)),
-    section("Visited", viewTitles, viewsThat(true)),
+    section(message("Defects"), [...columns, ""], defects.map(defectRow)),
+    section(message("Not yet visited in this round"), viewTitles, viewsThat(false)),
+    section(message("Visited"), viewTitles, viewsThat(true)),
+    el("p.muted", {}, translationNotice()),
   );
 }
 
-show();
+await startLanguage();
+await show();

@@ -1,6 +1,7 @@
 // The site's part of the side panel: which view an image shows, and its past.
 
 import { button, el, fill, options } from "../lib/dom.js";
+import { language, message } from "../lib/language.js";
 import { correct } from "../review/corrections.js";
 import { refreshSurvey, showCurrent } from "../review/navigation.js";
 import { get, post } from "../review/server.js";
@@ -16,7 +17,7 @@ async function teach() {
   const name = await post(`site/images/${state.view.id}/teach`);
   await refreshSurvey();
   await showCurrent();
-  say(`Taught the view ${name}`);
+  say(message("Taught the view {name}", { name }));
 }
 
 async function namePart(item, name) {
@@ -30,34 +31,39 @@ function offer(views) {
   return el(
     "section.stack.callout",
     { "data-tone": "undetermined" },
-    el("h3", {}, "Which view is this?"),
+    el("h3", {}, message("Which view is this?")),
     el(
       "div.group.wrap",
       {},
       buttons,
-      button("None of these", () => choose(null)),
+      button(message("None of these"), () => choose(null)),
     ),
   );
 }
 
 function viewControls(views) {
   const { view, error } = state.view.inspection;
-  const choices = options([["", "No view of the site"], ...views.map((name) => [name, name])], view ?? "");
+  const choices = options([["", message("No view of the site")], ...views.map((name) => [name, name])], view ?? "");
   return el(
     "div.group.wrap",
     {},
-    !error && el("select", { "aria-label": "View", onchange: ({ target }) => choose(target.value || null) }, choices),
-    !error && button(view ? "Teach it anew" : "Teach this view", teach),
-    el("a", { href: "/site" }, "Site"),
+    !error &&
+      el("select", { "aria-label": message("View"), onchange: ({ target }) => choose(target.value || null) }, choices),
+    !error && button(view ? message("Teach it anew") : message("Teach this view"), teach),
   );
 }
 
 function partName(item) {
   const onchange = ({ target }) => namePart(item, target.value.trim());
-  return el("input", { "aria-label": "Name of the part", placeholder: "Name", value: item.name, onchange });
+  return el("input", {
+    "aria-label": message("Name of the part"),
+    placeholder: message("Name"),
+    value: item.name,
+    onchange,
+  });
 }
 
-function figure(caption, address) {
+function pastFigure(caption, address) {
   const picture = el("img", { src: address, alt: caption });
   return el(
     "figure.past",
@@ -73,7 +79,7 @@ export function withSite(tab, content) {
   const { id, version, inspection } = state.view;
   const item = tab === "equipment" && inspection.equipment.find((each) => each.id === state.equipmentId);
   const about = tab === "finding" ? { finding: state.findingId } : item ? { equipment: item.id } : {};
-  const query = new URLSearchParams({ version, ...about });
+  const query = new URLSearchParams({ version, language: language.code, ...about });
   const [address, top, end] = [`site/images/${id}?${query}`, el("div.stack.slot"), el("div.stack.slot")];
   const draw = ({ views, defect, captions }) => {
     fill(
@@ -81,9 +87,11 @@ export function withSite(tab, content) {
       inspection.possible_views.length > 0 && offer(inspection.possible_views),
       tab === "image" && views && viewControls(views),
       inspection.view && item?.taught_part && partName(item),
-      defect && el("a", { href: "/site" }, defect),
+      defect && el("a", { href: `/site${location.hash}` }, defect),
     );
-    const figures = captions.map((text, index) => figure(text, `/review/site/images/${id}/figures/${index}?${query}`));
+    const figures = captions.map((text, index) =>
+      pastFigure(text, `/review/site/images/${id}/figures/${index}?${query}`),
+    );
     fill(end, figures);
   };
   if (known.address === address) draw(known.past);

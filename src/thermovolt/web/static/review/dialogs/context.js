@@ -1,21 +1,22 @@
 // Giving one image, or a run of them, an asset and its conditions.
 
 import { el, options } from "../../lib/dom.js";
+import { message, plural } from "../../lib/language.js";
 import { correct } from "../corrections.js";
 import { selectedImages } from "../navigation.js";
 import { imageById, state } from "../state.js";
-import { counted, label, typed } from "../wording.js";
+import { typed } from "../wording.js";
 import { changesIn, filesOf, numberField, showDialog, temperatureField, textField } from "./dialog.js";
 
-const NAMES = ["asset", "bay", "phase"];
-const SEVERAL = "(several)";
+const NAMES = { asset: message("Asset"), bay: message("Bay"), phase: message("Phase") };
+const SEVERAL = message("(several)");
 const FIGURES = {
-  load_a: "Load, A",
-  rating_a: "Rating, A",
-  load_pct: "Or load, % of rating",
-  voltage_kv: "Voltage, kV",
-  wind_m_s: "Wind, m/s",
-  humidity_pct: "Humidity, %",
+  load_a: message("Load, A"),
+  rating_a: message("Rating, A"),
+  load_pct: message("Or load, % of rating"),
+  voltage_kv: message("Voltage, kV"),
+  wind_m_s: message("Wind, m/s"),
+  humidity_pct: message("Humidity, %"),
 };
 
 function suggestions(name) {
@@ -33,11 +34,11 @@ export function askContext() {
   const images = selectedImages();
   const now = images.length === 1 ? state.view.inspection.context : {};
   const fields = [
-    NAMES.map((name) =>
-      textField(label(name), name, { list: `known-${name}`, value: shared(images, name), maxlength: 300 }),
+    Object.entries(NAMES).map(([name, title]) =>
+      textField(title, name, { list: `known-${name}`, value: shared(images, name), maxlength: 300 }),
     ),
     Object.entries(FIGURES).map(([name, title]) => numberField(title, name, { value: now[name] })),
-    temperatureField("Ambient", "ambient_c", { value: typed(now.ambient_c) }),
+    temperatureField(message("Ambient"), "ambient_c", { value: typed(now.ambient_c) }),
   ];
   async function submit(form) {
     const { given, cleared } = await changesIn(form);
@@ -47,13 +48,16 @@ export function askContext() {
   const remark = el(
     "p.muted",
     {},
-    "Empty a name to clear it, or a figure to go back to the sheet’s. Images of one bay are compared with each other.",
+    message(
+      "Empty a name to clear it, or a figure to go back to the sheet’s. Images of one bay are compared with each other.",
+    ),
   );
   const content = [
     filesOf(images),
     el("div.fields", { onfocusin: ({ target }) => target.select() }, fields),
     remark,
-    NAMES.map(suggestions),
+    Object.keys(NAMES).map(suggestions),
   ];
-  return showDialog({ title: `Assign ${counted(images.length, "image")}`, content, verb: "Assign", submit });
+  const title = plural("Assign {count:,} image", "Assign {count:,} images", images.length);
+  return showDialog({ title, content, verb: message("Assign"), submit });
 }

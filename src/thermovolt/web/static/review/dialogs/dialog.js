@@ -1,10 +1,11 @@
 // Modal forms.
 
 import { button, el, fill, options } from "../../lib/dom.js";
+import { figure, message } from "../../lib/language.js";
 import { namesOf } from "../rows.js";
 import { post } from "../server.js";
 import { imageById } from "../state.js";
-import { count, degreeSymbol, degreeUnit } from "../wording.js";
+import { degreeSymbol, degreeUnit, someOf } from "../wording.js";
 
 export const field = (title, control, isWhole = false) =>
   el(isWhole ? "label.whole" : "label", {}, el("small", {}, title), control);
@@ -12,8 +13,11 @@ export const field = (title, control, isWhole = false) =>
 export const textField = (title, name, attributes = {}) =>
   field(title, el("input", { name, autocomplete: "off", ...attributes }));
 
-export const numberField = (title, name, attributes = {}) =>
-  textField(title, name, { inputmode: "decimal", "data-title": title, ...attributes });
+/** Its `value` is a number, or text as it would be typed. */
+export function numberField(title, name, attributes = {}) {
+  const value = Number.isFinite(attributes.value) ? figure(attributes.value) : attributes.value;
+  return textField(title, name, { inputmode: "decimal", "data-title": title, ...attributes, value });
+}
 
 /** It is typed in the survey's unit, and read as Celsius. */
 export const temperatureField = (title, name, attributes = {}) =>
@@ -49,9 +53,8 @@ const MOST_NAMED = 12;
 
 /** The files of the images that a form is about. */
 export function filesOf(images) {
-  const more = images.length - MOST_NAMED;
-  const names = images.slice(0, MOST_NAMED).map((image) => namesOf(imageById(image)).name);
-  return el("p.names", {}, names.join(", "), more > 0 && ` and ${count(more)} more`);
+  const names = images.map((image) => namesOf(imageById(image)).name);
+  return el("p.names", {}, someOf(names, MOST_NAMED));
 }
 
 /**
@@ -59,18 +62,26 @@ export function filesOf(images) {
  * `content` may be a function of `attempt`, which runs some work on the form and shows its error or its result.
  * `mayClose(form)` is awaited when the dialog is left in any other way, and keeps it open by throwing.
  */
-export function showDialog({ title, content, verb = null, submit = null, mayClose = null, isWide = false }) {
-  const message = el("p");
+export function showDialog({
+  title,
+  content,
+  verb = null,
+  refusal = message("Cancel"),
+  submit = null,
+  mayClose = null,
+  isWide = false,
+}) {
+  const outcome = el("p");
   async function attempt(work) {
-    message.removeAttribute("role");
-    fill(message, "Working…");
+    outcome.removeAttribute("role");
+    fill(outcome, message("Working…"));
     const buttons = [...form.querySelectorAll("button:enabled")];
     for (const each of buttons) each.disabled = true;
     try {
-      fill(message, await work(form));
+      fill(outcome, await work(form));
     } catch (error) {
-      message.setAttribute("role", "alert");
-      fill(message, error.message);
+      outcome.setAttribute("role", "alert");
+      fill(outcome, error.message);
     } finally {
       for (const each of buttons) each.disabled = false;
     }
@@ -89,9 +100,9 @@ export function showDialog({ title, content, verb = null, submit = null, mayClos
       dialog.close();
     });
   }
-  const buttons = [button(submit ? "Cancel" : "Close", leave), submit && el("button.primary", {}, verb)];
+  const buttons = [button(submit ? refusal : message("Close"), leave), submit && el("button.primary", {}, verb)];
   const body = typeof content === "function" ? content(attempt) : content;
-  const form = el("form", { onsubmit }, el("h2", {}, title), body, el("footer", {}, message, buttons));
+  const form = el("form", { onsubmit }, el("h2", {}, title), body, el("footer", {}, outcome, buttons));
   const dialog = el(isWide ? "dialog.wide" : "dialog", { "aria-label": title, oncancel: leave }, form);
   document.body.append(dialog);
   dialog.showModal();

@@ -1,6 +1,7 @@
 // The survey's settings and context sheet, and what it lacks.
 
 import { button, el, fill, options } from "../../lib/dom.js";
+import { message } from "../../lib/language.js";
 import { refreshAll } from "../navigation.js";
 import { drawBlocks, section } from "../panels/blocks.js";
 import { get, put } from "../server.js";
@@ -12,7 +13,7 @@ import { importSheet } from "./sheet.js";
 
 /** A folder by its name, if it lies beside the survey's, or else by its path. */
 const folderField = (title, name, value, known) => [
-  textField(title, name, { value, list: `known-${name}`, placeholder: "Its folder" }),
+  textField(title, name, { value, list: `known-${name}`, placeholder: message("Its folder") }),
   el("datalist", { id: `known-${name}` }, options(known.map((folder) => [folder, folder]))),
 ];
 
@@ -22,12 +23,12 @@ function settingsFields({ in_force, standards, conditions, surveys, sites }) {
   return el(
     "div.fields",
     {},
-    temperatureField("Ambient", "ambient_c", { value: typed(conditions.ambient_c) }),
-    numberField("Load, % of rating", "load_pct", { value: conditions.load_pct }),
-    numberField("Wind, m/s", "wind_m_s", { value: conditions.wind_m_s }),
-    choiceField("Standard", "standard", chosen ? shipped : [["", in_force.standard], ...shipped], chosen),
-    folderField("Earlier survey", "previous", in_force.previous, surveys),
-    folderField("Site (a new name starts one)", "site", in_force.site, sites),
+    temperatureField(message("Ambient"), "ambient_c", { value: typed(conditions.ambient_c) }),
+    numberField(message("Load, % of rating"), "load_pct", { value: conditions.load_pct }),
+    numberField(message("Wind, m/s"), "wind_m_s", { value: conditions.wind_m_s }),
+    choiceField(message("Standard"), "standard", chosen ? shipped : [["", in_force.standard], ...shipped], chosen),
+    folderField(message("Earlier survey"), "previous", in_force.previous, surveys),
+    folderField(message("Site (a new name starts one)"), "site", in_force.site, sites),
   );
 }
 
@@ -47,8 +48,8 @@ export async function showOverview() {
     fill(
       sheet,
       context
-        ? `${context} is in use. Another replaces it; your own assignments stay.`
-        : "Assets, loads and weather, as CSV or XLSX.",
+        ? message("{name} is in use. Another replaces it; your own assignments stay.", { name: context })
+        : message("Assets, loads and weather, as CSV or XLSX."),
     );
     fill(tables, drawBlocks(blocks, { isNarrow: false }));
     return settings;
@@ -61,13 +62,19 @@ export async function showOverview() {
     }
     const template = () => el("a", { href: "/review/context-template.xlsx", download: "context.xlsx" }).click();
     return [
-      section("For every image that has no figure of its own", settingsFields(settings)),
+      section(message("For every image that has no figure of its own"), settingsFields(settings)),
       section(
-        "Context sheet",
-        el("div.group.wrap", {}, button("Download a template", template), button("Import a sheet", choose), sheet),
+        message("Context sheet"),
+        el(
+          "div.group.wrap",
+          {},
+          button(message("Download a template"), template),
+          button(message("Import a sheet"), choose),
+          sheet,
+        ),
       ),
       tables,
     ];
   }
-  await showDialog({ title: "Survey", content, verb: "Apply", submit: apply, isWide: true });
+  await showDialog({ title: message("Survey"), content, verb: message("Apply"), submit: apply, isWide: true });
 }

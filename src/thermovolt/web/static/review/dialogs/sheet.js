@@ -1,6 +1,7 @@
 // Importing a context sheet, and saying what its unknown headings mean.
 
 import { el } from "../../lib/dom.js";
+import { message } from "../../lib/language.js";
 import { refreshAll } from "../navigation.js";
 import { put } from "../server.js";
 import { choiceField, filledIn, showDialog } from "./dialog.js";
@@ -18,10 +19,10 @@ export async function importSheet(file) {
     outcome = retried;
   }
   if (unknown.length) {
-    const choices = [["", "Ignore it"], ...meanings.map((meaning) => [meaning, meaning])];
+    const choices = [["", message("Ignore it")], ...Object.entries(meanings)];
     const fields = unknown.map((heading, index) => choiceField(heading, String(index), choices));
     const content = [el("p.muted", {}, words), el("div.fields", {}, fields)];
-    await showDialog({ title: "What do these columns hold?", content, verb: "Import", submit });
+    await showDialog({ title: message("What do these columns hold?"), content, verb: message("Import"), submit });
   }
   if (!outcome.is_in_use) throw new Error(outcome.words);
   await refreshAll();

@@ -66,9 +66,10 @@ const BLOCKS = {
       lines.map((line) => el("p", {}, line)),
     ),
   FactList: ({ title, facts }) => section(title, factList(facts)),
-  Table: ({ title, columns, rows }, isNarrow) =>
+  Table: ({ title, note, columns, rows }, isNarrow) =>
     section(
       title,
+      note && el("small", {}, note),
       isNarrow
         ? rows.map((row) => card(columns, row))
         : table(

@@ -1,20 +1,21 @@
 // The outlined equipment, and correcting it.
 
 import { button, el, options } from "../../lib/dom.js";
+import { message, plural } from "../../lib/language.js";
 import { commandButton } from "../commands.js";
 import { change, correct } from "../corrections.js";
 import { askEmissivity } from "../dialogs/emissivity.js";
 import { selectedImages } from "../navigation.js";
 import { equipmentById, state, update } from "../state.js";
 import { withinFrame } from "../viewer/frames.js";
-import { counted, difference, kindLabel, label, labelled } from "../wording.js";
+import { difference, kindChoices, kindLabel, kindName } from "../wording.js";
 import { readingsTable } from "./image.js";
 
 /** The kinds that an unsure outline may be of, each a click away. */
 function candidateButtons(candidates, rename) {
   const choice = ({ kind, probability }) =>
-    button(`${label(kind)} ${Math.round(100 * probability)} %`, () => rename(kind));
-  return el("div.group.wrap", { role: "group", "aria-label": "Likely kinds" }, ...candidates.map(choice));
+    button(`${kindName(kind)} ${Math.round(100 * probability)} %`, () => rename(kind));
+  return el("div.group.wrap", { role: "group", "aria-label": message("Likely kinds") }, ...candidates.map(choice));
 }
 
 function nameAs(equipment, kind) {
@@ -26,29 +27,33 @@ function nameAs(equipment, kind) {
 function alikeChoice() {
   const others = selectedImages().length - 1;
   const onchange = () => update({ withAlike: !state.withAlike });
-  const where = others ? `, and like outlines in ${counted(others, "other selected image")}` : "";
-  return el(
-    "label.group.choice",
-    {},
-    el("input", { type: "checkbox", checked: state.withAlike, onchange }),
-    `Also name its twins${where}`,
-  );
+  const words = others
+    ? plural(
+        "Also name its twins, and like outlines in {count:,} other selected image",
+        "Also name its twins, and like outlines in {count:,} other selected images",
+        others,
+      )
+    : message("Also name its twins");
+  return el("label.group.choice", {}, el("input", { type: "checkbox", checked: state.withAlike, onchange }), words);
 }
 
 function editor({ id, kind, kind_sure, candidates, insulation, outline, score, smallest_visible_fault_k }) {
-  const kinds = labelled([...new Set([...state.catalogue.kinds, kind])]);
-  if (!kind_sure) kinds.unshift(["", `${kindLabel({ kind, kind_sure })}, kind unsure`]);
+  const kinds = kindChoices(kind);
+  if (!kind_sure) kinds.unshift(["", message("{family}, kind unsure", { family: kindLabel({ kind, kind_sure }) })]);
   const rename = (chosen) => chosen && nameAs(id, chosen);
-  const sheds = insulation?.length ? " The green line marks its insulation." : "";
-  const limit = smallest_visible_fault_k
-    ? ` A fault under ${difference(smallest_visible_fault_k)} could not be seen here.`
-    : "";
+  const remarks = [
+    message("Score {score:.2f}.", { score }),
+    insulation?.length && message("The green line marks its insulation."),
+    smallest_visible_fault_k &&
+      message("A fault under {size} could not be seen here.", { size: difference(smallest_visible_fault_k) }),
+    message("Drag a corner or an edge to reshape the outline."),
+  ];
   return el(
     "section.stack",
     {},
     el(
       "select",
-      { "aria-label": "Kind", onchange: ({ target }) => rename(target.value) },
+      { "aria-label": message("Kind"), onchange: ({ target }) => rename(target.value) },
       options(kinds, kind_sure ? kind : ""),
     ),
     !kind_sure && candidateButtons(candidates, rename),
@@ -56,11 +61,11 @@ function editor({ id, kind, kind_sure, candidates, insulation, outline, score, s
     el(
       "div.group.wrap",
       {},
-      button("Redraw", () => update({ tool: "outline" })),
-      button("Emissivity", () => askEmissivity(outline.map((point) => withinFrame(state.frame, point)))),
+      button(message("Redraw"), () => update({ tool: "outline" })),
+      button(message("Emissivity"), () => askEmissivity(outline.map((point) => withinFrame(state.frame, point)))),
       commandButton("remove"),
     ),
-    el("small", {}, `Score ${score.toFixed(2)}.${sheds}${limit} Drag a corner or an edge to reshape the outline.`),
+    el("small", {}, remarks.filter(Boolean).join(" ")),
   );
 }
 
@@ -80,18 +85,20 @@ export function equipmentPanel() {
       : el(
           "p.muted",
           {},
-          things.length ? "Choose a piece, here or in the image, to correct it." : "No equipment is outlined.",
+          things.length
+            ? message("Choose a piece, here or in the image, to correct it.")
+            : message("No equipment is outlined."),
         ),
-    things.length > 0 && el("div", {}, readingsTable("Kind", things)),
+    things.length > 0 && el("div", {}, readingsTable(message("Kind"), things)),
     !error &&
       el(
         "div.group.wrap",
         {},
-        button("Add an outline", () => update({ equipmentId: null, tool: "outline" }), {
+        button(message("Add an outline"), () => update({ equipmentId: null, tool: "outline" }), {
           disabled: !state.frame.values,
         }),
-        button("Confirm all", confirm, {
-          title: "The outlines are right and complete, so they can be exported as labels",
+        button(message("Confirm all"), confirm, {
+          title: message("The outlines are right and complete, so they can be exported as labels"),
         }),
       ),
   ];

@@ -1,6 +1,7 @@
 // The finding in hand, with its evidence.
 
 import { badge, button, el } from "../../lib/dom.js";
+import { message } from "../../lib/language.js";
 import { commandButton } from "../commands.js";
 import { pickFinding, visit } from "../navigation.js";
 import { findingInHand, findingsInView, state } from "../state.js";
@@ -27,13 +28,13 @@ export function findingPanel() {
           el(
             "div.group.wrap.turns",
             {},
-            el("small", {}, "In this image"),
+            el("small", {}, message("In this image")),
             findingsInView().map(turn),
             commandButton("acceptImage"),
           ),
       ),
     ),
-    reference_image && button("Show the reference’s image", () => visit(reference_image)),
+    reference_image && button(message("Show the reference’s image"), () => visit(reference_image)),
     drawBlocks(blocks),
   ];
 }

@@ -1,19 +1,20 @@
 // The image as a whole: its verdict, marks, conditions and history.
 
 import { badge, button, el } from "../../lib/dom.js";
+import { message } from "../../lib/language.js";
 import { commandButton } from "../commands.js";
 import { correct } from "../corrections.js";
 import { askReading, removeFile, replaceFile } from "../dialogs/files.js";
 import { state, update } from "../state.js";
 import { forgetDisplay } from "../viewer/display.js";
-import { degreeSymbol, degrees, listed, standing } from "../wording.js";
+import { degreeSymbol, degrees, listed, standing, word } from "../wording.js";
 import { drawBlocks, section, table, tableRow } from "./blocks.js";
 
 /** A table of things that can be picked, each {name, isPicked, pick} with its highest, mean and lowest temperature. */
 export function readingsTable(title, things) {
   const columns = [
     { title: `${title}, ${state.view.qualifier}${degreeSymbol()}` },
-    ...["Max", "Mean", "Min"].map((name) => ({ title: name, numeric: true })),
+    ...[message("Max"), message("Mean"), message("Min")].map((name) => ({ title: name, numeric: true })),
   ];
   const row = ({ name, isPicked, pick, max_c, mean_c, min_c }) =>
     tableRow(columns, [name, ...[max_c, mean_c, min_c].map(degrees)], {
@@ -29,12 +30,16 @@ export function readingsTable(title, things) {
 function marks() {
   const things = state.view.inspection.marks.map((mark, markIndex) => ({
     ...mark,
-    name: listed(`M${markIndex + 1} ${mark.shape}`, mark.label, mark.origin === "camera" && "camera’s"),
+    name: listed(
+      `M${markIndex + 1} ${word(mark.shape)}`,
+      mark.label,
+      mark.origin === "camera" && message("from the camera"),
+    ),
     isPicked: markIndex === state.markIndex,
     pick: () => update({ markIndex, equipmentId: null }),
   }));
   const removal = state.markIndex !== null && el("div", {}, commandButton("remove"));
-  return things.length > 0 && section("Marks", readingsTable("Mark", things), removal);
+  return things.length > 0 && section(message("Marks"), readingsTable(message("Mark"), things), removal);
 }
 
 function regions() {
@@ -43,23 +48,28 @@ function regions() {
       "div.line",
       {},
       el("span", {}, `R${index + 1} ${words}`),
-      button("Remove", () => correct({ type: "remove_region", region: outline })),
+      button(message("Remove"), () => correct({ type: "remove_region", region: outline })),
     );
-  return state.view.regions.length > 0 && section("Regions", state.view.regions.map(line));
+  return state.view.regions.length > 0 && section(message("Regions"), state.view.regions.map(line));
 }
 
 const keptView = () =>
   state.view.display &&
-  el("div.line", {}, el("span.muted", {}, "Reports use the view that you kept."), button("Forget it", forgetDisplay));
+  el(
+    "div.line",
+    {},
+    el("span.muted", {}, message("Reports use the view that you kept.")),
+    button(message("Forget it"), forgetDisplay),
+  );
 
 function fileButtons() {
   const file = { id: state.view.file_id, name: state.view.inspection.file };
   return el(
     "div.group.wrap",
     {},
-    state.view.inspection.source !== "radiometric" && button("Scale or unit", () => askReading(file)),
-    button("Replace file", () => replaceFile(file)),
-    button("Remove file", () => removeFile(file)),
+    state.view.inspection.source !== "radiometric" && button(message("Scale or unit"), () => askReading(file)),
+    button(message("Replace file"), () => replaceFile(file)),
+    button(message("Remove file"), () => removeFile(file)),
   );
 }
 

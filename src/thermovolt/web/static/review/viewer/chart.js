@@ -1,14 +1,15 @@
 // Temperatures along the chosen line, or along a column with its like units on the same scale.
 
 import { begin, colour, redrawer, ticks, trace } from "../../lib/canvas.js";
-import { byId, el } from "../../lib/dom.js";
+import { byId } from "../../lib/dom.js";
+import { figure, message } from "../../lib/language.js";
 import { equipmentById, findingInHand, state, watch } from "../state.js";
-import { degreeSymbol, fromCelsius, signed } from "../wording.js";
+import { degreeSymbol, fromCelsius } from "../wording.js";
 import { valueAt } from "./frames.js";
 import { between, distance, pixelOf, shareAlong } from "./geometry.js";
 
 const MARGIN = { left: 48, right: 16, top: 30, bottom: 22 };
-const END_LABEL_PX = 65;
+const CLEAR_OF_MARKER_PX = 16;
 const LEAST_SPAN = 1.5;
 const INKS = ["#fff", "#5fe0ff", "#55c996", "#b39dff"];
 
@@ -20,7 +21,11 @@ function lineChart() {
   const celsius = Array.from({ length: steps + 1 }, (_, step) =>
     valueAt(state.frame, pixelOf(between(start, end, step / steps))),
   );
-  return { title: "Along the line", ends: ["start", "end"], series: [{ name: `M${state.markIndex + 1}`, celsius }] };
+  return {
+    title: message("Along the line"),
+    ends: [message("start"), message("end")],
+    series: [{ name: `M${state.markIndex + 1}`, celsius }],
+  };
 }
 
 function columnChart() {
@@ -31,10 +36,15 @@ function columnChart() {
   const likeUnits =
     finding?.twins ?? state.view.inspection.equipment.filter(({ kind }) => kind === own.kind).map(({ id }) => id);
   const units = [...new Set([own.id, reference, ...likeUnits])].map(equipmentById).filter((item) => item?.profile);
-  const nameOf = ({ id }) => (id === own.id ? "This unit" : id === reference ? "Reference unit" : `Unit ${id}`);
+  const nameOf = ({ id }) =>
+    id === own.id
+      ? message("This unit")
+      : id === reference
+        ? message("Reference unit")
+        : message("Unit {number}", { number: id });
   return {
-    title: "Along the axis",
-    ends: ["upper end", "lower end"],
+    title: message("Along the axis"),
+    ends: [message("upper end"), message("lower end")],
     marker: finding && shareAlong(own.profile.start, own.profile.end, [finding.x, finding.y]),
     series: units.slice(0, INKS.length).map((item) => ({ name: nameOf(item), celsius: item.profile.celsius })),
   };
@@ -66,10 +76,11 @@ function draw(canvas, { title, ends, marker, series }) {
       across(1) - across(0),
       1,
     );
-    write(signed(value), MARGIN.left - 8, down(value), "right");
+    write(figure(value), MARGIN.left - 8, down(value), "right");
   }
   write(`${title}, ${state.view.qualifier}${degreeSymbol()}`, 12, 15, "left");
-  const isClear = (end) => !Number.isFinite(marker) || Math.abs(across(marker) - across(end)) > END_LABEL_PX;
+  const room = (end) => pen.measureText(ends[end]).width + CLEAR_OF_MARKER_PX;
+  const isClear = (end) => !Number.isFinite(marker) || Math.abs(across(marker) - across(end)) > room(end);
   if (isClear(0)) write(ends[0], across(0), height - 10, "left");
   if (isClear(1)) write(ends[1], across(1), height - 10, "right");
   if (Number.isFinite(marker)) {
@@ -94,10 +105,10 @@ function draw(canvas, { title, ends, marker, series }) {
 }
 
 export function mountChart() {
-  const canvas = byId("chart").appendChild(el("canvas", { "aria-label": "Temperature profile" }));
+  const canvas = byId("profile");
   let chart = null;
   const redraw = redrawer(canvas, () => chart && draw(canvas, chart));
-  watch(["view", "findingId", "equipmentId", "markIndex"], () => {
+  watch(["catalogue", "view", "findingId", "equipmentId", "markIndex"], () => {
     chart = chartInHand();
     byId("chart").hidden = !chart;
     redraw();

@@ -2,6 +2,7 @@
 // If the camera file is out of reach, the survey's own `picture` stands in for `values`, and `problem` says why.
 
 import { clamp } from "../../lib/canvas.js";
+import { message } from "../../lib/language.js";
 import { request } from "../server.js";
 
 const KEPT_FRAMES = 8;
@@ -21,14 +22,19 @@ export async function loadFrame(view) {
 }
 
 async function fetchFrame({ id, inspection: { width, height, error, source } }) {
-  if (error) return { width: 1, height: 1, range: [0, 1], problem: "This file could not be read." };
+  if (error) return { width: 1, height: 1, range: [0, 1], problem: message("This file could not be read.") };
   const frame = { width, height, isCelsius: source !== "relative" };
   try {
     const values = new Float32Array(await (await request(`images/${id}/pixels`)).arrayBuffer());
     return { ...frame, values, extremes: extremesOf(values), range: rangeOf(values) };
   } catch (failure) {
     const picture = await bitmapOf(await request(`images/${id}/pictures/thermal`));
-    return { ...frame, picture, range: [0, 1], problem: `Showing the stored picture. ${failure.message}` };
+    return {
+      ...frame,
+      picture,
+      range: [0, 1],
+      problem: message("Showing the stored picture. {why}", { why: failure.message }),
+    };
   }
 }
 

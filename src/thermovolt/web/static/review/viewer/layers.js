@@ -1,5 +1,6 @@
 // The pictures that the canvas stacks: the thermogram in its palette, the photo and the heating map.
 
+import { language, message } from "../../lib/language.js";
 import { request } from "../server.js";
 import { state, update, watch } from "../state.js";
 import { bitmapOf } from "./frames.js";
@@ -8,10 +9,10 @@ const UNMEASURED_GREY = 96;
 /** @type {[number, number, number]} */
 const HEATING_RGB = [40, 255, 90];
 const FAINTEST_HEATING = 26;
-const HEATING_KEY = "The greener, the likelier voltage heating.";
+const HEATING_KEY = message("The greener, the likelier voltage heating.");
 const ALIGNMENT_NOTICES = {
-  guessed: "The photo’s alignment is a guess.",
-  none: "The photo is too dark to align, so all of it is shown.",
+  guessed: message("The photo’s alignment is a guess."),
+  none: message("The photo is too dark to align, so all of it is shown."),
 };
 
 /** A canvas whose pixels `paint` fills in, as one little-endian RGBA number each. */
@@ -49,7 +50,7 @@ async function fetchHeating(view, frame) {
   const isBlank = levels.every((level) => level < FAINTEST_HEATING);
   return {
     picture,
-    notice: isBlank ? "The heating map is blank: no column that could be judged shows a fault." : HEATING_KEY,
+    notice: isBlank ? message("The heating map is blank: no column that could be judged shows a fault.") : HEATING_KEY,
   };
 }
 
@@ -69,7 +70,9 @@ function keepLayer(name, subject, isWanted, fetchLayer) {
     if (isAskedFor || !isWanted() || !state.frame?.values) return;
     isAskedFor = true;
     const askedAbout = held;
-    const layer = await fetchLayer(state.view, state.frame).catch((error) => ({ notice: `${error.message}.` }));
+    const layer = await fetchLayer(state.view, state.frame).catch((error) => ({
+      notice: message("{problem}.", { problem: error.message }),
+    }));
     if (askedAbout === held) update({ [name]: layer });
   });
 }
@@ -83,7 +86,7 @@ export function mountLayers() {
   );
   keepLayer(
     "photo",
-    () => state.view?.id,
+    () => `${state.view?.id} ${language.code}`,
     () => state.blend > 0,
     fetchPhoto,
   );

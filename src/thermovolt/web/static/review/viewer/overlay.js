@@ -1,6 +1,7 @@
 // What is drawn over the thermogram: outlines, marks, findings and the shape in the making.
 
 import { colour, trace } from "../../lib/canvas.js";
+import { message } from "../../lib/language.js";
 import { equipmentById, findingInHand, findingsInView, state } from "../state.js";
 import { kindLabel, listed, temperature } from "../wording.js";
 import { between, cornersOf, distance } from "./geometry.js";
@@ -15,6 +16,8 @@ const INSULATION_END_PX = 4;
 const PIN_RADIUS_PX = 8;
 const HANDLE_PX = 5;
 const HANDLE_SPACING_PX = 14;
+
+const highest = (celsius) => message("max {temperature}", { temperature: temperature(celsius) });
 
 export function drawOverlay(pen, size, toScreen) {
   const finding = findingInHand();
@@ -31,7 +34,7 @@ export function drawOverlay(pen, size, toScreen) {
     const points = mark.points.map(toScreen);
     const ink = index === state.markIndex ? colour("accent") : WHITE;
     drawShape(pen, mark.shape, points, ink);
-    const reading = mark.max_c === null ? "" : `${mark.shape === "spot" ? "" : "max "}${temperature(mark.max_c)}`;
+    const reading = mark.max_c === null ? "" : (mark.shape === "spot" ? temperature : highest)(mark.max_c);
     tag(
       `M${index + 1}  ${reading}`,
       mark.shape === "line" ? points.at(-1) : topRight(cornersOf(points[0], points.at(-1))),
@@ -102,11 +105,7 @@ function drawChosenEquipment(pen, toScreen, tag) {
   if (!item || state.sketch?.shape === "polygon") return;
   const points = item.outline.map(toScreen);
   drawShape(pen, "polygon", points, colour("accent"));
-  tag(
-    listed(kindLabel(item), item.max_c !== null && `max ${temperature(item.max_c)}`),
-    topRight(points),
-    colour("accent"),
-  );
+  tag(listed(kindLabel(item), item.max_c !== null && highest(item.max_c)), topRight(points), colour("accent"));
 }
 
 function drawFinding(pen, toScreen, finding, tag) {

@@ -1,5 +1,6 @@
 // Level and span.
 
+import { message } from "../../lib/language.js";
 import { equipmentById, findingInHand, state, update } from "../state.js";
 import { LEAST_SPAN, rangeOf, valueAt } from "./frames.js";
 import { pixelsIn } from "./geometry.js";
@@ -20,7 +21,7 @@ export function shiftLevel(shareOfSpan) {
 
 export async function narrowToEquipment() {
   const item = equipmentById(state.equipmentId ?? findingInHand()?.equipment);
-  if (!item) throw new Error("Click a piece of equipment first.");
+  if (!item) throw new Error(message("Click a piece of equipment first."));
   const values = Float32Array.from(pixelsIn(item.outline), (pixel) => valueAt(state.frame, pixel));
   update({ range: rangeOf(values, EQUIPMENT_SHARES) });
 }

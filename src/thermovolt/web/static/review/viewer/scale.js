@@ -2,9 +2,10 @@
 
 import { begin, colour, redrawer, ticks } from "../../lib/canvas.js";
 import { byId, controlById } from "../../lib/dom.js";
+import { figure, message } from "../../lib/language.js";
 import { post } from "../server.js";
 import { state, update, watch } from "../state.js";
-import { degrees, degreeUnit, fromCelsius, signed } from "../wording.js";
+import { degrees, degreeUnit, fromCelsius } from "../wording.js";
 import { sampleOf } from "./frames.js";
 import { colourise } from "./layers.js";
 import { scaleSpan, shiftLevel } from "./range.js";
@@ -50,14 +51,14 @@ function drawBar() {
   for (const value of ticks(low, high, height / TICK_SPACING_PX)) {
     const y = (height * (high - value)) / (high - low);
     pen.fillRect(BAR.left + BAR.width, Math.round(y), 3, 1);
-    if (y > 5 && y < height - 5) pen.fillText(signed(value), BAR.left + BAR.width + 6, y + 1);
+    if (y > 5 && y < height - 5) pen.fillText(figure(value), BAR.left + BAR.width + 6, y + 1);
   }
 }
 
 function showEnds() {
   const { values, isCelsius } = state.frame;
   ENDS.forEach((end, index) => {
-    const word = values ? ["colder", "warmer"][index] : "";
+    const word = values ? [message("colder"), message("warmer")][index] : "";
     if (byId(end) === document.activeElement) return;
     Object.assign(byId(end), {
       value: isCelsius ? degrees(state.range[index]) : word,
@@ -72,7 +73,12 @@ export function mountScale() {
   watch(["view", "range"], showEnds);
   ENDS.forEach((end, index) => {
     byId(end).addEventListener("change", async () => {
-      const typed = { field: "end_c", title: "The end of the scale", text: controlById(end).value, unit: degreeUnit() };
+      const typed = {
+        field: "end_c",
+        title: message("The end of the scale"),
+        text: controlById(end).value,
+        unit: degreeUnit(),
+      };
       try {
         const { end_c } = await post("numbers", [typed]);
         const range = state.range.with(index, end_c);

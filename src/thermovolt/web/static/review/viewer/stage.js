@@ -2,9 +2,10 @@
 
 import { begin, redrawer } from "../../lib/canvas.js";
 import { byId, controlById, fill, options, tail } from "../../lib/dom.js";
+import { message } from "../../lib/language.js";
 import { commandButton } from "../commands.js";
-import { state, update, watch } from "../state.js";
-import { degreeSymbol, degrees, difference, labelled, listed, temperature } from "../wording.js";
+import { state, update, watch, whenWorded } from "../state.js";
+import { degreeSymbol, degrees, difference, listed, paletteChoices, temperature } from "../wording.js";
 import { projection } from "./camera.js";
 import { mountChart } from "./chart.js";
 import { valueAt } from "./frames.js";
@@ -18,6 +19,7 @@ import { TOOLS } from "./tools.js";
 /** From this many screen pixels to one of the image's, each is shown as the square that it is. */
 const BLOCKY_RATIO = 7;
 const DRAWN_FROM = [
+  "catalogue",
   "view",
   "frame",
   "range",
@@ -59,9 +61,9 @@ function showCursor(point = pointerAt) {
   const pixel = point && pixelOf(point);
   const value = pixel ? valueAt(state.frame, pixel) : undefined;
   const reading = !state.frame.isCelsius
-    ? "no temperatures"
+    ? message("no temperatures")
     : Number.isNaN(value)
-      ? "not measured"
+      ? message("not measured")
       : temperature(value);
   fill(byId("cursor"), value !== undefined && listed(pixel.join(", "), reading));
 }
@@ -69,10 +71,8 @@ function showCursor(point = pointerAt) {
 function showStatus() {
   const [low, high] = state.range;
   fill(byId("image-name"), tail(state.view.name));
-  fill(
-    byId("range"),
-    state.frame.isCelsius && `Level ${degrees((low + high) / 2)} ${degreeSymbol()} · span ${difference(high - low)}`,
-  );
+  const [level, span] = [`${degrees((low + high) / 2)} ${degreeSymbol()}`, difference(high - low)];
+  fill(byId("range"), state.frame.isCelsius && message("Level {level} · span {span}", { level, span }));
   showCursor();
 }
 
@@ -89,8 +89,7 @@ function showNotice() {
   showText("notice", notices.filter(Boolean).join(" "));
 }
 
-function mountToolbar() {
-  const [palette, blend] = ["palette", "blend"].map(controlById);
+function drawToolbar() {
   fill(
     byId("tools"),
     [...Object.keys(TOOLS), "fit", "keepView"].map((name) => commandButton(name)),
@@ -99,7 +98,12 @@ function mountToolbar() {
     byId("layers"),
     ["outlines", "heating", "photo"].map((name) => commandButton(name)),
   );
-  fill(palette, options(labelled(Object.keys(state.catalogue.palettes)), state.palette));
+  fill(byId("palette"), options(paletteChoices(), state.palette));
+}
+
+function mountToolbar() {
+  const [palette, blend] = ["palette", "blend"].map(controlById);
+  whenWorded(drawToolbar);
   blend.valueAsNumber = state.blend;
   palette.addEventListener("change", () => update({ palette: palette.value }));
   blend.addEventListener("input", () => update({ blend: blend.valueAsNumber }));
@@ -117,9 +121,9 @@ export function mountStage() {
   watch(["frame", "range", "palette"], () => (thermogram = null));
   watch(DRAWN_FROM, redrawer(byId("canvas"), draw));
   watch(["view", "range"], showStatus);
-  watch(["frame", "blend", "photo", "showHeating", "heating"], showNotice);
+  watch(["catalogue", "frame", "blend", "photo", "showHeating", "heating"], showNotice);
   watch(["tool"], () => update({ sketch: null }));
-  watch(["tool", "sketch", "view"], () => showText("hint", TOOLS[state.tool].hint?.()));
+  watch(["catalogue", "tool", "sketch", "view"], () => showText("hint", TOOLS[state.tool].hint?.()));
   mountPointer(byId("canvas"), showCursor);
   for (const mount of [mountToolbar, mountLayers, mountScale, mountChart]) mount();
 }

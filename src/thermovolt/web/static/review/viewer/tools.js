@@ -1,6 +1,7 @@
 // What the pointer does with each tool.
 // A tool may have `click(point)`, and `drag(start)`, which returns {move, end} unless the view should pan.
 
+import { message } from "../../lib/language.js";
 import { change, correct, versionsOf } from "../corrections.js";
 import { askFinding, askKind } from "../dialogs/additions.js";
 import { askEmissivity } from "../dialogs/emissivity.js";
@@ -160,21 +161,27 @@ export const TOOLS = {
     click: pick,
     drag: (start) => state.frame.values && (dragCorner(start) ?? dragReference(start) ?? dragMark(start)),
   },
-  spot: { hint: () => "Click a point", click: (point) => finish(() => addMark("spot", [pixel(point)])) },
-  box: { hint: () => "Drag a box", drag: stretching("box", (points) => addMark("box", points)) },
-  line: { hint: () => "Drag a line", drag: stretching("line", (points) => addMark("line", points)) },
-  reference: { hint: () => "Click the same point on a healthy unit, here or in another image", click: moveReference },
+  spot: { hint: () => message("Click a point"), click: (point) => finish(() => addMark("spot", [pixel(point)])) },
+  box: { hint: () => message("Drag a box"), drag: stretching("box", (points) => addMark("box", points)) },
+  line: { hint: () => message("Drag a line"), drag: stretching("line", (points) => addMark("line", points)) },
+  reference: {
+    hint: () => message("Click the same point on a healthy unit, here or in another image"),
+    click: moveReference,
+  },
   finding: {
-    hint: () => (state.sketch ? "Now click its reference: the same point on a healthy unit" : "Click the fault"),
+    hint: () =>
+      state.sketch ? message("Now click its reference: the same point on a healthy unit") : message("Click the fault"),
     click: placeFinding,
   },
   outline: {
     hint: () =>
-      `${state.equipmentId === null ? "New outline" : "Redraw it"}: click each corner, then press Enter. Backspace takes one back`,
+      state.equipmentId === null
+        ? message("New outline: click each corner, then press Enter. Backspace takes one back")
+        : message("Redraw it: click each corner, then press Enter. Backspace takes one back"),
     click: placeCorner,
   },
   region: {
-    hint: () => "Drag a box round the surface",
+    hint: () => message("Drag a box round the surface"),
     drag: stretching("box", (points) => askEmissivity(cornersOf(...points))),
   },
 };
