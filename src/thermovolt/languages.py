@@ -76,7 +76,8 @@ class Language:
             return iso_moment(when)
         from babel.dates import format_date
 
-        day = format_date(when, "medium", locale=self.code)
+        # The medium form in Portuguese, "4 de mai. de 2026", is too long for a table.
+        day = format_date(when, "short" if self.code == "pt" else "medium", locale=self.code)
         return f"{day} {when:%H:%M %Z}".rstrip() if isinstance(when, datetime) else day
 
     def punctuation(self, mark: Literal[".", ",", ";", ":"]) -> str:

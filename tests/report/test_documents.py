@@ -98,10 +98,9 @@ def test_the_spreadsheet_holds_numbers_dates_and_text(reports):
     assert book.sheetnames == ["Findings", "Summary", "Images", "Dismissed", "History", "Not inspected", "To retake"]
     assert "f" not in {cell.data_type for sheet in book for row in sheet.rows for cell in row}
     critical, _, regraded = sheet_rows(reports, "Findings")
-    assert list(critical.items())[:6] == [
+    assert list(critical.items())[:5] == [
         ("No.", 1),
         ("Severity", "Critical"),
-        ("Bay", None),
         ("Asset", "1号主变"),
         ("Phase", "B"),
         ("Finding", "Joint: hot spot · middle of the three pictured"),

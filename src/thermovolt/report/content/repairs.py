@@ -28,10 +28,10 @@ _LEAST_APART_SHARE = 0.04
 
 def repair_table(survey: Survey) -> Table:
     language = survey.language
-    widths = {message("No."): 0.55, message("Image"): 1.1, message("Severity"): 1.85, message("Where and what"): 3.9}
+    widths = {message("No."): 0.55, message("Image"): 1.1, message("Severity"): 1.7, message("Where and what"): 3.9}
     widths[difference := message("Difference")] = 1.45
     if survey.has_deadlines:
-        widths |= {message("What to do"): 3.3, message("By when"): 2.3}
+        widths |= {message("What to do"): 4.0, message("By when"): 2.1}
     else:
         widths[message("What to do, and when")] = 4.2
     return Table(

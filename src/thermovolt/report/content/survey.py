@@ -57,6 +57,8 @@ class Scope:
     """What was assumed or left out in reading the files that hold temperatures."""
     first_noted: dict[str, str] = field(default_factory=dict)
     """The first file of each note."""
+    unnamed: set[str] = field(default_factory=lambda: {"bay", "asset", "phase"})
+    """What no image has."""
     to_retake: list[int] = field(default_factory=list)
     with_dismissed: list[int] = field(default_factory=list)
 
@@ -68,6 +70,7 @@ class Scope:
         if image.capture and image.source in ("radiometric", "table"):
             self.notes.update(image.capture.notes)
             self.first_noted = dict.fromkeys(image.capture.notes, image.file) | self.first_noted
+        self.unnamed = {name for name in self.unnamed if not getattr(image.context, name)}
         if image.ambient:
             self.ambients_c.add(round(image.ambient.celsius, 1))
             self.has_estimated_ambient |= image.ambient.origin == "scene"

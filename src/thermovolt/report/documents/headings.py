@@ -11,7 +11,7 @@ from thermovolt.report import wording
 
 _YES_NO = {"yes": message("yes"), "no": message("no")}
 _OTHER_UNITS = {"_a": "A", "_pct": "%", "_kv": "kV", "_m_s": "m/s"}
-_FIGURE, _NAME, _SENTENCE = 13, 24, 48
+_FIGURE, _NAME, _SENTENCE = 15, 24, 48
 
 
 @dataclass(frozen=True)
@@ -33,15 +33,15 @@ HEADINGS = {
     "finding": Heading(message("Finding"), 30, wraps=True),
     "action": Heading(message("What to do"), _SENTENCE, wraps=True),
     "due": Heading(message("By when")),
-    "max_c": Heading(message("Temperature"), 15),
+    "max_c": Heading(message("Temperature"), 16),
     "difference_k": Heading(message("Difference")),
     "file": Heading(message("File"), _NAME, wraps=True),
     "frame": Heading(message("Frame"), 11),
-    "taken": Heading(message("Taken"), 18),
+    "taken": Heading(message("Taken"), 20),
     "change": Heading(message("Change"), 16, terms.CHANGES),
     "defect": Heading(message("Defect"), 10),
     "work_order": Heading(message("Work order"), 16),
-    "likely_cause": Heading(message("Likely cause"), 32),
+    "likely_cause": Heading(message("Likely cause"), 40),
     "limits": Heading(message("Limitations"), _SENTENCE),
     "retake": Heading(message("How to retake it"), _SENTENCE),
     "question": Heading(message("Question"), _NAME),
@@ -68,8 +68,8 @@ HEADINGS = {
     "other_grades": Heading(message("Other standards"), _SENTENCE),
     "reference_why": Heading(message("Compared with"), _SENTENCE),
     "ambient_why": Heading(message("Source of the ambient"), 32),
-    "load_a": Heading(message("Load"), 10),
-    "load_pct": Heading(message("Load"), 10),
+    "load_a": Heading(message("Load"), 12),
+    "load_pct": Heading(message("Load"), 12),
     "wind_m_s": Heading(message("Wind"), 10),
     "voltage_kv": Heading(message("Voltage")),
     "emissivity": Heading(message("Emissivity")),
@@ -89,7 +89,7 @@ HEADINGS = {
     "last_seen": Heading(message("Last seen")),
     "verified": Heading(message("Repair verified")),
     "images": Heading(message("Images"), 11),
-    "last_inspected": Heading(message("Last inspected"), 18),
+    "last_inspected": Heading(message("Last inspected"), 20),
 }
 
 

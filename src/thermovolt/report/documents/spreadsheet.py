@@ -1,9 +1,11 @@
 """`report.xlsx`: the survey's tables, to filter and to raise work orders from."""
 
+import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +23,7 @@ from thermovolt.report.content.summary import outcome, particulars
 from thermovolt.report.content.survey import Entry, Survey
 from thermovolt.report.documents import tables
 from thermovolt.report.documents.headings import HEADINGS, heading_of
+from thermovolt.report.drawing.svg import text_width
 from thermovolt.report.theme import COLOURS
 
 _FINDING_FIELDS = (
@@ -40,14 +43,18 @@ _HISTORY_FIELDS = (
     "bay", "asset", "phase", "change", "taken", "verdict", "severity", "max_c", "difference_k", "least_at_load_k",
     "most_at_load_k", "rise_k", "ambient_c", "load_a", "load_pct", "survey", "file",
 )  # fmt: skip
-_WHITE_BOLD = Font(bold=True, color="FFFFFF")
+_WHITE_BOLD = Font(name="Calibri", size=11, bold=True, color="FFFFFF")
 _FILLS = {name: PatternFill("solid", fgColor=colour.removeprefix("#")) for name, colour in COLOURS.items()}
-_WRAPPED = Alignment(wrap_text=True)
+_WRAPPED, _ONE_LINE = Alignment(vertical="top", wrap_text=True), Alignment(vertical="top")
+_FIGURE = Alignment(vertical="top", horizontal="right", indent=1)
+_LINE_PT, _MOST_LINES = 15, 20
+_SIZE_IN_CHARACTERS = 2.1
+"""Of the font, in the unit of a column's width, with room for the ends of lines."""
 _LIKE_AN_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
 """Excel would show a name with `_x0041_` in it as if it held an A."""
 _QUALIFIED_FIELDS = ("max_c", "difference_k", "rise_k")
 _DAY_FORMATS = {"es": "dd/mm/yyyy", "pt": "dd/mm/yyyy"}
-_SUMMARY_WIDTHS = {"A": 26, "B": 110}
+_SUMMARY_WIDTHS = (26, 110)
 
 
 @dataclass(frozen=True)
@@ -56,6 +63,8 @@ class Sheet:
     fields: Sequence[str]
     rows: Iterable[tables.Row]
     """A row's "qualifier", such as ≈, is shown before its temperatures, which stay numbers."""
+    wrapped: Collection[str] = ()
+    """Fields that wrap here, though not on every sheet."""
 
 
 def write_xlsx(survey: Survey, path: Path) -> None:
@@ -77,15 +86,18 @@ def write_sheets(path: Path, sheets: Iterable[Sheet], language: Language) -> Non
 def _sheets(survey: Survey) -> Iterator[Sheet]:
     language, overview = survey.language, survey.overview
     unused = _OF_A_SITE * (not survey.defect_of) + ("due",) * (not survey.has_deadlines)
-    fields = [field for field in _FINDING_FIELDS if field not in unused]
-    yield Sheet(message("Findings"), fields, (_finding_row(survey, entry) for entry in survey.entries()))
+
+    def used(fields: Iterable[str]) -> list[str]:
+        return [field for field in dict.fromkeys(fields) if field not in unused and field not in survey.scope.unnamed]
+
+    yield Sheet(message("Findings"), used(_FINDING_FIELDS), (_finding_row(survey, entry) for entry in survey.entries()))
     yield Sheet(
-        message("Images"), _IMAGE_FIELDS, (_image_row(each, language) for _, each in survey.store.inspections())
+        message("Images"), used(_IMAGE_FIELDS), (_image_row(each, language) for _, each in survey.store.inspections())
     )
     if survey.scope.with_dismissed:
         evidence = (field for field in _FINDING_FIELDS[2:] if field not in (*_OF_A_SITE, "action", "due"))
         dismissed = (_finding_row(survey, entry) for entry in survey.dismissed())
-        yield Sheet(message("Dismissed"), list(dict.fromkeys((*_DISMISSED_FIELDS, *evidence))), dismissed)
+        yield Sheet(message("Dismissed"), used((*_DISMISSED_FIELDS, *evidence)), dismissed)
     if overview.history:
         rows = (tables.history_row(history, seen) for history in overview.history for seen in history.observations)
         yield Sheet(message("History"), _HISTORY_FIELDS, rows)
@@ -95,7 +107,8 @@ def _sheets(survey: Survey) -> Iterator[Sheet]:
     if survey.scope.to_retake:
         images = map(survey.store.inspection, survey.scope.to_retake)
         retakes = (_image_row(image, language) | {"limits": wording.retake(image, language)[0]} for image in images)
-        yield Sheet(message("To retake"), ("file", "bay", "asset", "phase", "retake", "limits", "frame"), retakes)
+        fields = used(("file", "bay", "asset", "phase", "retake", "limits", "frame"))
+        yield Sheet(message("To retake"), fields, retakes, wrapped=("retake", "limits"))
 
 
 def _image_row(image: Inspection, language: Language) -> tables.Row:
@@ -116,8 +129,6 @@ def _finding_row(survey: Survey, entry: Entry) -> tables.Row:
 def _add_summary(book: Workbook, survey: Survey, place: int) -> None:
     details, language = survey.presentation.details, survey.language
     sheet = book.create_sheet(language.say(message("Summary")), place)
-    for letter, width in _SUMMARY_WIDTHS.items():
-        sheet.column_dimensions[letter].width = width
     key = wording.sentences(ORDER, how_dates_are_set(survey), language=language) if survey.numbers else None
     opening = {
         message("Title"): details.title,
@@ -127,40 +138,63 @@ def _add_summary(book: Workbook, survey: Survey, place: int) -> None:
     }
     facts = {language.say(name): value for name, value in opening.items()}
     facts |= {fact.name: fact.value for group in particulars(survey) for fact in group.facts}
-    for name, value in (facts | {language.say(message("Prepared with")): survey.overview.software}).items():
-        if value:
-            sheet.append([_text(sheet, name, "accent"), _text(sheet, wording.plain(value), wraps=True)])
+    facts[language.say(message("Prepared with"))] = survey.overview.software
+    known = ((name, wording.plain(value)) for name, value in facts.items() if value)
+    rows = ([_text(sheet, name, "accent", wraps=True), _text(sheet, value, wraps=True)] for name, value in known)
+    _append(sheet, rows, _SUMMARY_WIDTHS)
 
 
 def _add_table(book: Workbook, table: Sheet, language: Language) -> None:
     sheet = book.create_sheet(language.say(table.title))
     sheet.freeze_panes = "A2"
     sheet.page_setup.orientation, sheet.print_title_rows = "landscape", "1:1"
-    for index, field in enumerate(table.fields, 1):
-        sheet.column_dimensions[get_column_letter(index)].width = HEADINGS[field].width
-    sheet.append([_text(sheet, heading_of(field, language), "accent", wraps=True) for field in table.fields])
-    last_row = 1
-    for row in table.rows:
-        sheet.append([_cell(sheet, field, row, language) for field in table.fields])
-        last_row += 1
+    header = [_text(sheet, heading_of(field, language), "accent", wraps=True) for field in table.fields]
+    rows = (
+        [_cell(sheet, field, row, language, wraps=field in table.wrapped) for field in table.fields]
+        for row in table.rows
+    )
+    last_row = _append(sheet, chain([header], rows), [HEADINGS[field].width for field in table.fields])
     sheet.auto_filter.ref = f"A1:{get_column_letter(len(table.fields))}{last_row}"
 
 
-def _cell(sheet: Any, field: str, row: tables.Row, language: Language) -> Cell | tables.Value:
+def _append(sheet: Any, rows: Iterable[Sequence[Cell | None]], widths: Sequence[int]) -> int:
+    """Returns how many. Each is given its height, since not every program fits a row to its wrapped text."""
+    for index, width in enumerate(widths, 1):
+        sheet.column_dimensions[get_column_letter(index)].width = width
+    count = 0
+    for count, row in enumerate(rows, 1):
+        wrapped = ((cell, width) for cell, width in zip(row, widths, strict=True) if cell and cell.alignment.wrap_text)
+        lines = max((_lines(str(cell.value), width) for cell, width in wrapped), default=1)
+        if lines > 1:
+            sheet.row_dimensions[count].height = _LINE_PT * min(lines, _MOST_LINES)
+        sheet.append(row)
+    return count
+
+
+def _lines(text: str, width: int) -> int:
+    return sum(math.ceil(text_width(line or " ", _SIZE_IN_CHARACTERS) / width) for line in text.splitlines())
+
+
+def _cell(sheet: Any, field: str, row: tables.Row, language: Language, *, wraps: bool) -> Cell | None:
     heading, value = HEADINGS[field], tables.converted(field, row.get(field), language)
+    if value is None:
+        return None
     if isinstance(value, str):
         words = wording.title(heading.codes[value], language) if heading.codes else value
-        return _text(sheet, words, value if field == "severity" else None, wraps=heading.wraps) if words else None
+        return (
+            _text(sheet, words, value if field == "severity" else None, wraps=wraps or heading.wraps) if words else None
+        )
     if isinstance(value, date):
         number_format = _DAY_FORMATS.get(language.code, "yyyy-mm-dd") + " hh:mm" * isinstance(value, datetime)
-    elif value is not None and field.endswith(("_c", "_k", "_pct")):
+    elif field.endswith(("_c", "_k", "_pct")):
         qualifier = row.get("qualifier") if field in _QUALIFIED_FIELDS else None
-        digits = "0" if field.endswith("_pct") else "0.0"
+        # Rounded here, since Excel rounds a half upwards and would differ from the other reports.
+        digits, value = ("0", round(value)) if field.endswith("_pct") else ("0.0", round(value, 1))
         number_format = f'"{qualifier}"{digits};"{qualifier}"-{digits}' if qualifier else digits
     else:
-        return value
+        number_format = "General"
     cell = WriteOnlyCell(sheet)
-    cell.value, cell.number_format = value, number_format
+    cell.value, cell.number_format, cell.alignment = value, number_format, _FIGURE
     return cell
 
 
@@ -169,6 +203,5 @@ def _text(sheet: Any, text: str, colour: str | None = None, *, wraps: bool = Fal
     cell.data_type = "s"  # openpyxl takes a text that starts with "=" for a formula.
     if colour:
         cell.font, cell.fill = _WHITE_BOLD, _FILLS[colour]
-    if wraps:
-        cell.alignment = _WRAPPED
+    cell.alignment = _WRAPPED if wraps else _ONE_LINE
     return cell
