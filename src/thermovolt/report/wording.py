@@ -13,12 +13,6 @@ from thermovolt.records.thermogram import Capture
 ABOUT = "≈ "
 _END_OF_LATIN = "\u0250"
 _STOPS = (".", "?", "!", "。", "\N{FULLWIDTH QUESTION MARK}")
-_OPTIONS = (
-    (re.compile(r"; [^;]*(?:`thermovolt |--clear )[^;]*"), ""),
-    (re.compile(r" with --scale LOW HIGH"), " by hand"),
-    (re.compile(r" (?:with|from) --[a-z-]+"), ""),
-    (re.compile(r"give --(?:input-)?([a-z]+)"), r"give its \1"),
-)
 # XML forbids most control codes, and a direction override could disguise a file name.
 _UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
@@ -31,11 +25,6 @@ def plain(text: str) -> str:
 def capitalised(text: str) -> str:
     """Upper-case a first letter, but not a symbol such as δ."""
     return text[:1].upper() + text[1:] if text[:1] < _END_OF_LATIN else text
-
-
-def label(code: str) -> str:
-    """In English, for the terminal."""
-    return capitalised(code.replace("_", " "))
 
 
 def title(words: str, language: Language = ENGLISH) -> str:
@@ -52,13 +41,6 @@ def sentences(*remarks: str | None, language: Language = ENGLISH) -> str:
     stop, space = language.punctuation(".")[0], language.punctuation(".")[1:]
     said = (title(remark, language) for remark in remarks if remark)
     return space.join(dict.fromkeys(text if text.endswith(_STOPS) else text + stop for text in said))
-
-
-def without_options(remark: str) -> str:
-    """A remedy names its command or option, which means nothing to the reader of a page or a report."""
-    for option, words in _OPTIONS if "--" in remark or "`" in remark else ():
-        remark = option.sub(words, remark)
-    return remark
 
 
 def listed(*texts: str | None) -> str:
