@@ -26,7 +26,7 @@ def test_the_demo_finds_its_planted_faults_and_says_that_it_is_simulated(tmp_pat
         "T1 bushings": "unchanged",
         "T1 circuit breaker": "repaired",
     }
-    assert all(words in (tmp_path / "report.html").read_text("utf-8") for words in ("Verified", " over time"))
+    assert all(words in (tmp_path / "report.html").read_text("utf-8") for words in ("Verified", "Trend ("))
 
 
 def test_the_demo_never_replaces_a_real_survey(tmp_path):

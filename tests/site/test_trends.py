@@ -42,7 +42,7 @@ def test_a_part_that_departs_from_its_own_past_is_a_finding_with_a_chart(yard):
     results = yard.visit(warmed(7))
     assert bases(results) == ["own_past"]
     assert results["images"][0]["findings"][0]["difference_k"] == pytest.approx(7, abs=1)
-    assert "arrester 0 over time" in (yard.out / "report.html").read_text(encoding="utf-8")
+    assert "Trend (arrester 0)" in (yard.out / "report.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.usefixtures("only_its_own")
