@@ -3,6 +3,7 @@
 import html
 import re
 from pathlib import Path
+from urllib.parse import urljoin
 
 import pytest
 from babel.messages.extract import extract_from_file
@@ -11,7 +12,7 @@ from playwright.sync_api import expect
 import thermovolt.web
 from tests.site.yard import Yard, scene
 from tests.test_catalogues import KEYWORDS
-from tests.web.pages import CUT_OFF, click, drag, drop, press, showing, stored, submit, told, write_note
+from tests.web.pages import CUT_OFF, click, downloaded, drag, drop, press, showing, stored, submit, told, write_note
 from tests.web.servers import HOT, client_for
 
 STATIC = Path(thermovolt.web.__file__).parent / "static"
@@ -29,7 +30,7 @@ ALL_WORDS = """() => [...document.querySelectorAll("body :not(kbd, .language *, 
     ...["title", "aria-label", "placeholder", "alt"].map((name) => el.getAttribute(name) ?? ""),
 ]).concat(...(window.painted ?? []))"""
 NOT_ENGLISH = re.compile(
-    r"\w+\.(?:npy|docx|jpg)|survey\d|joint \d|\{\{\w+\}\}|Shift\+|Esc|Enter|Del|thermovolt|PDF|Word|Excel|HTML"
+    r"\w+\.(?:npy|docx|jpg|html)|survey\d|joint \d|\{\{\w+\}\}|Shift\+|Esc|Enter|Del|thermovolt|PDF|Word|Excel|HTML"
     r"|CSV|XLSX|JSON|NETA|ANSI|IEC|MTS|ATS|Hot$|Inferno|Jet|Magma|Plasma|Turbo|Viridis|^site$"
 )
 """The test's own files and folders, a template's fields, keys, and proper names."""
@@ -122,6 +123,13 @@ def test_no_english_is_left_and_no_work_is_lost(tab, tmp_path):
             left |= english_in(page)
             press(page, "Escape")
             expect(page.locator("dialog")).to_have_count(0)
+        press(page, "m")
+        assert page.request.get(urljoin(page.url, "review/languages")).json()["of_reports"] is None
+        assert "温差" in downloaded(page, "HTML", tmp_path / "report.html").read_text("utf-8")
+        expect(page.locator("dialog footer")).to_contain_text("已生成")
+        left |= english_in(page)
+        press(page, "Escape")
+        expect(page.locator("dialog")).to_have_count(0)
         press(page, "i", "Shift+I")
         left |= english_in(page)
 

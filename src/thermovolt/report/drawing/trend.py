@@ -14,6 +14,8 @@ HEIGHT = 240
 _LEFT, _RIGHT_MARGIN, _TOP, _BOTTOM = 52, 16, 44, HEIGHT - 30
 _LEAST_SPAN_K = 4.0
 _MOST_DOTS = 40
+_KEY_SAMPLES = 78
+"""The width of the key without its words."""
 _LINES = (("rise_k", message("Over ambient"), ACCENT), ("difference_k", message("Over a like part"), "#1a9c8c"))
 
 
@@ -43,7 +45,8 @@ def draw_trend(readings: Sequence[tuple[PartReading, bool]], language: Language,
     begun, ended = (language.moment(end.date() if is_long else end.replace(tzinfo=None)) for end in (first, last))
     drawn.append(svg.text(begun, _LEFT, HEIGHT - 12, 15, MUTED))
     drawn.append(svg.text(ended, right, HEIGHT - 12, 15, MUTED, text_anchor="end"))
-    key_x = _LEFT
+    key_width = sum(svg.text_width(language.say(title), 15) for _, title, _ in _LINES)
+    key_x, key_size = _LEFT, min(15, int(15 * (right - _LEFT - _KEY_SAMPLES) / key_width))
     for name, title, colour in _LINES:
         values = {
             index: value for index, (each, _) in enumerate(readings) if (value := getattr(each, name)) is not None
@@ -52,8 +55,8 @@ def draw_trend(readings: Sequence[tuple[PartReading, bool]], language: Language,
             continue
         line = svg.path(place(*entry) for entry in values.items()) + svg.path([(key_x, 16), (key_x + 22, 16)])
         drawn.append(svg.element("path", d=line, fill="none", stroke=colour, stroke_width=2.2))
-        drawn.append(svg.text(language.say(title), key_x + 28, 16, 15))
-        key_x += 50 + round(svg.text_width(language.say(title), 15))
+        drawn.append(svg.text(language.say(title), key_x + 28, 16, key_size))
+        key_x += 50 + round(svg.text_width(language.say(title), key_size))
         for index, value in values.items():
             (reading, is_at_load), (x, y) = readings[index], place(index, value)
             if reading.severity or len(readings) <= _MOST_DOTS:

@@ -126,7 +126,7 @@ export async function showFiles() {
     const groups = Object.keys(OUTCOMES)
       .map((each) => all.filter((file) => file.state === each))
       .filter(({ length }) => length);
-    const total = (files) => `${OUTCOMES[files[0].state].name} ${count(files.length)}`;
+    const total = (files) => `${OUTCOMES[files[0].state].name} (${count(files.length)})`;
     fill(totals, listed(...groups.map(total)) || message("No file has been added yet."));
     fill(list, all.length > 0 && table(COLUMNS, groups.flat().map(row)));
   }

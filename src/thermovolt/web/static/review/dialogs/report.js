@@ -32,8 +32,8 @@ const DOCUMENTS = {
   "labels.json": message("Training labels"),
 };
 
-/** Returns a function that saves whatever in a form differs from what is `kept`, or else from its default. */
-function saverOf(kept, defaults) {
+/** Returns a function that saves whatever in a form differs from what is `kept`, or else from `defaults`. */
+function saverOf(kept) {
   async function saveOne(name, value) {
     const was = kept[name];
     kept[name] = value;
@@ -50,14 +50,15 @@ function saverOf(kept, defaults) {
     }
   }
   let saving = Promise.resolve([]);
-  const saveChanged = (form) =>
+  const saveChanged = (form, defaults) =>
     Promise.all(
       [...new FormData(form)]
         .filter(([name, value]) => value !== (kept[name] || defaults[name] || ""))
         .map(([name, value]) => saveOne(name, value)),
     );
-  return (form) => {
-    saving = Promise.allSettled([saving]).then(() => saveChanged(form));
+  // Until a report's language is chosen, the page's is offered, and is saved only when a document is written in it.
+  return (form, defaults = { language: language.code }) => {
+    saving = Promise.allSettled([saving]).then(() => saveChanged(form, defaults));
     return saving;
   };
 }
@@ -105,18 +106,18 @@ function templateRow(isKept, attempt) {
     },
   );
   const row = keptFileRow({ path: "template", accept: ".docx, .dotx", ...words, sign }, isKept, attempt);
-  return el("div.stack", {}, row, el("small", {}, hint));
+  return [row, el("small", {}, hint)];
 }
 
 export async function showReport() {
   const { choices, has_logo, has_template } = await get("presentation");
-  const save = saverOf({ ...choices }, { language: "en" });
+  const save = saverOf({ ...choices });
   const closing = new AbortController();
   const { unreviewed } = state.survey.counts;
   const documentButton =
     (attempt) =>
     ([name, text]) =>
-      button(text, () => attempt((form) => save(form).then(() => download(name))));
+      button(text, () => attempt((form) => save(form, { language: "en" }).then(() => download(name))));
   const content = (attempt) => [
     unreviewed > 0 &&
       el(
@@ -157,8 +158,7 @@ export async function showReport() {
         true,
       ),
     ),
-    logoRow(has_logo, attempt),
-    templateRow(has_template, attempt),
+    el("div.kept-files", {}, logoRow(has_logo, attempt), templateRow(has_template, attempt)),
     section(
       message("Write and download"),
       el("div.group.documents", {}, Object.entries(DOCUMENTS).map(documentButton(attempt))),

@@ -78,7 +78,6 @@ function draw(canvas, { title, ends, marker, series }) {
     );
     write(figure(value), MARGIN.left - 8, down(value), "right");
   }
-  write(`${title}, ${state.view.qualifier}${degreeSymbol()}`, 12, 15, "left");
   const room = (end) => pen.measureText(ends[end]).width + CLEAR_OF_MARKER_PX;
   const isClear = (end) => !Number.isFinite(marker) || Math.abs(across(marker) - across(end)) > room(end);
   if (isClear(0)) write(ends[0], across(0), height - 10, "left");
@@ -102,6 +101,9 @@ function draw(canvas, { title, ends, marker, series }) {
       pen.stroke();
     }
   }
+  const unit = `${state.view.qualifier}${degreeSymbol()}`;
+  const heading = `${title}, ${unit}`;
+  write(12 + pen.measureText(heading).width < keyEnd ? heading : unit, 12, 15, "left");
 }
 
 export function mountChart() {
