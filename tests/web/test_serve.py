@@ -28,6 +28,14 @@ def test_a_port_in_use_is_named(tmp_path):
     assert not (tmp_path / "new").exists()
 
 
+def test_the_pages_language_is_passed_on_or_refused(folder, monkeypatch):
+    served = []
+    monkeypatch.setattr("uvicorn.Server.run", lambda server, _: served.append(server.config.app.state.language))
+    assert "--language cannot be 'fr'" in run_command("serve", folder, "--port", 0, "--language", "fr").output
+    run_command("serve", folder, "--port", 0, "--language", "pt_BR", "--workers", 1)
+    assert served == ["pt"]
+
+
 def test_settings_change_the_survey_before_it_is_served(folder, monkeypatch):
     monkeypatch.setattr("uvicorn.Server.run", lambda *_: None)
     result = run_command("serve", folder, "--port", 0, "--standard", "neta-ambient", "--workers", 1)
