@@ -13,6 +13,8 @@ from PIL import Image
 
 import thermovolt
 from tests.formats import build
+from tests.report.readers import docx_text
+from tests.report.test_word_template import saved, with_lines
 from tests.survey.cards import save, survey
 from tests.web.servers import HOT, HOTTER, MARKUP, SOUND, client_for
 from thermovolt import read
@@ -85,6 +87,18 @@ def test_documents_carry_the_details_the_unit_and_the_decision(client):
     assert {cell.data_type for cell in notes} == {"s"}
     client.put("/review/logo", content=b"", headers=binary).raise_for_status()
     assert not client.get("/review/presentation").json()["has_logo"]
+
+
+def test_the_word_file_is_written_into_a_firms_template(client, folder):
+    binary = {"Content-Type": "application/octet-stream"}
+    client.put("/review/template", content=saved(with_lines("Our letterhead")), headers=binary).raise_for_status()
+    refusal = client.put("/review/template", content=b"words", headers=binary | {"X-Language": "es"})
+    assert "no es un archivo de Word completo" in refusal.json()["detail"]
+    document(client, "report.docx")
+    assert "Our letterhead" in docx_text(folder)
+    assert client.get("/review/presentation").json()["has_template"]
+    client.put("/review/template", content=b"", headers=binary).raise_for_status()
+    assert not client.get("/review/presentation").json()["has_template"]
 
 
 def test_labels_hold_the_reviewed_outlines(client):
