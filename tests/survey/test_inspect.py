@@ -87,7 +87,7 @@ def test_an_assumed_unit_is_in_the_report_of_an_image_with_no_findings(tmp_path,
     (tmp_path / "a.tiff").write_bytes(build.tiff(scene().thermogram.celsius))
     inspect(tmp_path / "a.tiff", "--out", out)
     assert results(out)["images"][0]["verdict"] == "healthy"
-    assert squeezed(f"{build.ASSUMED} (a.tiff)") in squeezed(html_text(out))
+    assert squeezed("Celsius was assumed; if that is wrong, give its unit. (a.tiff)") in squeezed(html_text(out))
 
 
 def test_a_bad_file_gets_its_cause_and_stops_nothing(card, out):
@@ -146,7 +146,7 @@ def test_a_rerun_on_other_paths_says_what_it_left_out(card, out):
 
 def test_the_summary_marks_an_ambient_from_the_scene_as_an_estimate(card, out):
     inspect(card, "--out", out)
-    assert squeezed("Ambient ≈") in squeezed(html_text(out)).partition("Findings,worstfirst")[0]
+    assert squeezed("Ambient ≈") in squeezed(html_text(out)).partition("Sign-off")[0]
     inspect(card, "--out", out, "--ambient", 18)
     assert squeezed("Ambient 18.0 °C") in squeezed(html_text(out))
 
