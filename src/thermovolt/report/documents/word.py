@@ -9,6 +9,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 import typst
 from PIL import Image
 
+from thermovolt.messages import message
 from thermovolt.report.content import blocks
 from thermovolt.report.content.sections import build_report
 from thermovolt.report.content.survey import Survey
@@ -37,7 +38,9 @@ def write_docx(survey: Survey, path: Path) -> str | None:
     with ZipFile(path, "w", ZIP_DEFLATED) as archive:
         template.save(archive, _Writer(report, template, archive).whole())
     if empty := sorted({field.name for field in template.fields if not values[field.name]}):
-        return f"The template has fields that report.docx leaves empty; give {', '.join(f'--{n}' for n in empty)}."
+        fields, options = (", ".join(form % name for name in empty) for form in ("{{%s}}", "--%s"))
+        notice = message("The template has fields that report.docx leaves empty: {fields}.", fields=fields)
+        return notice.at_terminal(f"; give {options}", instead_of=f": {fields}")
     return None
 
 

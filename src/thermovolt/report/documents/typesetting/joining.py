@@ -3,6 +3,7 @@
 import io
 from collections.abc import Sequence
 from pathlib import Path
+from typing import cast
 
 from pypdf import PageObject, PdfReader, PdfWriter
 from pypdf.generic import (
@@ -37,7 +38,9 @@ def write_joined(project: Project, pieces: Sequence[Piece], path: Path) -> None:
                 page = pages[part.places[index].page]
                 top = page.mediabox.height - part.places[index].down_pt + _HEADROOM_PT
                 parent = section if bookmark.is_finding else None
-                item = writer.add_outline_item(bookmark.title, page, parent=parent, fit=Fit.xyz(0, top), is_open=False)
+                item = writer.add_outline_item(
+                    title=bookmark.title, page_number=page, parent=parent, fit=Fit.xyz(0, top), is_open=False
+                )
                 section = parent or item
                 view = NameObject("/XYZ"), FloatObject(0), FloatObject(top), NullObject()
                 targets[bookmark.anchor] = ArrayObject([page.indirect_reference, *view])
@@ -53,9 +56,9 @@ def write_joined(project: Project, pieces: Sequence[Piece], path: Path) -> None:
 
 def _lay_over(writer: PdfWriter, page: PageObject, overlay: PageObject) -> None:
     """As a form XObject, since pypdf's `merge_page` takes as long to rewrite the pages as Typst to set them."""
-    form = overlay["/Contents"].get_object().clone(writer)
+    form = cast(StreamObject, overlay["/Contents"]).clone(writer)
     form.update(_named(Subtype=NameObject("/Form"), BBox=page.mediabox, Resources=overlay["/Resources"].clone(writer)))
-    resources = DictionaryObject(page["/Resources"].items())
+    resources = DictionaryObject(cast(DictionaryObject, page["/Resources"]).items())
     forms = DictionaryObject(resources.get("/XObject", DictionaryObject()).get_object().items())
     forms.update(_named(Overlay=form.indirect_reference))
     resources.update(_named(XObject=forms))

@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from itertools import count
+from typing import TypeAlias
 from urllib.parse import unquote
 
 from lxml import etree
@@ -14,7 +15,7 @@ from lxml import etree
 from thermovolt.messages import message
 from thermovolt.records.errors import InputError
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 MIB = 2**20
 MOST_UNPACKED_MIB, MOST_XML_MIB, MOST_PARTS = 128, 16, 2000
