@@ -13,7 +13,7 @@ from thermovolt.report.documents.typesetting.pieces import Flattener, Piece
 from thermovolt.report.documents.typesetting.project import Project
 from thermovolt.report.theme import CHINESE_FONTS, COLOURS
 
-WHOLE_MB = 170
+WHOLE_MB = 260
 """A report that Typst needs more memory for is set in parts, and then has no tags for screen readers."""
 _AFTER_BANNER_AND_HEADING = 2
 
