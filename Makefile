@@ -15,7 +15,7 @@ test-lowest: | $(BIN)/python
 	$(BIN)/python -m pip install -qq uv
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-lowest
 	$(BIN)/uv pip install --quiet --python .venv-lowest --resolution lowest-direct --only-binary :all: --editable ".[web,cluster,dev]"
-	OMP_NUM_THREADS=1 .venv-lowest/bin/pytest -q --ignore tests/learn
+	OMP_NUM_THREADS=1 .venv-lowest/bin/pytest -q --ignore tests/learn --ignore tests/archive/test_identify.py
 
 lint: .venv/installed-dev node_modules/.package-lock.json
 	$(BIN)/ruff check .
