@@ -15,8 +15,6 @@ class SegmenterSettings(Record):
     """A timm model with features at strides 4, 8, 16 and 32, or a plain vision transformer."""
     relu: bool = False
     """Whether ReLU replaces a convolutional backbone's own activation, so that it can run wholly in 8 bits."""
-    hidden_units: tuple[int, ...] = ()
-    """Of each block of a ConvNeXt backbone, if it has been narrowed."""
     fusion: Fusion = "none"
     """How the photo joins the thermogram; "none" is thermal only."""
     deformation: Deformation = "transformer"

@@ -47,10 +47,6 @@ def train_segmenter(
     unlabelled: Annotated[
         Path | None, typer.Option(exists=True, help="A folder of further images on which to imitate the teacher.")
     ] = None,
-    narrow: Annotated[
-        float,
-        typer.Option(min=0, max=0.5, help="Make the model quicker first, giving up this share of each layer's signal."),
-    ] = 0.0,
     split: Split = "train",
     epochs: Epochs = 40,
     crops: Annotated[int, typer.Option(min=1, help="Crops of each image in an epoch; a GPU needs about 30.")] = 2,
@@ -70,15 +66,13 @@ def train_segmenter(
 
     if preset and start:
         raise typer.BadParameter("give --preset for a new network or --from to fine-tune one, not both")
-    if narrow and (preset or backbone):
-        raise typer.BadParameter("--narrow needs a trained backbone, so it cannot go with --preset or --backbone")
     if unlabelled and not teacher:
         raise typer.BadParameter("--unlabelled needs a --teacher")
     parent = start or shipped_folder("segmenter")
     changes = {"fusion": fusion, "deformation": deformation, "backbone": backbone}
     settings = PRESETS[preset] if preset else read_settings(parent)[0]
     if backbone not in (None, settings.backbone):
-        settings = settings.model_copy(update={"relu": False, "hidden_units": ()})
+        settings = settings.model_copy(update={"relu": False})
     settings = settings.model_copy(update={name: value for name, value in changes.items() if value})
     sets = [read_labels(path, split) for path in labels]
     images = [image for members in sets for image in members]
@@ -99,7 +93,6 @@ def train_segmenter(
         extras=extras,
         parent=None if preset else parent,
         teacher=teacher,
-        narrowing_share=narrow,
         batch_size=batch_size,
         crops_per_frame=crops,
     )

@@ -83,19 +83,9 @@ def _backbone_weights(weights: dict[str, Tensor]) -> dict[str, Tensor]:
     }
 
 
-def _widened(name: str, theirs: Tensor, own: Tensor) -> Tensor:
-    """A narrowed block's weights, with the units that it lacks added. They start silent, and can still learn."""
-    if theirs.ndim != own.ndim or sum(a != b for a, b in zip(theirs.shape, own.shape, strict=True)) != 1:
-        return theirs
-    if name.endswith("fc2_weight"):
-        return torch.cat([theirs, torch.zeros_like(own[:, theirs.shape[1] :])], dim=1)
-    return torch.cat([theirs, own[len(theirs) :]])
-
-
 def inherit_backbone(network: nn.Module, parent: Path) -> None:
     """Copy every weight that fits from the backbone of a classifier's or a segmenter's folder."""
     own, theirs = _backbone_weights(network.state_dict()), _backbone_weights(load_weights(parent))
-    theirs |= {name: _widened(name, theirs[name], own[name]) for name in own.keys() & theirs.keys() if "_mlp_" in name}
     fitting = [name for name in own.keys() & theirs.keys() if own[name].shape == theirs[name].shape]
     if sum(own[name].numel() for name in fitting) < _LEAST_INHERITED_SHARE * sum(map(Tensor.numel, own.values())):
         raise InputError(f"the model in {parent} has another backbone; give the same --backbone and --width")

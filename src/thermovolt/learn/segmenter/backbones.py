@@ -1,12 +1,10 @@
 """Pretrained backbones, each giving four maps at strides 4 to 32."""
 
 import re
-from functools import partial
 from typing import Any
 
 import timm
 import torch
-from timm.models.convnext import ConvNeXtBlock
 from timm.models.vision_transformer import VisionTransformer
 from torch import Tensor, nn
 from torch.nn import functional
@@ -73,17 +71,7 @@ def build_backbone(settings: SegmenterSettings, pretrained: bool) -> tuple[nn.Mo
     assert isinstance(stages, timm.models.FeatureInfo)
     if tuple(stages.reduction()) != BACKBONE_STRIDES:
         raise InputError(f"the backbone {name} has no features at strides {BACKBONE_STRIDES}")
-    blocks = (block for block in backbone.modules() if isinstance(block, ConvNeXtBlock))
-    for block, units in zip(blocks, settings.hidden_units, strict=False):
-        set_hidden_units(block, units)
     return backbone, [stage["num_chs"] for stage in stages.info[-4:]]
-
-
-def set_hidden_units(block: ConvNeXtBlock, units: int) -> None:
-    """Give a block's perceptron another width, and so new weights."""
-    layer = partial(nn.Conv2d, kernel_size=1) if block.use_conv_mlp else nn.Linear
-    channels = len(block.mlp.fc2.weight)
-    block.mlp.fc1, block.mlp.fc2 = layer(channels, units), layer(units, channels)
 
 
 def freeze_first_stage(network: nn.Module) -> None:

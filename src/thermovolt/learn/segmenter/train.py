@@ -14,14 +14,12 @@ from thermovolt.learn.segmenter.augment import Frame
 from thermovolt.learn.segmenter.backbones import freeze_first_stage
 from thermovolt.learn.segmenter.data import Crops, balanced
 from thermovolt.learn.segmenter.model_folder import description_of, inherit, load_network, save_network
-from thermovolt.learn.segmenter.narrowing import narrowed
 from thermovolt.learn.segmenter.network import ContourNetwork
 from thermovolt.learn.segmenter.objective import SegmenterObjective
 from thermovolt.learn.segmenter.targets import collate
 from thermovolt.learn.training import Schedule, fit, freeze_large_kernels
 
 _BLENDED_SHARE = 0.15
-_NARROWING_CROPS = 400
 _SPARE_PLACES = 4
 
 
@@ -34,7 +32,6 @@ def train_segmenter(
     extras: Sequence[tuple[Sequence[Frame], float]] = (),
     parent: Path | None = None,
     teacher: Path | None = None,
-    narrowing_share: float = 0.0,
     batch_size: int = 8,
     crops_per_frame: int = 2,
 ) -> None:
@@ -42,8 +39,7 @@ def train_segmenter(
 
     An epoch draws `crops_per_frame` crops for each frame of the `labelled` sets. `extras` are further sets, such as
     simulated ones, each with how often it is drawn beside those. With `parent`, that model is fine-tuned and keeps
-    its classes. With `teacher`, the network also learns to imitate that model. With `narrowing_share`, the
-    parent first loses the hidden units that explain least.
+    its classes. With `teacher`, the network also learns to imitate that model.
     """
     torch.manual_seed(schedule.seed)
     sets = [*balanced(labelled), *extras]
@@ -55,11 +51,6 @@ def train_segmenter(
         settings = settings.model_copy(update={"insulation": True})
     kinds = sorted({outline.kind for outline in outlines})
     classes = tuple(dict.fromkeys([*(start.classes if start else ()), *kinds]))
-    crops = math.ceil(crops_per_frame * sum(map(len, labelled)) / batch_size) * batch_size
-    samples = Crops(every_frame, shares, settings, crops, _BLENDED_SHARE if teacher else 0)
-    if start and narrowing_share:
-        start = narrowed(start, [samples[index].thermal for index in range(_NARROWING_CROPS)], narrowing_share)
-        settings = settings.model_copy(update={"hidden_units": start.settings.hidden_units})
     needs_backbone = start is None or start.settings.backbone != settings.backbone
     network = ContourNetwork(settings, classes, pretrained=needs_backbone)
     if start:
@@ -70,9 +61,10 @@ def train_segmenter(
             freeze_first_stage(network)
     objective = SegmenterObjective(network, load_network(teacher) if teacher else None)
     claim_folder(folder, description_of(network))
+    crops = math.ceil(crops_per_frame * sum(map(len, labelled)) / batch_size) * batch_size
     places = max(len(frame.outlines) for frame in every_frame) + _SPARE_PLACES
     batches = DataLoader(
-        samples,
+        Crops(every_frame, shares, settings, crops, _BLENDED_SHARE if teacher else 0),
         batch_size,
         collate_fn=partial(collate, classes=classes, points=settings.contour_points, places=places),
         num_workers=schedule.loader_processes,
