@@ -13,6 +13,8 @@ from thermovolt.records.base import PIXEL_CENTRE, ByteArray, FloatArray
 
 _LEVELS = 4096
 _TONE_PERCENTILES = np.array([0.01, 0.995])
+_ROUNDING_STEPS = 16
+"""Resizing leaves an even image uneven by a few steps of a float, which must not be spread over the whole range."""
 _DETAIL_SIGMA_PX = 2.0
 _QUIETEST_DETAIL = 0.002
 _LONGEST_SIDE_PX = 2048
@@ -79,7 +81,8 @@ def unit_tone(warmth: FloatArray) -> FloatArray:
     """Scale so that nearly all values lie in 0..1; hot spots stay above 1."""
     sample = np.sort(warmth[::3, ::3], axis=None)
     low, high = sample[(_TONE_PERCENTILES * (sample.size - 1)).astype(int)]
-    tone: FloatArray = (warmth - low) / (high - low or 1)
+    is_even = high - low <= _ROUNDING_STEPS * np.spacing(abs(high))
+    tone: FloatArray = (warmth - low) / (1 if is_even else high - low)
     return tone
 
 
