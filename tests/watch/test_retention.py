@@ -141,6 +141,7 @@ def test_a_store_from_before_retention_opens_whole_and_ages_from_then(site, cloc
                 store.database.run(f"ALTER TABLE {table} DROP COLUMN {column}")
         store.database.run_script("CREATE INDEX absent_by_size ON files (size); PRAGMA user_version = 1")
         store.database.run("DELETE FROM settings WHERE name = 'home'")
+        store.database.run("UPDATE images SET error = 'the file is empty' WHERE error NOT NULL")
     clock.day = 100
     before = stored(site.out)
     assert (site.run(keeping=WEEK), stored(site.out)) == ([], before)
