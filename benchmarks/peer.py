@@ -6,6 +6,7 @@ does not change its time. Like ours, each process has one thread.
 
 import contextlib
 import os
+import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -18,18 +19,18 @@ import numpy as np
 
 _SIZE = (640, 480)
 _NETWORK_VARIABLE = "PEER_NETWORK"
+_EXPORT = f"""from ultralytics import YOLO
+YOLO('yolo26n-seg.yaml').export(format='onnx', imgsz={_SIZE[::-1]}, simplify=False)"""
 
 
 @contextlib.contextmanager
 def exported_network() -> Iterator[None]:
     """Within this block, `network` works here and in every process that is started."""
     os.environ |= {"YOLO_OFFLINE": "1", "YOLO_AUTOINSTALL": "false", "YOLO_VERBOSE": "false"}
-    from ultralytics import YOLO
-
     with tempfile.TemporaryDirectory() as folder:
-        with contextlib.chdir(folder), contextlib.redirect_stdout(sys.stderr):
-            name = YOLO("yolo26n-seg.yaml").export(format="onnx", imgsz=_SIZE[::-1], simplify=False)
-        os.environ[_NETWORK_VARIABLE] = str(Path(folder, name))
+        # Not in this process, whose size would count as the least peak memory of every command that it starts.
+        subprocess.run([sys.executable, "-c", _EXPORT], cwd=folder, stdout=sys.stderr, check=True)
+        os.environ[_NETWORK_VARIABLE] = str(Path(folder, "yolo26n-seg.onnx"))
         yield
 
 
