@@ -68,10 +68,10 @@ def palette(name: str) -> ByteArray:
 
 def to_levels(values: NDArray[np.floating], low: float, high: float) -> ByteArray:
     """Spread `low` to `high` evenly over 0 to 255. Values beyond them are clipped, and NaN becomes 0."""
-    scaled = (values - low) * ((LEVELS - 1) / (high - low) if high > low else 0.0)
-    scaled[np.isnan(scaled)] = 0
-    levels: ByteArray = np.rint(scaled.clip(0, LEVELS - 1, out=scaled), out=scaled).astype(np.uint8)
-    return levels
+    above = np.fmin(np.fmax(values, low), high)
+    above -= low
+    levels = cv2.convertScaleAbs(above, alpha=(LEVELS - 1) / (high - low) if high > low else 0.0)
+    return np.asarray(levels, np.uint8).reshape(values.shape)
 
 
 def grey_histogram(levels: ByteArray, mask: Mask | None = None) -> NDArray[np.float64]:
@@ -84,5 +84,6 @@ def colourise(values: NDArray[np.floating], low: float, high: float, name: str =
     """Paint `values` as RGB, with `low` and `high` at the ends of the palette and NaN in grey."""
     rgb = np.asarray(cv2.applyColorMap(to_levels(values, low, high), palette(name)[:, None]), np.uint8)
     rgb = rgb.reshape(*values.shape, 3)
-    rgb[np.isnan(values)] = UNMEASURED_RGB
+    if (gaps := np.isnan(values)).any():
+        rgb[gaps] = UNMEASURED_RGB
     return rgb

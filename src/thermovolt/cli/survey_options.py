@@ -97,6 +97,7 @@ class SurveyOptions(ReadingOptions):
 def keep_to_one_thread() -> None:
     """Call this before NumPy is imported, since it starts its threads as it loads, here and in every worker."""
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
-    from thermovolt.survey.workers import use_one_thread
+    from thermovolt.survey.workers import collect_garbage_seldom, use_one_thread
 
     use_one_thread()
+    collect_garbage_seldom()

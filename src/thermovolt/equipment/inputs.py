@@ -18,6 +18,8 @@ _ROUNDING_STEPS = 16
 _DETAIL_SIGMA_PX = 2.0
 _QUIETEST_DETAIL = 0.002
 _LONGEST_SIDE_PX = 2048
+_MOST_SMOOTHED_RATIO = 3
+"""A kernel of three pixels reaches no further."""
 _SKY_SHARE = 0.1
 _LEAST_KNOWN_SHARE = 0.3
 
@@ -33,7 +35,13 @@ def resized(image: FloatArray, size: tuple[int, int]) -> FloatArray:
     """Resize to (width, height) without aliasing."""
     if size == (image.shape[1], image.shape[0]):
         return image
-    method = cv2.INTER_AREA if size[0] < image.shape[1] else cv2.INTER_CUBIC
+    ratios = image.shape[1] / size[0], image.shape[0] / size[1]
+    method = cv2.INTER_AREA if ratios[0] > 1 else cv2.INTER_CUBIC
+    if all(1 < ratio < _MOST_SMOOTHED_RATIO and ratio % 1 for ratio in ratios):
+        # OpenCV is slow to average over parts of pixels. This blurs as much, in a third of the time.
+        across, down = (np.array([0, 1, 0]) + (ratio**2 - 1) / 24 * np.array([1, -2, 1]) for ratio in ratios)
+        smooth = cv2.sepFilter2D(image, -1, across, down, borderType=cv2.BORDER_REPLICATE)
+        return np.asarray(cv2.resize(smooth, size, interpolation=cv2.INTER_LINEAR), np.float32)
     return np.asarray(cv2.resize(image, size, interpolation=method), np.float32)
 
 
@@ -96,18 +104,23 @@ def thermal_channels(warmth: FloatArray) -> FloatArray:
     levels = (linear * (_LEVELS - 1)).astype(np.intp)
     # The root keeps an even sky from taking most of the range for its noise.
     density = np.sqrt(np.bincount(levels[::2, ::2].ravel(), minlength=_LEVELS)).cumsum()
-    equalised = (density / density[-1]).astype(np.float32).take(levels)
+    equalised = (2 * density / density[-1] - 1).astype(np.float32).take(levels)
     detail = tone - cv2.GaussianBlur(tone, (0, 0), _DETAIL_SIGMA_PX)
     sizes = np.sort(np.abs(detail[::3, ::3]), axis=None)
     noise = 2 * float(sizes[sizes.size // 2]) + _QUIETEST_DETAIL
-    views = (linear * 3 - 1.5, equalised * 4 - 2, equalised * 2 - 1 + 0.6 * _arcsinh(detail / noise))
-    return np.stack(views).transpose(1, 2, 0)
+    views = np.empty((3, *tone.shape), np.float32)
+    cv2.addWeighted(linear, 3, linear, 0, -1.5, dst=views[0])
+    np.multiply(equalised, 2, out=views[1])
+    cv2.scaleAdd(_arcsinh(detail / np.float32(noise)), 0.6, equalised, dst=views[2])
+    return views.transpose(1, 2, 0)
 
 
 def _arcsinh(values: FloatArray) -> FloatArray:
     """NumPy's own is five times slower without AVX-512."""
-    size = np.abs(values)
-    return np.asarray(np.copysign(np.log(size + np.sqrt(size * size + 1)), values), np.float32)
+    sizes = np.asarray(cv2.magnitude(values, np.ones_like(values)), np.float32)
+    sizes += np.abs(values)
+    np.copysign(np.log(sizes, out=sizes), values, out=sizes)
+    return sizes
 
 
 def photo_channels(photo: ByteArray) -> FloatArray:

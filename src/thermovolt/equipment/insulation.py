@@ -1,5 +1,7 @@
 """From the segmenter's map of insulation to the stretches of a column's axis that are sheds in plain view."""
 
+import cmath
+
 import cv2
 import numpy as np
 
@@ -23,21 +25,22 @@ def insulation_stretches(maps: FloatArray, outline: FloatArray) -> FloatArray:
     region = Region.inside(outline, (maps.shape[0] * CELL_PX, maps.shape[1] * CELL_PX))
     if not region.mask.any():
         return np.zeros((0, 2, 2), np.float32)
-    corner = np.array([region.window[1].start, region.window[0].start])
-    to_cells = np.column_stack([np.eye(2), corner - (CELL_PX - 1) / 2]) / CELL_PX
+    top, left = (side.start for side in region.window)
+    to_cells = np.array([[1, 0, left - (CELL_PX - 1) / 2], [0, 1, top - (CELL_PX - 1) / 2]]) / CELL_PX
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     seen = cv2.warpAffine(maps, to_cells, region.mask.shape[::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE)
     middle, direction = _axis(seen, (seen[..., 0] + np.float32(_METAL_WEIGHT)) * region.mask)
 
-    down, across = np.ogrid[: seen.shape[0], : seen.shape[1]]
-    along_px = ((across - middle.real) * direction.real + (down - middle.imag) * direction.imag)[region.mask]
-    steps = (along_px - (along_px.min() - 0.5)).astype(np.intp)
+    down, across = (np.arange(side, dtype=np.float32) for side in region.mask.shape)
+    along_px = ((across - middle.real) * direction.real + (down[:, None] - middle.imag) * direction.imag)[region.mask]
+    start_px = float(along_px.min()) - 0.5
+    steps = (along_px - start_px).astype(np.intp)
     insulated = np.convolve(np.bincount(steps, seen[..., 0][region.mask] - 0.5), np.ones(3)) > 0
     insulated[[0, -1]] = False
     ends = np.flatnonzero(insulated[1:] != insulated[:-1]).reshape(-1, 2)
     ends = ends[ends[:, 1] - ends[:, 0] >= _SHORTEST_STRETCH_PX]
-    points = complex(*corner) + middle + (ends + along_px.min() - 0.5) * direction
-    return np.stack([points.real, points.imag], axis=-1).astype(np.float32)
+    points = complex(left, top) + middle + (ends + start_px) * direction
+    return np.asarray(points, np.complex64)[..., None].view(np.float32)
 
 
 def _axis(maps: np.ndarray, weights: FloatArray) -> tuple[complex, complex]:
@@ -52,5 +55,5 @@ def _axis(maps: np.ndarray, weights: FloatArray) -> tuple[complex, complex]:
     spread = (moments["mu20"] + moments["mu02"]) / total
     _, cosine, sine = weights.ravel() @ maps.reshape(-1, 3) / total
     slenderness = abs(lean) / (spread - abs(lean) + 1e-3) / _EVEN_SLENDERNESS
-    doubled = slenderness**2 * np.exp(1j * np.angle(lean)) + complex(cosine, sine)
-    return middle, complex(np.exp(0.5j * (np.angle(doubled) % (2 * np.pi))))
+    doubled = cmath.rect(slenderness**2, cmath.phase(lean)) + complex(cosine, sine)
+    return middle, cmath.rect(1, cmath.phase(doubled) % cmath.tau / 2)

@@ -21,13 +21,12 @@ _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
 def window_of(points: Sequence[Point] | FloatArray, shape: tuple[int, ...]) -> tuple[slice, slice]:
     """The rows and columns of an image that hold some points; at least one of each, however far outside they lie."""
-
-    def span(values: list[float], count: int) -> slice:
-        first, last = (min(max(end, 0), count - 1) for end in (math.floor(min(values)), math.ceil(max(values))))
-        return slice(first, last + 1)
-
     xs, ys = np.asarray(points, dtype=np.float32).T.tolist()
-    return span(ys, shape[0]), span(xs, shape[1])
+    return _span(ys, shape[0]), _span(xs, shape[1])
+
+
+def _span(places: list[float], count: int) -> slice:
+    return slice(min(max(math.floor(min(places)), 0), count - 1), min(max(math.ceil(max(places)), 0), count - 1) + 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +42,9 @@ class Region:
         points = np.asarray(outline, dtype=np.float32)
         rows, columns = window = window_of(points, shape)
         mask = np.zeros((rows.stop - rows.start, columns.stop - columns.start), np.uint8)
-        fixed_point = np.rint((points - (columns.start, rows.start)) * 2**_SUBPIXEL_BITS).astype(np.int32)
-        cv2.fillPoly(mask, [fixed_point], (1,), shift=_SUBPIXEL_BITS)
+        fixed_point = np.rint(points * 2**_SUBPIXEL_BITS).astype(np.int32)
+        offset = -columns.start << _SUBPIXEL_BITS, -rows.start << _SUBPIXEL_BITS
+        cv2.fillPoly(mask, [fixed_point], (1,), shift=_SUBPIXEL_BITS, offset=offset)
         return cls(window, mask.view(np.bool_))
 
     @classmethod
@@ -64,7 +64,7 @@ class Region:
     def core(self) -> Mask:
         """The mask less its edge pixels, which mix equipment with background; all of it if it is too thin."""
         eroded = cv2.erode(self.mask.view(np.uint8), _CROSS, borderType=cv2.BORDER_CONSTANT, borderValue=(0,))
-        return eroded.astype(np.bool_) if eroded.any() else self.mask
+        return eroded.view(np.bool_) if cv2.countNonZero(eroded) else self.mask
 
 
 def measure_equipment(

@@ -52,12 +52,7 @@ class Falloff:
         cells = np.rint(scene.to_cells(np.reshape(pixels, (-1, 2)))).astype(np.int32).clip(0, (columns - 1, rows - 1))
         values = np.array([scene.value_at(pixel) for pixel in pixels], np.float32)
         grid = scene.grid if scene.measured.all() else np.where(scene.measured, scene.grid, _NOTHING)
-        xs, ys = _OFFSETS[..., 0, None] + cells[:, 0], _OFFSETS[..., 1, None] + cells[:, 1]
-        indices, samples = ys * columns + xs, np.empty(xs.shape, np.float32)
-        for reach in set(_REACHES):
-            rings = slice(bisect_left(_REACHES, reach), bisect_right(_REACHES, reach))
-            samples[rings] = cv2.dilate(grid, square(2 * reach + 1)).take(indices[rings], mode="clip")
-        samples[(xs < 0) | (xs >= columns) | (ys < 0) | (ys >= rows)] = _OUT_OF_VIEW
+        samples = _sampled(grid, cells) if pixels else np.empty((len(_RADII), _SPOKES, 0), np.float32)
         reached = np.minimum(samples, values)
         for inner, outer in pairwise(reached):
             np.minimum(outer, inner.take(_WAYS_IN, axis=0).max(axis=0), out=outer)
@@ -124,6 +119,18 @@ class Falloff:
         cells = (self.cells[points] + _OFFSETS[rings, spokes]).clip(0, np.subtract(self.scene.grid.shape[::-1], 1))
         for (column, row), ring in zip(cells.tolist(), rings.tolist(), strict=True):
             yield self.scene.warmest_pixel(column, row, _REACHES[ring])
+
+
+def _sampled(grid: FloatArray, cells: NDArray[np.int32]) -> FloatArray:
+    """(rings, spokes, points)."""
+    places = np.tile(_OFFSETS.reshape(-1, 2), len(cells)).astype(np.int16) + cells.astype(np.int16).ravel()
+    parts, widened = [], grid
+    for before, reach in pairwise([0, *sorted(set(_REACHES))]):
+        widened = np.asarray(cv2.dilate(widened, square(2 * (reach - before) + 1))) if reach else widened
+        rings = places[_SPOKES * bisect_left(_REACHES, reach) : _SPOKES * bisect_right(_REACHES, reach)]
+        points = rings.reshape(len(rings), -1, 2)
+        parts.append(cv2.remap(widened, points, np.empty(0), cv2.INTER_NEAREST, borderValue=(float(_OUT_OF_VIEW),)))
+    return np.concatenate(parts, dtype=np.float32).reshape(len(_RADII), _SPOKES, -1)
 
 
 def _ring(radius_cells: ArrayLike) -> NDArray[np.intp]:

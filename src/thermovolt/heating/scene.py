@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from thermovolt.equipment.inputs import resized
 from thermovolt.heating.daylight import is_daylight
 from thermovolt.heating.shapes import Unit
 from thermovolt.messages import message
@@ -99,7 +100,7 @@ class Scene:
         if 0.9 < zoom < 1.1:
             return cls(thermogram, units, values, values, measured)
         size = max(1, round(values.shape[1] * zoom)), max(1, round(values.shape[0] * zoom))
-        grid = cv2.resize(values, size, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_LINEAR)
+        grid = resized(values, size) if zoom < 1 else cv2.resize(values, size, interpolation=cv2.INTER_LINEAR)
         on_grid = cv2.resize(measured.view(np.uint8), size, interpolation=cv2.INTER_NEAREST_EXACT)
         return cls(thermogram, units, values, np.asarray(grid, np.float32), on_grid.astype(np.bool_))
 

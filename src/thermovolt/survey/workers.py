@@ -1,5 +1,6 @@
 """Sharing jobs among processes, with few in flight and none lost to a worker that dies."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -24,6 +25,7 @@ ExecutorFactory = Callable[[int], Executor]
 IN_FLIGHT_PER_WORKER = 4
 _MOST_PROCESSES_ON_WINDOWS = 61
 """`ProcessPoolExecutor` refuses more there."""
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 _DIED = message("the worker died on this file; it may be damaged, or too large for this computer's memory")
 
 
@@ -35,6 +37,11 @@ def use_one_thread() -> None:
     """Images are shared out among processes, so threads within one would only compete."""
     cv2.setNumThreads(1)
     threadpool_limits(1)
+
+
+def collect_garbage_seldom() -> None:
+    """For a process of our own. An image's outlines are thousands of small tuples, which set off many collections."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def local_processes(workers: int, prepare: Callable[[], None] | None = None) -> Executor:
@@ -112,6 +119,7 @@ def _prepare_worker(prepare: Callable[[], None] | None) -> None:
     # the parent waiting for the rest, so it finishes its file and the parent ends it.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     use_one_thread()
+    collect_garbage_seldom()
     threading.Thread(target=_end_with_parent, daemon=True).start()
     if prepare:
         prepare()

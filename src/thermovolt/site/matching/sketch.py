@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image
 
 from thermovolt.equipment.inputs import gapless, resized, unit_tone
+from thermovolt.palettes import grey_histogram
 from thermovolt.records.base import ByteArray, FloatArray
 from thermovolt.records.thermogram import Thermogram
 
@@ -75,6 +76,6 @@ class Sketch:
 
 
 def _knots(tones: ByteArray, celsius: FloatArray) -> tuple[float, ...]:
-    counts, sums = np.bincount(tones.ravel()), np.bincount(tones.ravel(), celsius.ravel())
+    counts, sums = grey_histogram(tones), np.bincount(tones.ravel(), celsius.ravel())
     (used,) = np.nonzero(counts)
     return tuple(np.interp(_KNOTS, used, sums[used] / counts[used]).round(1).tolist())
