@@ -6,7 +6,6 @@ from thermovolt.learn.labels.coco import read_coco
 from thermovolt.learn.labels.images import LabelledImage, Outline, as_stretches
 from thermovolt.learn.labels.labelme import read_labelme
 from thermovolt.learn.labels.parsing import blaming, chosen_split
-from thermovolt.learn.labels.yolo import read_yolo
 from thermovolt.records.errors import InputError
 
 __all__ = ["LabelledImage", "Outline", "as_stretches", "read_labels"]
@@ -23,6 +22,9 @@ def read_labels(path: Path, split: str | None = None) -> list[LabelledImage]:
         with blaming(path, "LabelMe"):
             images = read_labelme(path, split)
     elif path.suffix.lower() in (".yaml", ".yml"):
+        # PyYAML comes with the extra `train`, and `site teach` uses this package without it.
+        from thermovolt.learn.labels.yolo import read_yolo
+
         with blaming(path, "YOLO-seg"):
             images = read_yolo(path, split)
     else:
