@@ -167,10 +167,6 @@ class Store:
             raise InputError(message("the survey has no image {image}", image=image))
         return Inspection.model_validate_json(text)
 
-    def inspection_json(self, image: int) -> str:
-        """The image's element of `results.json`."""
-        return self.inspection(image).model_dump_json()
-
     def measured(self, image: int) -> Measured | None:
         """None for an image that failed."""
         text = self.database.value("SELECT json FROM measurements WHERE image_id = ?", image)

@@ -107,7 +107,7 @@ def _overruled(survey: Survey) -> Iterator[Section]:
 def _singled_out(survey: Survey) -> Iterator[Section]:
     def blocks(image_ids: list[int]) -> Iterator[Block]:
         for image_id in image_ids:
-            image = survey.store.inspection(image_id)
+            image = survey.image(image_id)
             yield from whole_image_rows(survey, image_id, image)
             yield from marks_of(image, survey.language)
 
@@ -212,7 +212,7 @@ def _unread(survey: Survey) -> Iterator[Section]:
         return [Table("", columns(language, {message("File"): 2, message("Cause"): 3}), rows)]
 
     if count := survey.overview.counts.failed:
-        images = survey.store.inspections("failed")
+        images = survey.images("failed")
         failed = ((wording.image_name(image.file, image.frame, language), image.error) for _, image in images)
         yield _section(survey, "failed", message("Files not read"), unread_files(count), table(failed))
     if skipped := survey.overview.skipped:
@@ -234,7 +234,7 @@ def _retakes(survey: Survey) -> Iterator[Section]:
 def _retake_rows(survey: Survey) -> Iterator[list[Cell]]:
     """One row for each cause, starting with those that left an image unjudged or a finding unsettled."""
     places, language = defaultdict(list), survey.language
-    for image in map(survey.store.inspection, survey.scope.to_retake):
+    for image in map(survey.image, survey.scope.to_retake):
         places[image.verdict == "healthy", wording.retake(image, language)].append(wording.where(image, language))
     for (_, texts), images in sorted(places.items(), key=lambda cause: cause[0][0]):
         names = language.punctuation(";").join(listed(*place) for place in images)
@@ -243,7 +243,7 @@ def _retake_rows(survey: Survey) -> Iterator[list[Cell]]:
 
 
 def _thumbnails(survey: Survey, group: Group) -> Iterator[tuple[Inspection, bytes | None]]:
-    for index, (image_id, image) in enumerate(survey.store.inspections(group)):
+    for index, (image_id, image) in enumerate(survey.images(group)):
         yield image, survey.store.pictures(image_id).get(THUMBNAIL) if index < MOST_THUMBNAILS else None
 
 

@@ -1,10 +1,9 @@
 """What every part of a report needs to know about the survey as a whole."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
-from functools import cached_property
 
 from thermovolt.grading.rules import Rulebook
 from thermovolt.languages import Language
@@ -18,9 +17,12 @@ from thermovolt.report.content.site import current_among
 from thermovolt.report.options import Presentation
 from thermovolt.site.defects import list_defects
 from thermovolt.store.site import ImageKey, SiteStore
-from thermovolt.store.store import Store
+from thermovolt.store.store import Group, Store
 from thermovolt.survey.overview import overview_of
 from thermovolt.survey.recognition import open_site
+
+_MOST_KEPT_IMAGES = 5000
+"""Each takes about 10 kB. Later ones are read from the store whenever they are wanted."""
 
 
 @dataclass(frozen=True)
@@ -85,13 +87,15 @@ class Scope:
 
 
 class Survey:
-    """A store as reports read it. It keeps an index and never more than one image's results."""
+    """A store as reports read it. It keeps an index, and what reports show of a bounded number of images."""
 
     def __init__(self, store: Store, presentation: Presentation) -> None:
         self.store = store
         self.presentation = presentation
         self.language = Language(presentation.language, presentation.fahrenheit)
         self.overview = overview_of(store)
+        self._kept: dict[int, Inspection] = {}
+        self._scope: Scope | None = None
         rows = store.findings()
         self.numbers = {(row.image.id, row.finding.id): number for number, row in enumerate(rows, 1)}
         """By image id and finding id."""
@@ -123,16 +127,33 @@ class Survey:
                 if shown.spot and shown.defect in numbered:
                     self.defect_of[image_id, shown.spot.finding] = numbered[shown.defect]
 
-    @cached_property
-    def scope(self) -> Scope:
+    def read_whole(self) -> Iterator[Inspection]:
+        """Every image with all its outlines. They are slow to load, so this one pass also serves all that follows."""
         scope = Scope()
         for image_id, image in self.store.inspections():
             scope.add(image_id, image, self.language)
-        return scope
+            if len(self._kept) < _MOST_KEPT_IMAGES:
+                self._kept[image_id] = _abridged(image)
+            yield image
+        self._scope = scope
+
+    @property
+    def scope(self) -> Scope:
+        if self._scope is None:
+            deque(self.read_whole(), maxlen=0)
+        assert self._scope
+        return self._scope
+
+    def image(self, image_id: int) -> Inspection:
+        """It may lack the equipment that none of its findings refers to."""
+        return self._kept.get(image_id) or self.store.inspection(image_id)
+
+    def images(self, group: Group | None = None) -> Iterator[tuple[int, Inspection]]:
+        return ((row.id, self.image(row.id)) for row in self.store.images(group))
 
     def entries(self) -> Iterator[Entry]:
         for (image_id, finding_id), number in self.numbers.items():
-            image = self.store.inspection(image_id)
+            image = self.image(image_id)
             yield Entry(number, image_id, image, next(found for found in image.findings if found.id == finding_id))
 
     def period_days(self, finding: Finding) -> int | None:
@@ -153,7 +174,7 @@ class Survey:
         return capture.taken.date() + timedelta(days) if days is not None and capture and capture.taken else None
 
     def dismissed(self) -> Iterator[Entry]:
-        images = ((image_id, self.store.inspection(image_id)) for image_id in self.scope.with_dismissed)
+        images = ((image_id, self.image(image_id)) for image_id in self.scope.with_dismissed)
         overruled = ((image_id, image, finding) for image_id, image in images for finding in image.dismissed)
         return (Entry(number, *found) for number, found in enumerate(overruled, len(self.numbers) + 1))
 
@@ -164,3 +185,16 @@ class Survey:
 
     def history(self, context: Context) -> AssetHistory | None:
         return self._histories.get(self._assets.key(context)) if context.asset else None
+
+
+def _abridged(image: Inspection) -> Inspection:
+    """With the equipment that its findings refer to, and the bare units that give the image's own figures."""
+    findings = (*image.findings, *image.dismissed)
+    referred = {unit for each in findings for unit in (each.equipment, each.reference.equipment, *each.twins)}
+    max_c, smallest_k = image.equipment_max_c, image.smallest_visible_fault_k
+    equipment = tuple(
+        unit if unit.id in referred else unit.model_copy(update={"outline": (), "profile": None, "insulation": None})
+        for unit in image.equipment
+        if unit.id in referred or unit.max_c == max_c or (smallest_k and unit.smallest_visible_fault_k == smallest_k)
+    )
+    return image.model_copy(update={"equipment": equipment})

@@ -19,11 +19,11 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def write_json(survey: Survey, path: Path) -> None:
-    """One image to a line, copied from the store as it is. It is always in Celsius."""
+    """One image to a line. It is always in Celsius."""
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.write(survey.overview.model_dump_json().removesuffix("}") + ',"images":[')
-        for index, image in enumerate(survey.store.images()):
-            file.write(f"{',' if index else ''}\n{survey.store.inspection_json(image.id)}")
+        for index, image in enumerate(survey.read_whole()):
+            file.write(f"{',' if index else ''}\n{image.model_dump_json()}")
         file.write("\n]}\n")
 
 

@@ -92,7 +92,7 @@ def _sheets(survey: Survey) -> Iterator[Sheet]:
 
     yield Sheet(message("Findings"), used(_FINDING_FIELDS), (_finding_row(survey, entry) for entry in survey.entries()))
     yield Sheet(
-        message("Images"), used(_IMAGE_FIELDS), (_image_row(each, language) for _, each in survey.store.inspections())
+        message("Images"), used(_IMAGE_FIELDS), (_image_row(each, language) for _, each in survey.images())
     )
     if survey.scope.with_dismissed:
         evidence = (field for field in _FINDING_FIELDS[2:] if field not in (*_OF_A_SITE, "action", "due"))
@@ -105,7 +105,7 @@ def _sheets(survey: Survey) -> Iterator[Sheet]:
         assets = (asset.model_dump() for asset in overview.not_inspected)
         yield Sheet(message("Not inspected"), ("bay", "asset", "phase", "voltage_kv"), assets)
     if survey.scope.to_retake:
-        images = map(survey.store.inspection, survey.scope.to_retake)
+        images = map(survey.image, survey.scope.to_retake)
         retakes = (_image_row(image, language) | {"limits": wording.retake(image, language)[0]} for image in images)
         fields = used(("file", "bay", "asset", "phase", "retake", "limits", "frame"))
         yield Sheet(message("To retake"), fields, retakes, wrapped=("retake", "limits"))

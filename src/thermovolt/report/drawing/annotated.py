@@ -186,8 +186,9 @@ def _label_places(x: float, y: float, width: float) -> list[Box]:
 
 def _overlap(box: Box, others: Sequence[Box]) -> float:
     return sum(
-        max(0, min(box[2], right) - max(box[0], left)) * max(0, min(box[3], bottom) - max(box[1], top))
+        (min(box[2], right) - max(box[0], left)) * (min(box[3], bottom) - max(box[1], top))
         for left, top, right, bottom in others
+        if left < box[2] and box[0] < right and top < box[3] and box[1] < bottom
     )
 
 
