@@ -107,7 +107,8 @@ def test_the_signatures_never_stand_alone_on_a_page(out, monkeypatch):
     ("text", "bound"),
     [
         ("≈ 132.3 °C and ≥ −4,5 K", "≈~132.3~°C and ≥~−4,5~K"),
-        ("400 A · 50 % · 2 m/s · 8 m, 132 kV", "400~A · 50~% · 2~m/s · 8~m, 132~kV"),
+        ("400 A · 50 % · 2 m/s · 8 m, 132 kV", "400~A~· 50~%~· 2~m/s~· 8~m, 132~kV"),
+        ("Bay 2 · phase B · C 相 · A joint · fase C", "Bay 2~· phase~B~· C~相~· A joint~· fase~C"),
         ("温差 2.0 K。", "温差 2.0~K。"),
         ("3 more in 2 Áreas and 4 más", "3 more in 2 Áreas and 4 más"),
     ],
@@ -116,19 +117,27 @@ def test_a_figure_is_bound_to_its_sign_and_its_unit(text, bound):
     assert typography.printed(text) == bound.replace("~", "\xa0")
 
 
+def widest_pt(word, style):
+    """In any of the report's fonts that is installed."""
+    installed = typst.Fonts()
+    source = f"#set text({style}, font: sys.inputs.font)\n#context [#metadata(measure(sys.inputs.word).width.pt())<w>]"
+    return max(
+        float(typst.query(source.encode(), "<w>", "value", True, font_paths=installed, sys_inputs=inputs))
+        for inputs in ({"font": font, "word": word} for font in fonts.preferred_families(installed))
+    )
+
+
+@pytest.mark.parametrize("word", ["Acompanhamento", "Termógrafo", "Temperaturas", "Uncertainty"])
+def test_a_facts_name_fits_its_column_at_words_size(word):
+    name_pt, _ = typography.fact_widths(FactList("", [Fact(word, "")]), 120, 0)
+    assert name_pt >= widest_pt(word, "8.5pt")
+
+
 @pytest.mark.parametrize("word", ["Undetermined", "Indeterminado", "紧急缺陷"])
 def test_a_column_is_as_wide_as_its_badge_is_printed(word):
-    installed = typst.Fonts()
-    source = b'#set text(7.2pt, weight: "bold", font: sys.inputs.font)\n'
-    source += b"#context [#metadata(measure(sys.inputs.word).width.pt())<w>]"
     columns, row = [Column("", 1), Column("", 20)], [Cell(word, tone="undetermined"), Cell("")]
     widths = typography.table_widths(columns, [row], 500, 0)
-    for font in fonts.preferred_families(installed):
-        inputs = {"font": font, "word": word}
-        assert (
-            widths[0]
-            >= 8 + float(typst.query(source, "<w>", "value", True, font_paths=installed, sys_inputs=inputs)) - 0.01
-        )
+    assert widths[0] >= 8 + widest_pt(word, '7.2pt, weight: "bold"') - 0.01
     assert sum(widths) == pytest.approx(500)
 
 

@@ -1,10 +1,13 @@
 import base64
 import io
 import re
+from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import docx
 import matplotlib
+import openpyxl
 import pypdf
 import pytest
 import typst
@@ -14,7 +17,7 @@ from tests.command import run_command
 from tests.report.readers import csv_rows, html_source, html_text, pdf_text, sheet_rows, squeezed
 from tests.report.surveys import BLURRED, FAILED, build_survey, healthy, hot_joint
 from thermovolt.report.documents import fonts
-from thermovolt.report.writing import write_reports
+from thermovolt.report.writing import ReportOptions, write_reports
 from thermovolt.store.store import Store
 
 
@@ -176,3 +179,48 @@ def test_old_documents_can_go_unmentioned(survey):
     (survey / "report.pdf").write_bytes(b"")
     with Store(survey) as store:
         assert [len(write_reports(store, mention_old=wanted).notices) for wanted in (True, False)] == [1, 0]
+
+
+def test_an_image_is_loaded_once_for_all_reports_and_they_are_the_same_as_if_none_were_kept(survey, monkeypatch):
+    loads, load = Counter(), Store.inspection
+    monkeypatch.setattr(Store, "inspection", lambda store, image: loads.update([image]) or load(store, image))
+
+    def written():
+        loads.clear()
+        with Store(survey) as store:
+            write_reports(store, ReportOptions(xlsx=True))
+        sheets = [list(sheet.values) for sheet in openpyxl.load_workbook(survey / "report.xlsx")]
+        return sheets, html_source(survey), csv_rows(survey)
+
+    with_kept = written()
+    assert set(loads.values()) == {1, 2}  # The history loads those of named assets for itself.
+    monkeypatch.setattr("thermovolt.report.content.survey._MOST_KEPT_IMAGES", 0)
+    assert written() == with_kept
+    assert max(loads.values()) > 2
+
+
+def test_findings_that_share_an_image_say_where_in_it_they_are(tmp_path):
+    def frame(*points):
+        whole = hot_joint(115)
+        (suspect,) = whole.measured.original.suspects
+        suspects = [suspect.model_copy(update={"x": x, "y": y, "equipment": None, "twins": ()}) for x, y in points]
+        original = whole.measured.original.model_copy(update={"suspects": tuple(suspects)})
+        return replace(whole, measured=whole.measured.model_copy(update={"original": original}))
+
+    out = build_survey(tmp_path / "out", {"one.tiff": frame((5, 5)), "two.tiff": frame((383, 0), (190, 287))})
+    run_command("report", out, "--xlsx")
+    assert {(row["File"], row["Finding"].partition(" · ")[2]) for row in sheet_rows(out, "Findings")} == {
+        ("one.tiff", ""),
+        ("two.tiff", "top right of the image"),
+        ("two.tiff", "bottom of the image"),
+    }
+
+
+def test_a_printed_spreadsheet_has_a_findings_place_and_action_on_one_page(survey):
+    run_command("report", survey, "--xlsx")
+    sheet = openpyxl.load_workbook(survey / "report.xlsx")["Findings"]
+    header, *rows = sheet[sheet.print_area.partition("!")[2]]
+    printed = {cell.value for cell in header}
+    assert printed >= {"No.", "Asset", "What to do", "File"}
+    assert ("Emissivity" in printed, len(rows)) == (False, len(csv_rows(survey)))
+    assert (sheet.sheet_properties.pageSetUpPr.fitToPage, sheet.page_setup.fitToHeight) == (True, 0)

@@ -189,7 +189,7 @@ def _humidity(humidity_pct: float | None) -> Message:
 
 def grades_of(finding: Finding, language: Language) -> Table:
     say = language.say
-    widths = {message("Standard"): 3.2, message("Grade"): 2.4, message("Rule"): 3.7, message("Source of the rule"): 2.7}
+    widths = {message("Standard"): 3.3, message("Grade"): 1.8, message("Rule"): 3.3, message("Source of the rule"): 3.6}
     rows = [
         [
             Cell(say(grade.standard), say(message("sets the severity")) if index == 0 else ""),
@@ -204,7 +204,7 @@ def grades_of(finding: Finding, language: Language) -> Table:
 
 def projections_of(finding: Finding, language: Language) -> Table:
     figures = [message("Rise"), message("Temperature")]
-    widths = {message("Condition"): 4.6} | dict.fromkeys(figures, 2.4) | {message("Would be"): 2.6}
+    widths = {message("Condition"): 5.9} | dict.fromkeys(figures, 2.1) | {message("Would be"): 1.9}
     rows = [
         [
             Cell(title(projection.condition, language), language.say(projection.basis)),

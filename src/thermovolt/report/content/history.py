@@ -44,7 +44,7 @@ def observation_table(history: AssetHistory, language: Language) -> Table:
     shown, now = history.observations[-_MOST_SURVEYS_SHOWN:], _now(history)
     corrected = [None if seen is now else difference_at_load_k(seen, now) for seen in shown]
     figures = [message("Highest"), message("Ambient"), message("Load"), message("Difference")]
-    figures += [message("At today’s load")] * any(corrected)
+    at_load = [message("At today’s load")] * any(corrected)
     rows = [
         [
             Cell(_day(seen, language) or seen.survey, seen.survey if seen.taken else ""),
@@ -57,8 +57,9 @@ def observation_table(history: AssetHistory, language: Language) -> Table:
         ]
         for seen, range_k in zip(shown, corrected, strict=True)
     ]
-    widths = {message("Survey"): 2.6, message("State"): 2.1} | dict.fromkeys(figures, 2.0)
-    return Table(language.say(message("History of this asset")), columns(language, widths, figures), rows)
+    widths = {message("Survey"): 2.4, message("State"): 1.8} | dict.fromkeys(figures, 1.6)
+    widths |= dict.fromkeys([message("Load"), *at_load], 2.4)
+    return Table(language.say(message("History of this asset")), columns(language, widths, figures + at_load), rows)
 
 
 def change_table(histories: tuple[AssetHistory, ...], language: Language) -> Table:

@@ -22,16 +22,21 @@ _POSITIONS = (
     message("middle of the three pictured"),
     message("right of the three pictured"),
 )
+_NINTHS = (
+    (message("top left of the image"), message("top of the image"), message("top right of the image")),
+    (message("left of the image"), message("centre of the image"), message("right of the image")),
+    (message("bottom left of the image"), message("bottom of the image"), message("bottom right of the image")),
+)
 _LEAST_APART_SHARE = 0.04
 """Of the image's width. Parts that are closer than this stand above or behind each other."""
 
 
 def repair_table(survey: Survey) -> Table:
     language = survey.language
-    widths = {message("No."): 0.55, message("Image"): 1.1, message("Severity"): 1.7, message("Where and what"): 3.9}
-    widths[difference := message("Difference")] = 1.45
+    widths = {message("No."): 0.55, message("Image"): 1.1, message("Severity"): 1.3, message("Where and what"): 4.1}
+    widths[difference := message("Difference")] = 1.95
     if survey.has_deadlines:
-        widths |= {message("What to do"): 4.0, message("By when"): 2.1}
+        widths |= {message("What to do"): 4.2, message("By when"): 1.9}
     else:
         widths[message("What to do, and when")] = 4.2
     return Table(
@@ -65,7 +70,7 @@ def exact_place(finding: Finding, image: Inspection, language: Language) -> str:
     """Which part of the asset: by its name and phase where the site knows them, or else by where it stands."""
     item = next((item for item in image.equipment if item.id == finding.equipment), None)
     own_phase = wording.phase(item.phase, language) if item and item.phase != image.context.phase else None
-    position = _position(finding, image)
+    position = _position(finding, image) or _ninth(finding, image)
     return listed(item.name if item else None, own_phase) or (language.say(position) if position else "")
 
 
@@ -108,6 +113,14 @@ def _position(finding: Finding, image: Inspection) -> Message | None:
     if min(middle - left, right - middle) < _LEAST_APART_SHARE * (image.width or 0):
         return None
     return next((words for words, (_, item) in zip(_POSITIONS, across, strict=True) if item == finding.equipment), None)
+
+
+def _ninth(finding: Finding, image: Inspection) -> Message | None:
+    """Findings of one image share their asset and their thumbnail, and would otherwise read the same."""
+    if len(image.findings) < 2 or not (image.width and image.height):
+        return None
+    down, across = (min(max(int(3 * share), 0), 2) for share in (finding.y / image.height, finding.x / image.width))
+    return _NINTHS[down][across]
 
 
 def _row(survey: Survey, entry: Entry) -> list[Cell]:

@@ -225,10 +225,10 @@ def _signatures(survey: Survey) -> Signatures:
         )
     elif total:
         statement.append(message("Every finding has been reviewed."))
-    details = survey.presentation.details
+    details, colon = survey.presentation.details, survey.language.punctuation(":").rstrip()
     signers = [
-        Fact(say(message("Thermographer")), listed(details.thermographer, details.qualification)),
-        Fact(say(message("Approved by")), ""),
+        Fact(say(message("Thermographer")) + colon, listed(details.thermographer, details.qualification)),
+        Fact(say(message("Approved by")) + colon, ""),
     ]
     said = wording.sentences(*statement, language=survey.language)
     return Signatures(say(message("Sign-off")), said, signers, say(message("Signature and date")))

@@ -38,7 +38,11 @@ def rasterised(figure: Figure, fonts: typst.Fonts) -> bytes:
     whole.paste(backing.get("fill"), (0, 0, right, bottom))
     _paste_within(whole, jpeg, (left, top, width, height), right, bottom)
     if is_drawn_on:
-        overlay = Image.open(io.BytesIO(_drawn(etree.tostring(drawing, encoding="unicode"), fonts)))
+        png = np.frombuffer(_drawn(etree.tostring(drawing, encoding="unicode"), fonts), np.uint8)
+        # Pillow takes half as long again to decode it.
+        overlay = Image.fromarray(
+            cv2.cvtColor(np.asarray(cv2.imdecode(png, cv2.IMREAD_UNCHANGED)), cv2.COLOR_BGRA2RGBA)
+        )
         whole.paste(overlay, mask=overlay)
     whole.save(encoded := io.BytesIO(), "JPEG", quality=_QUALITY)
     return encoded.getvalue()

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
-from itertools import chain
+from itertools import accumulate, chain
 from pathlib import Path
 from typing import Any
 
@@ -55,6 +55,8 @@ _LIKE_AN_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
 _QUALIFIED_FIELDS = ("max_c", "difference_k", "rise_k")
 _DAY_FORMATS = {"es": "dd/mm/yyyy", "pt": "dd/mm/yyyy"}
 _SUMMARY_WIDTHS = (26, 110)
+_PRINTED_WIDTH = 220
+"""In characters: as many as can still be read across one page."""
 
 
 @dataclass(frozen=True)
@@ -91,9 +93,7 @@ def _sheets(survey: Survey) -> Iterator[Sheet]:
         return [field for field in dict.fromkeys(fields) if field not in unused and field not in survey.scope.unnamed]
 
     yield Sheet(message("Findings"), used(_FINDING_FIELDS), (_finding_row(survey, entry) for entry in survey.entries()))
-    yield Sheet(
-        message("Images"), used(_IMAGE_FIELDS), (_image_row(each, language) for _, each in survey.images())
-    )
+    yield Sheet(message("Images"), used(_IMAGE_FIELDS), (_image_row(each, language) for _, each in survey.images()))
     if survey.scope.with_dismissed:
         evidence = (field for field in _FINDING_FIELDS[2:] if field not in (*_OF_A_SITE, "action", "due"))
         dismissed = (_finding_row(survey, entry) for entry in survey.dismissed())
@@ -146,8 +146,7 @@ def _add_summary(book: Workbook, survey: Survey, place: int) -> None:
 
 def _add_table(book: Workbook, table: Sheet, language: Language) -> None:
     sheet = book.create_sheet(language.say(table.title))
-    sheet.freeze_panes = "A2"
-    sheet.page_setup.orientation, sheet.print_title_rows = "landscape", "1:1"
+    sheet.freeze_panes, sheet.print_title_rows = "B2", "1:1"
     header = [_text(sheet, heading_of(field, language), "accent", wraps=True) for field in table.fields]
     rows = (
         [_cell(sheet, field, row, language, wraps=field in table.wrapped) for field in table.fields]
@@ -161,6 +160,8 @@ def _append(sheet: Any, rows: Iterable[Sequence[Cell | None]], widths: Sequence[
     """Returns how many. Each is given its height, since not every program fits a row to its wrapped text."""
     for index, width in enumerate(widths, 1):
         sheet.column_dimensions[get_column_letter(index)].width = width
+    sheet.sheet_properties.pageSetUpPr.fitToPage = True
+    sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
     count = 0
     for count, row in enumerate(rows, 1):
         wrapped = ((cell, width) for cell, width in zip(row, widths, strict=True) if cell and cell.alignment.wrap_text)
@@ -168,6 +169,9 @@ def _append(sheet: Any, rows: Iterable[Sequence[Cell | None]], widths: Sequence[
         if lines > 1:
             sheet.row_dimensions[count].height = _LINE_PT * min(lines, _MOST_LINES)
         sheet.append(row)
+    # Or a row's place and its action would be printed on different pages.
+    printed = sum(end <= _PRINTED_WIDTH for end in accumulate(widths))
+    sheet.print_area = f"A1:{get_column_letter(printed)}{count}"
     return count
 
 

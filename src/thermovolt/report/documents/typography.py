@@ -16,6 +16,7 @@ _BINDING_SPACE = re.compile(
         (?<=\d[ ]) (?=(?:°[CF]|K|%|k?[AV]|m/s|m|px) (?![A-Za-zÀ-ÿ]))  # before a unit
         | (?<=[≈≥≤±<>][ ]) (?=[−+]?\d)  # after a sign
         | (?<=T\d[ ]) (?=−) | (?<=−[ ]) (?=T\d) | (?=δ$)  # in a symbol
+        | (?=·[ ]) | (?=[A-Z](?:$|[ ]·)) | (?<=[A-Z][ ]) (?=相)  # before a list's dot, and in a phase's name
     )""",
     re.VERBOSE,
 )
@@ -26,7 +27,7 @@ _LONGEST_UNBROKEN = 18
 _EM_OF_CHARACTER = (
     dict.fromkeys("ijlíI.,:;'’ \xa0", 0.36) | dict.fromkeys("frt()/-°", 0.5) | dict.fromkeys("mwMW%≈≥≤", 1.05)
 )
-_CAPITAL_EM, _OTHER_EM, _REGULAR_PER_BOLD = 0.82, 0.71, 0.88
+_CAPITAL_EM, _OTHER_EM, _REGULAR_PER_BOLD = 0.82, 0.71, 0.94
 """As in DejaVu Sans Bold, the widest of the report's fonts."""
 _BADGE_PADDING_PT = 8
 _NAME_AND_VALUE = (1, 2.2)

@@ -24,7 +24,7 @@ from thermovolt.report.wording import plain
 
 _GAP_PT = 2 * CELL_PADDING_PT
 _LOGO_BOUNDS_PT, _CARD_BOUNDS_PT = (136, 45), (68, 51)
-_CARD_WIDTH_PT, _LEAST_LABEL_PT = 84, 56
+_CARD_WIDTH_PT, _LEAST_LABEL_PT = 84, 76
 _TILE_PT = 12
 _FIGURE_SHARE_OF_PAGE = 0.4
 

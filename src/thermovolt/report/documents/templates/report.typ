@@ -96,7 +96,7 @@
   grid(
     columns: (auto, 1fr),
     column-gutter: 8pt,
-    stack(box(width: 16mm), text(weight: "bold", fill: colour.at(it.tone), it.title)),
+    stack(box(width: 22mm), text(weight: "bold", fill: colour.at(it.tone), it.title)),
     it.lines.join(parbreak()),
   ),
 )
