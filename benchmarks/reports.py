@@ -11,6 +11,7 @@ from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
 
+import docx
 from playwright.sync_api import Browser, sync_playwright
 
 import thermovolt
@@ -56,6 +57,19 @@ def time_report(survey: Path, *flags: str) -> tuple[float, int]:
     return float(cpu_s), round(float(peak_mb))
 
 
+def time_documents(survey: Path) -> Iterator[tuple[str, float, int, float]]:
+    """Each command also writes the HTML, CSV and JSON. A survey remembers its options, so every one is given."""
+    letterhead, template = docx.Document(), survey / "letterhead.docx"
+    letterhead.sections[0].header.paragraphs[0].text = "{{title}}, {{date}}"
+    letterhead.add_paragraph("{{report}}")
+    letterhead.save(str(template))
+    cases = [(kind, language, "") for language in ("zh", "en") for kind in ("pdf", "docx")]
+    for kind, language, own in [*cases, ("docx", "zh", str(template)), ("xlsx", "en", ""), ("html", "en", "")]:
+        figures = time_report(survey, "--language", language, "--template", own, *[f"--{kind}"] * (kind != "html"))
+        name = f"{kind}, {language}{', template' * bool(own)}"
+        yield name, *figures, (survey / f"report.{kind}").stat().st_size / 1e6
+
+
 def time_browser(browser: Browser, survey: Path, *, printing: bool) -> Iterator[tuple[str, float]]:
     """Processor seconds of Chromium's rendering process, to load the whole page and then to print it."""
     page = browser.new_page()
@@ -98,9 +112,7 @@ def main() -> None:
             sources = cycle([cycle(faulty), *[cycle(sound)] * 9])
             frames = {f"IR_{number:04}.tiff": unique(next(next(sources)), number) for number in range(size)}
             survey = build_survey(Path(scratch) / str(size), frames)
-            for kind in ("html", "pdf", "xlsx", "docx"):
-                figures = time_report(survey, *([] if kind == "html" else [f"--{kind}"]))
-                writing.append((size, kind, *figures, (survey / f"report.{kind}").stat().st_size / 1e6))
+            writing += [(size, *timed) for timed in time_documents(survey)]
             browsing += [(size, *timed) for timed in time_browser(browser, survey, printing=size == SURVEY_SIZES[0])]
     print_table(("Images", "Report", "CPU s", "Peak MB", "File MB"), writing)
     print_table(("Images", "Browser", "CPU s"), browsing)
