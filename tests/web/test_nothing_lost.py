@@ -65,7 +65,7 @@ def test_what_is_typed_is_saved(page, folder):
     shows(page, "a_hot.jpg")
     told(page, "Saved the note")
     write_note(page, "Left by a reload")
-    page.wait_for_url("**image=1*")
+    page.wait_for_url(lambda url: "image=1" in url)
     page.reload()
     shows(page, "a_hot.jpg")
     expect(page.locator("#note")).to_have_value("Left by a reload")
