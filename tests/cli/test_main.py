@@ -1,7 +1,11 @@
+import json
 import os
 import subprocess
 import sys
 from importlib.metadata import version
+
+import numpy as np
+import pytest
 
 from tests.command import run_command
 
@@ -36,3 +40,13 @@ def test_a_name_beyond_the_outputs_encoding_is_spelled_out(tmp_path):
     command = [sys.executable, "-m", "thermovolt", "context", tmp_path / "主变.csv"]
     run = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, check=True)
     assert rb"\u4e3b\u53d8.csv" in run.stdout
+
+
+@pytest.mark.parametrize(("name", "source"), [("stats", "."), ("info", "a.npy"), ("temperature", "a.npy")])
+def test_json_is_whole_in_a_legacy_encoding(tmp_path, name, source):
+    folder = tmp_path / "Año 主变"
+    folder.mkdir()
+    np.save(folder / "a.npy", np.linspace(10, 30, 1200).reshape(30, 40))
+    command = [sys.executable, "-m", "thermovolt", name, folder / source, "--json"]
+    run = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "gbk"}, check=True)
+    assert folder.name in str(json.loads(run.stdout))

@@ -121,4 +121,4 @@ def evaluate_classifier(
     samples = [sample for source in sources for sample in read_samples(source, split, classifier.settings, min_area)]
     evaluation = evaluate_classifier(classifier, samples)
     write_evaluation(evaluation, out)
-    typer.echo(evaluation.model_dump_json(indent=1) if as_json else "\n".join(summary(evaluation)))
+    typer.echo(evaluation.model_dump_json(indent=1, ensure_ascii=True) if as_json else "\n".join(summary(evaluation)))

@@ -44,7 +44,7 @@ def stats(
         palettes=tuple(map(judge_palette, PALETTE_NAMES)),
     )
     if as_json:
-        typer.echo(comparison.model_dump_json(indent=1))
+        typer.echo(comparison.model_dump_json(indent=1, ensure_ascii=True))
     if folders and not as_json:
         _print_columns(_statistics_rows(comparison.data_sets))
     if palettes and not as_json:
