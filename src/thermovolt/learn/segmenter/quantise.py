@@ -57,7 +57,8 @@ def quantise(path: Path, settings: SegmenterSettings) -> None:
     """Rewrite the ONNX file at `path`. Weights get 7 bits, because 8 overflow on processors without VNNI."""
     nodes = onnx.load(path).graph.node
     products = [node.name for node in nodes if node.op_type == "MatMul" and "/backbone/" in node.name]
-    parts = ("/detector/", "/smoothing.", "/fine/", "/mlp/", "/downsample/", "/laterals.", "/insulation/")
+    # Not the laterals: they read the backbone's running sums, whose outliers leave too few levels for the rest.
+    parts = ("/detector/", "/smoothing.", "/fine/", "/mlp/", "/downsample/", "/insulation/")
     convolutions = [
         node.name for node in nodes if node.op_type in ("Conv", "Relu") and any(p in node.name for p in parts)
     ]
