@@ -143,12 +143,12 @@ def test_a_joint_well_above_all_its_twins_is_reported_whatever_the_model_says():
 
 
 @pytest.mark.parametrize(
-    ("air_c", "context", "verdict"), [(50, {}, "healthy"), (75, {}, "not_judged"), (65, {"ambient_c": 25}, "findings")]
+    ("air_c", "context", "verdict"), [(52, {}, "healthy"), (75, {}, "not_judged"), (65, {"ambient_c": 25}, "findings")]
 )
 def test_a_limit_that_is_passed_only_because_all_reads_hot_is_a_doubt_until_the_ambient_is_given(
     air_c, context, verdict
 ):
-    inspection = inspected(*with_joints(bay((air_c + 6,) * 3, air_c=air_c), kind="fuse"), **context)
+    inspection = inspected(*with_joints(bay((air_c + 4,) * 3, air_c=air_c), kind="fuse"), **context)
 
     assert inspection.verdict == verdict
     assert any("past a limit" in doubt for doubt in inspection.doubts) == (not context)

@@ -21,6 +21,9 @@ ASSUMED_INSULATION: Spans = ((0.08, 0.92),)
 """Where nothing says which stretches of a column are sheds: all but its caps."""
 _UNDER_A_HEAD: Spans = ((0.2, 0.92),)
 _HEADED = ("bushing", "current_transformer", "voltage_transformer", "breaker")
+_CARRYING_LOAD = frozenset({"bushing", "current_transformer", "breaker"})
+_LONGEST_FITTING = 0.25
+"""Of a column's length. Up to this, a fitting seen at a slant covers as much of the axis as the column is wide."""
 _SURE_SCORE = 0.6
 """The segmenter gives weaker outlines to all sorts of things."""
 # Three phases seen down a row shrink with distance, but keep their proportions and stay parallel.
@@ -130,10 +133,14 @@ class Unit:
 
     @cached_property
     def insulation(self) -> Spans:
+        """Where heat is the insulation's own. Load warms both ends of a column that it flows through."""
         if self.equipment.insulation is None:
             return _UNDER_A_HEAD if self.equipment.kind in _HEADED else ASSUMED_INSULATION
-        ends = (list(map(self.axis.place, stretch)) for stretch in self.equipment.insulation)
-        return [(min(pair), max(pair)) for pair in ends]
+        is_loaded = bool(self.kinds) and self.kinds <= _CARRYING_LOAD
+        fitting = min(self.axis.width_px / self.axis.length_px, _LONGEST_FITTING) if is_loaded else -math.inf
+        ends = (sorted(map(self.axis.place, stretch)) for stretch in self.equipment.insulation)
+        spans = ((max(start, fitting), min(end, 1 - fitting)) for start, end in ends)
+        return [(start, end) for start, end in spans if start < end]
 
     @property
     def sureness(self) -> float:

@@ -233,3 +233,16 @@ def test_weak_outlines_and_images_without_temperatures_are_left_alone():
 def test_a_folder_without_a_model_is_named(tmp_path):
     with pytest.raises(InputError, match="not a model folder"):
         HeatingModel(tmp_path).load()
+
+
+@pytest.mark.parametrize("row", [TOP + 12, TOP + LENGTH - 12], ids=["head", "foot"])
+@pytest.mark.parametrize(
+    ("kind", "rise_k", "heating"),
+    [("bushing", 4, []), ("breaker", 4, []), ("bushing", 30, ["current"]), ("post_insulator", 4, ["voltage"])],
+)
+def test_warmth_at_the_end_of_a_column_that_carries_load_is_its_fittings(row, kind, rise_k, heating):
+    celsius, (column,) = draw(kind=kind)
+    all_sheds = column.model_copy(update={"insulation": (((55, TOP), (55, TOP + LENGTH)),)})
+    heat(celsius, 40, band(row, rise_k, sigma=5))
+
+    assert [suspect.heating for suspect in suspects(celsius, [all_sheds])] == heating
