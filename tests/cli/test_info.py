@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 
 import thermovolt
@@ -28,6 +29,13 @@ def test_shows_what_the_file_holds(flir_file):
         "Emissivity 0.95",
     }
     assert "Bx1 at (2, 3) to (11, 7): maximum 71." in result.output
+
+
+@pytest.mark.parametrize("frames", [1, 3])
+def test_says_when_more_frames_follow(tmp_path, frames):
+    np.save(tmp_path / "stack.npy", np.random.default_rng(0).normal(20, 2, (frames, 60, 80)))
+    result = run_command("info", tmp_path / "stack.npy")
+    assert (result.exit_code, "first of several frames" in result.output) == (0, frames > 1)
 
 
 def test_marks_read_as_in_the_report(flir_file):

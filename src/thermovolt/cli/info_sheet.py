@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +11,10 @@ import numpy as np
 
 from thermovolt.cli.each_file import BOUNDS
 from thermovolt.formats.settings import SETTINGS
+from thermovolt.formats.temperatures import with_note
+from thermovolt.reading import read, read_frame
+from thermovolt.records.errors import ReadError
+from thermovolt.records.read_options import ReadOptions
 from thermovolt.records.thermogram import Capture, Mark, SceneParameters, Thermogram, summarise
 from thermovolt.report.wording import camera_name
 
@@ -20,6 +26,17 @@ _SCENE_ROWS = {
     "air_c": "Air",
     "humidity_pct": "Humidity",
 }
+
+
+def first_frame(file: Path, options: ReadOptions) -> Thermogram:
+    """With a note if others follow, even damaged ones."""
+    first = read(file, options)
+    with suppress(ReadError):
+        if read_frame(file, 1, options) is None:
+            return first
+    return replace(
+        first, capture=with_note(first.capture, "This is the first of several frames; inspect takes them all.")
+    )
 
 
 def info_json(file: Path, thermogram: Thermogram) -> str:

@@ -10,9 +10,8 @@ from thermovolt.cli.read_options import ReadingOptions
 @with_option_groups
 def info(files: Files, reading: ReadingOptions, as_json: AsJson = False) -> None:
     """Show a file's temperatures, camera, settings and marks."""
-    from thermovolt.cli.info_sheet import info_json, info_sheet
-    from thermovolt.reading import read
+    from thermovolt.cli.info_sheet import first_frame, info_json, info_sheet
 
     options = reading.checked()
     describe = info_json if as_json else info_sheet
-    print_each(files, lambda file: describe(file, read(file, options)))
+    print_each(files, lambda file: describe(file, first_frame(file, options)))

@@ -241,7 +241,9 @@ def _show(titles: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
     from thermovolt.report.wording import plain
 
-    table = Table(*(Column(title, overflow="fold") for title in titles), box=box.SIMPLE_HEAD, pad_edge=False)
+    columns = (Column(title, overflow="fold") for title in titles)
+    # With less room, the dates of a defect are broken at 80 columns.
+    table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, show_edge=False)
     for row in rows:
         table.add_row(*(Cell(plain("" if cell is None else str(cell))) for cell in row))
     Console(highlight=False).print(table)
