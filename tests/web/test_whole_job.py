@@ -215,6 +215,21 @@ def test_all_findings_of_an_image_are_accepted_at_once(tab, tmp_path):
         expect(page.locator("#progress")).to_have_text("Reviewed 2 of 3")
 
 
+def test_a_decision_does_not_wait_for_the_lists(page, folder):
+    held = []
+    page.route("**/review/survey", lambda route: held.append(route))
+    press(page, "a")
+    told(page, "Accepted")
+    shows(page, "a_hot.jpg")
+    press(page, "d")
+    told(page, "Dismissed")
+    expect(page.locator("#list .decided")).to_have_text(["✓", "✕"])
+    page.unroute_all()
+    press(page, "z")
+    told(page, "Undone: Dismissed")
+    expect(page.locator("#progress")).to_have_text("Reviewed 1 of 2")
+
+
 def test_nothing_is_cut_off_on_a_small_screen_in_a_wide_font(page):
     usual = page.viewport_size
     page.evaluate("document.documentElement.style.fontFamily = 'DejaVu Sans'")

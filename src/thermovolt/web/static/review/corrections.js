@@ -36,13 +36,12 @@ export function send(path, { versions = {}, ...order }) {
 }
 
 /** Run one change at a time, so that a second key press cannot land on a finding that was never seen. */
-async function exclusively(path, order, showNext, tell = (summary) => summary) {
+export async function exclusively(path, order, show, tell = (summary) => summary) {
   if (state.busy) throw new Error(message("The last change is still being saved."));
   update({ busy: true });
   try {
     const { step, remarks } = await send(path, order);
-    await refreshSurvey();
-    await showNext(step);
+    await show(step);
     const summary = listed(step.words, step.images.length > 1 && imageCount(step.images.length));
     say([tell(summary), ...remarks].join("\n"));
   } finally {
@@ -50,9 +49,11 @@ async function exclusively(path, order, showNext, tell = (summary) => summary) {
   }
 }
 
+const onceRelisted = (show) => (step) => refreshSurvey().then(() => show(step));
+
 /** Post an order about some images, and then show what it did. */
 export const change = (path, order, images, showNext = () => showCurrent()) =>
-  exclusively(path, { versions: versionsOf(images), ...order }, showNext);
+  exclusively(path, { versions: versionsOf(images), ...order }, onceRelisted(showNext));
 
 export const correct = (correction, images = [state.view.id]) => change("steps", { correction, images }, images);
 
@@ -66,6 +67,6 @@ export function visitStep({ images, findings }) {
 
 /** `verb` is "undo" or "redo". */
 export const reverse = (verb, step = null) =>
-  exclusively(verb, { step }, visitStep, (summary) =>
+  exclusively(verb, { step }, onceRelisted(visitStep), (summary) =>
     verb === "undo" ? message("Undone: {summary}", { summary }) : message("Redone: {summary}", { summary }),
   );

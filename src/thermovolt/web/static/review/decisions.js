@@ -1,8 +1,8 @@
 // Accepting, dismissing and regrading.
 
 import { message } from "../lib/language.js";
-import { change } from "./corrections.js";
-import { indexOf, isSettled, open, pickFinding, selectedRows, showCurrent } from "./navigation.js";
+import { exclusively, versionsOf } from "./corrections.js";
+import { indexOf, isSettled, open, pickFinding, refreshSurvey, relistAhead, selectedRows, showCurrent } from "./navigation.js";
 import { saveNotes } from "./notes.js";
 import { keyOf } from "./rows.js";
 import { findingInHand, findingsInView, state } from "./state.js";
@@ -50,11 +50,24 @@ function wayOn(findings) {
   };
 }
 
+/** The lists take longer the larger the survey, so the next finding does not wait for them. */
+function save(decisions, goOn) {
+  const made = new Map(decisions.map(([image, decided]) => [keyOf(image, decided.finding), decided]));
+  function asDecided(row) {
+    const decided = made.get(keyOf(row.image, row.finding));
+    return decided ? { ...row, decision: decided.decision, severity: decided.severity ?? row.severity } : row;
+  }
+  const versions = versionsOf(decisions.map(([image]) => image));
+  return exclusively("decisions", { decisions, versions }, async (step) => {
+    relistAhead(state.survey.findings.map(asDecided), step);
+    await goOn();
+    refreshSurvey();
+  });
+}
+
 export async function decide(decision, severity = null, findings = findingsToDecide()) {
   const goOn = wayOn(findings);
   const decisions = findings.map((found) => decisionOn(found, decision, severity)).filter(Boolean);
-  const images = decisions.map(([image]) => image);
-  const work = [saveNotes(), decisions.length ? change("decisions", { decisions }, images, goOn) : goOn()];
-  await Promise.all(work);
+  await Promise.all([saveNotes(), decisions.length ? save(decisions, goOn) : goOn()]);
   if (!decisions.length) say(message("Already decided, and left as it was"));
 }

@@ -39,6 +39,12 @@ export async function refreshSurvey() {
   }
 }
 
+/** List what a saved step is known to have changed, ahead of the server's lists. Any on their way are older. */
+export function relistAhead(findings, step) {
+  refreshes.shown = ++refreshes.asked;
+  relist({ survey: { ...state.survey, findings }, log: [step, ...state.log.filter(({ id }) => id !== step.id)] });
+}
+
 /** After a change to the whole survey, which may have no image yet. */
 export async function refreshAll() {
   await refreshSurvey();
