@@ -230,6 +230,13 @@ def test_a_decision_does_not_wait_for_the_lists(page, folder):
     expect(page.locator("#progress")).to_have_text("Reviewed 1 of 2")
 
 
+def test_a_long_list_of_files_is_drawn_whole_only_when_asked(page):
+    drop(page, {f"{number}.docx": b"" for number in range(205)})
+    expect(page.locator("dialog td:first-child")).to_have_count(200)
+    page.get_by_role("button", name="Show all 208").click()
+    expect(page.locator("dialog td:first-child")).to_have_count(208)
+
+
 def test_nothing_is_cut_off_on_a_small_screen_in_a_wide_font(page):
     usual = page.viewport_size
     page.evaluate("document.documentElement.style.fontFamily = 'DejaVu Sans'")

@@ -24,6 +24,8 @@ const OUTCOMES = {
   inspected: { tone: "good", name: message("Inspected") },
   photo: { tone: "good", name: message("Photo") },
 };
+/** A table of thousands is slow to draw, and is drawn again as each file is inspected. */
+const FIRST_ROWS = 200;
 const UNITS = [
   ["", message("As the file says")],
   ["C", message("Celsius")],
@@ -114,7 +116,7 @@ function actionsFor(file) {
 
 export async function showFiles() {
   const [totals, list] = [el("p.muted"), el("div.tables")];
-  let attempt;
+  let [attempt, mostRows] = [null, FIRST_ROWS];
   function row(file) {
     const act = ([text, work]) => button(text, () => attempt(() => work(file)), { class: "quiet" });
     const { name, tone } = OUTCOMES[file.state];
@@ -128,7 +130,15 @@ export async function showFiles() {
       .filter(({ length }) => length);
     const total = (files) => `${OUTCOMES[files[0].state].name} (${count(files.length)})`;
     fill(totals, listed(...groups.map(total)) || message("No file has been added yet."));
-    fill(list, all.length > 0 && table(COLUMNS, groups.flat().map(row)));
+    fill(
+      list,
+      all.length > 0 && table(COLUMNS, groups.flat().slice(0, mostRows).map(row)),
+      all.length > mostRows && button(message("Show all {total:,}", { total: all.length }), showAll),
+    );
+  }
+  function showAll() {
+    mostRows = Infinity;
+    return attempt(load);
   }
   await load();
   function content(given) {
