@@ -65,6 +65,25 @@ def test_the_page_is_answered_in_its_language_and_the_api_in_english(shared_clie
     assert said("POST", "/api/v1/inspect") == shared_client.post("/api/v1/inspect").json()
 
 
+def test_a_point_is_a_point_on_every_keyboard_and_nothing_else_is_guessed(shared_client):
+    def read(**texts):
+        typed = [{"field": field, "title": "It", "text": text} for field, text in texts.items()]
+        return shared_client.post("/review/numbers", json=typed).json()
+
+    for field in ("ambient_c", "load_a", "distance_m", "kelvin_per_count"):
+        for text in ("18,5", "18.5", "18。5", "18\N{FULLWIDTH COMMA}5"):
+            assert read(**{field: text}) == {field: 18.5}
+        for text in ("18'5", "18 5", "1 2000", "1e999"):
+            assert read(**{field: text}) == {"detail": f"It: “{text}” is not a number"}
+    assert read(load_a="1 200,5", ambient_c="18,5 ºC") == {"load_a": 1200.5, "ambient_c": 18.5}
+    assert "two fields give the load" in read(load_a="60 %", load_pct="50")["detail"]
+
+
+def test_a_scale_that_a_file_cannot_take_is_not_passed_over(client):
+    answer = client.put("/review/files/1/reading", json={"scale_c": [20, 30]}, headers=SPANISH)
+    assert "no se usaron los extremos" in answer.json()["detail"]
+
+
 @pytest.mark.parametrize(
     ("text", "amperes"),
     [("12,5", 12.5), ("12.5", 12.5), ("1.200,5", 1200.5), ("0,125", 0.125), ("1.200", None), ("1,200", None)],
@@ -120,6 +139,10 @@ def test_no_english_is_left_and_no_work_is_lost(tab, tmp_path):
                 page.get_by_label("湿度").fill("140")
                 press(page, "Enter")
                 expect(page.locator("dialog [role=alert]")).to_contain_text("140")
+            if key == "v":
+                page.get_by_label("负荷率").fill("600 A")
+                press(page, "Enter")
+                expect(page.locator("dialog [role=alert]")).to_contain_text("负荷")
             left |= english_in(page)
             press(page, "Escape")
             expect(page.locator("dialog")).to_have_count(0)

@@ -63,7 +63,10 @@ def read_again(file_id: Id, fields: dict[str, Any], store: OpenStore, workspace:
     if options.picture.palette:
         palette(options.picture.palette)
     reading = options.model_dump_json(exclude_defaults=True) if options.given() else None
-    _measure(replace(store.files.get(file_id), reading=reading), store, workspace)
+    _measure(file := replace(store.files.get(file_id), reading=reading), store, workspace)
+    sources = {store.inspection(row.id).source for row in store.images() if row.file == file.name and not row.error}
+    if options.picture.scale_c and sources - {"colour_bar"}:
+        raise InputError(message("this file is not read from its colours, so the ends of the scale were not used"))
 
 
 @router.post("/{file_id}/removal")

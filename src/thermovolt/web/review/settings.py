@@ -1,5 +1,8 @@
 """The survey's own settings, and the numbers that are typed on the page."""
 
+import math
+import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -24,6 +27,9 @@ from thermovolt.web.review.requests import Posted
 from thermovolt.web.review.workspace import OpenStore, TheWorkspace
 
 router = APIRouter()
+
+_NO_GROUP_OF_THREE = re.compile(r"\d[' ]+(?!\d{3}(?!\d))\d")
+"""The sheet's reader takes both signs for thousands separators, and would make 185 of 18'5."""
 
 
 class Typed(Posted):
@@ -60,7 +66,10 @@ class Changes(Posted):
 @router.post("/numbers")
 def read_numbers(typed: list[Typed]) -> dict[str, float]:
     """By the context sheet's own reader, so that the two can never differ. Temperatures come out in Celsius."""
-    return dict(map(_read, typed))
+    numbers = dict(map(_read, typed))
+    if len(numbers) < len(typed):
+        raise InputError(message("two fields give the load in the same unit; empty one of them"))
+    return numbers
 
 
 @router.get("/settings")
@@ -101,20 +110,21 @@ def change_settings(
 
 def _read(typed: Typed) -> tuple[str, float]:
     like = "ambient_c" if typed.field.endswith("_c") else typed.field
+    # A Chinese keyboard gives its own full stop for the point.
+    text = unicodedata.normalize("NFKC", typed.text.replace("º", "°")).replace("。", ".")
     try:
+        value, unit = read_number(text, None)
+        if _NO_GROUP_OF_THREE.search(text) or not math.isfinite(value):
+            raise ValueError(message("is not a number"))
         if like in UNITS:
-            field, value = read_quantity(typed.text, like, typed.unit.lower())
+            field, value = read_quantity(text, like, typed.unit.lower())
             return typed.field if field == like else field, value
-        value, unit = read_number(typed.text, None)
+        if unit:
+            raise ValueError(message("is not a plain number"))
     except ValueError as error:
-        raise _refusal(typed, words_of(error)) from None
-    if unit:
-        raise _refusal(typed, message("is not a plain number"))
+        refusal = message("{field}: “{text}” {why}", field=typed.title, text=typed.text, why=words_of(error))
+        raise InputError(refusal) from None
     return typed.field, value
-
-
-def _refusal(typed: Typed, why: str) -> InputError:
-    return InputError(message("{field}: “{text}” {why}", field=typed.title, text=typed.text, why=why))
 
 
 def _beside(folder: Path, holding: str) -> Iterator[str]:

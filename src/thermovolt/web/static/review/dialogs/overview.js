@@ -35,6 +35,8 @@ function settingsFields({ in_force, standards, conditions, surveys, sites }) {
 async function apply(form) {
   const { given, cleared } = await changesIn(form);
   if (!Object.keys(given).length && !cleared.length) return;
+  if ("load_a" in given)
+    throw new Error(message("Give this load in % of the rating. Amperes go in a context sheet, or under Assign."));
   const outcome = await put("settings", { json: { ...given, cleared } });
   await refreshAll();
   say(outcome);

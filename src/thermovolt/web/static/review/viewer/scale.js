@@ -82,7 +82,8 @@ export function mountScale() {
       try {
         const { end_c } = await post("numbers", [typed]);
         const range = state.range.with(index, end_c);
-        if (range[0] < range[1]) update({ range });
+        if (range[0] >= range[1]) throw new Error(message("The top of the scale must be above its bottom."));
+        update({ range });
       } finally {
         showEnds();
       }
