@@ -10,7 +10,9 @@ from babel.messages.extract import extract_from_file
 from playwright.sync_api import expect
 
 import thermovolt.web
+from tests.formats import build
 from tests.site.yard import Yard, scene
+from tests.survey.cards import survey
 from tests.test_catalogues import KEYWORDS
 from tests.web.pages import CUT_OFF, click, downloaded, drag, drop, press, showing, stored, submit, told, write_note
 from tests.web.servers import HOT, client_for
@@ -77,6 +79,14 @@ def test_a_point_is_a_point_on_every_keyboard_and_nothing_else_is_guessed(shared
             assert read(**{field: text}) == {"detail": f"It: “{text}” is not a number"}
     assert read(load_a="1 200,5", ambient_c="18,5 ºC") == {"load_a": 1200.5, "ambient_c": 18.5}
     assert "two fields give the load" in read(load_a="60 %", load_pct="50")["detail"]
+
+
+def test_a_cameras_own_readings_are_translated(tmp_path):
+    (tmp_path / "uni.bmp").write_bytes(build.uni_t())
+    survey([tmp_path / "uni.bmp"], tmp_path / "out")
+    view = client_for(tmp_path / "out").get("/review/images/1", headers=SPANISH).json()
+    assert view["mark_labels"] == ["Máximo 100,0 °C", "Mínimo 0,0 °C", "Centro 37,0 °C"]
+    assert "máximo 100,0 °C, mínimo 0,0 °C, centro 37,0 °C" in str(view["blocks"])
 
 
 def test_a_scale_that_a_file_cannot_take_is_not_passed_over(client):

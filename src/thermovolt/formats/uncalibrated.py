@@ -14,7 +14,7 @@ from thermovolt.formats.orientation import upright
 from thermovolt.formats.pictures import is_bmp
 from thermovolt.formats.settings import stated_scene
 from thermovolt.formats.temperatures import celsius_from, relative
-from thermovolt.messages import message
+from thermovolt.messages import listed_words, message
 from thermovolt.records.read_options import ReadOptions
 from thermovolt.records.thermogram import Capture, Mark, Thermogram
 
@@ -65,13 +65,15 @@ def read_uni_t(content: Content, options: ReadOptions) -> Thermogram:
         raise ValueError(message("its end is blank"))
     is_fahrenheit, *values = _UNI_T_READINGS.unpack_from(data, grey_at + grey.size + _UNI_T_PALETTE_BYTES)
     tenths, emissivity_pct, places = values[:3], values[3], values[4:]
+    max_c, min_c, centre_c = (float(celsius_from(value / 10, "F" if is_fahrenheit else "C")) for value in tenths)
     readings = [
-        f"{name} {celsius_from(value / 10, 'F' if is_fahrenheit else 'C'):.1f} °C"
-        for name, value in zip(("maximum", "minimum", "centre"), tenths, strict=True)
+        message("maximum {reading_c:.1f} °C", reading_c=max_c),
+        message("minimum {reading_c:.1f} °C", reading_c=min_c),
+        message("centre {reading_c:.1f} °C", reading_c=centre_c),
     ]
     marks = [Mark(shape="spot", points=((places[2 * at], places[2 * at + 1]),), label=readings[at]) for at in range(3)]
     scene = stated_scene(emissivity=emissivity_pct / 100)
     capture = Capture(format=UNI_T_NAME, maker="UNI-T", scene=scene, marks=tuple(marks))
     return relative(
-        grey, capture, message("the camera saves just three temperatures ({readings})", readings=", ".join(readings))
+        grey, capture, message("the camera saves just three temperatures ({readings})", readings=listed_words(readings))
     )

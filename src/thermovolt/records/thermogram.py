@@ -50,7 +50,7 @@ class Mark(Record):
 
     shape: Literal["spot", "box", "ellipse", "line"]
     points: tuple[Point, ...]
-    label: str = ""
+    label: Words = ""
 
 
 class Capture(Record):

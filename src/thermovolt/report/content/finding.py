@@ -230,7 +230,7 @@ def _marks(image: Inspection, language: Language) -> Table:
     rows = [
         [
             Cell(f"M{index}"),
-            Cell(listed(mark.label, language.say(_origin(mark)))),
+            Cell(listed(wording.name(mark.label, language), language.say(_origin(mark)))),
             *(Cell(qualified(about, language.temperature(each))) for each in (mark.max_c, mark.mean_c, mark.min_c)),
         ]
         for index, mark in enumerate(image.marks, 1)

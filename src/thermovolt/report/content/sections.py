@@ -171,7 +171,9 @@ def _healthy(survey: Survey) -> Iterator[Section]:
 
 def _healthy_lines(image: Inspection, language: Language, notes: dict[str, int]) -> list[str]:
     highest_c, about, say = image.equipment_max_c, wording.image_qualifier(image), language.say
-    marks = [(f"{say(SHAPES[mark.shape])} {mark.label or ''}".strip(), mark.max_c) for mark in image.marks]
+    marks = [
+        (f"{say(SHAPES[mark.shape])} {wording.name(mark.label, language)}".strip(), mark.max_c) for mark in image.marks
+    ]
     numbers = language.punctuation(",").join(str(notes.setdefault(doubt, len(notes) + 1)) for doubt in image.doubts)
     warm, dismissed = len(image.within_limits), len(image.dismissed)
     return [

@@ -47,6 +47,7 @@ class ImageView(Record):
     pixels: str
     """Changes when its temperatures do."""
     regions: list[RegionView]
+    mark_labels: list[str]
     display: Display | None
     """The view that a reviewer kept."""
     name: str
@@ -88,6 +89,7 @@ def image_view(store: Store, image_id: int, language: Language) -> ImageView:
             for each in scenes
             if each.region
         ],
+        mark_labels=[wording.name(mark.label, language) for mark in image.marks],
         display=displays[-1] if displays else None,
         name=wording.plain(wording.image_name(image.file, image.frame, language)),
         place=wording.plain(wording.place(image.context, language)),

@@ -32,7 +32,7 @@ function marks() {
     ...mark,
     name: listed(
       `M${markIndex + 1} ${word(mark.shape)}`,
-      mark.label,
+      state.view.mark_labels[markIndex],
       mark.origin === "camera" && message("from the camera"),
     ),
     isPicked: markIndex === state.markIndex,
