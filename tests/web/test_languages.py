@@ -169,4 +169,7 @@ def test_no_english_is_left_and_no_work_is_lost(tab, tmp_path):
         press(page, "Shift+V")
         expect(page.locator("#site tr").nth(1)).to_be_visible()
         expect(page.locator("#site")).to_contain_text("译文由语言模型生成")
+        page.get_by_label("东 的名称").fill("")
+        press(page, "Enter")
+        expect(page.get_by_role("alert")).to_contain_text("名称")
         assert left | english_in(page) == set()

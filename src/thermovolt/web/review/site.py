@@ -145,6 +145,8 @@ def rename(renaming: Renaming, site: OpenSite) -> None:
         change_part(site, renaming.view, str(renaming.part), {"name": renaming.name or None})
     elif renaming.name is None:
         remove_view(site, renaming.view)
+    elif not renaming.name.strip():
+        raise InputError(message("a view needs a name"))
     else:
         change_view(site, renaming.view, {"name": renaming.name})
 

@@ -2,7 +2,16 @@
 
 import { message } from "../lib/language.js";
 import { exclusively, versionsOf } from "./corrections.js";
-import { indexOf, isSettled, open, pickFinding, refreshSurvey, relistAhead, selectedRows, showCurrent } from "./navigation.js";
+import {
+  indexOf,
+  isSettled,
+  open,
+  pickFinding,
+  refreshSurvey,
+  relistAhead,
+  selectedRows,
+  showCurrent,
+} from "./navigation.js";
 import { saveNotes } from "./notes.js";
 import { keyOf } from "./rows.js";
 import { findingInHand, findingsInView, state } from "./state.js";

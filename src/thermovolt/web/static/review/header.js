@@ -22,9 +22,8 @@ const TOTALS = {
 };
 
 function total(number, tone, say) {
-  const title = String(say(number));
-  const [before, after] = title.split(count(number)).map((words) => words && el("span", {}, words));
-  return el("span", { "data-tone": tone, title }, before, el("b", {}, count(number)), after);
+  const [before, after] = String(say(number)).split(count(number));
+  return el("span", { "data-tone": tone }, before, el("b", {}, count(number)), after);
 }
 
 function drawTotals() {

@@ -11,8 +11,13 @@ async function show(path = null, order = {}) {
   problem.hidden = true;
   const complain = (error) => Object.assign(problem, { hidden: false, textContent: error.message });
   if (path) await post(`site/${path}`, order).catch(complain);
-  await get("site").then(draw, complain);
+  await get("site").then(draw, (error) => {
+    complain(error);
+    if (!byId("site").hasChildNodes()) fill(byId("site"), el("p", {}, wayBack()));
+  });
 }
+
+const wayBack = () => el("a", { href: `/${location.hash}` }, message("Back to the survey"));
 
 const cell = ({ text, detail, tone }) =>
   el("td", {}, tone ? badge(text, tone) : text, detail && el("small", {}, detail));
@@ -72,7 +77,7 @@ function draw({ name, round_begun, columns, defects, views }) {
       el("span.muted", {}, round_begun && message("Round begun {when}", { when: round_begun })),
       button(message("Begin a new round"), newRound),
       el("a", { href: `/review/site/defects.xlsx?language=${language.code}` }, message("Export as a spreadsheet")),
-      el("a", { href: `/${location.hash}` }, message("Back to the survey")),
+      wayBack(),
       languagePicker(show),
     ),
     section(message("Defects"), [...columns, ""], defects.map(defectRow)),

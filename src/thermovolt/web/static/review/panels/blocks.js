@@ -51,12 +51,17 @@ function card(columns, row) {
   );
 }
 
+/** "T1 − T2" stays on one line. */
+const unbroken = (name) => name.replaceAll(" − ", "\u00a0−\u00a0");
+
 const BLOCKS = {
   Tiles: ({ tiles }) =>
     el(
       "div.tiles",
       {},
-      tiles.map(({ name, value, tone }) => el("div", {}, el("small", {}, name), el("b", { "data-tone": tone }, value))),
+      tiles.map(({ name, value, tone }) =>
+        el("div", {}, el("small", {}, unbroken(name)), el("b", { "data-tone": tone }, value)),
+      ),
     ),
   Callout: ({ title, lines, tone }) =>
     el(
