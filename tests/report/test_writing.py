@@ -221,6 +221,6 @@ def test_a_printed_spreadsheet_has_a_findings_place_and_action_on_one_page(surve
     sheet = openpyxl.load_workbook(survey / "report.xlsx")["Findings"]
     header, *rows = sheet[sheet.print_area.partition("!")[2]]
     printed = {cell.value for cell in header}
-    assert printed >= {"No.", "Asset", "What to do", "File"}
+    assert printed >= {"No.", "Asset", "What to do", "Difference (K)"}
     assert ("Emissivity" in printed, len(rows)) == (False, len(csv_rows(survey)))
     assert (sheet.sheet_properties.pageSetUpPr.fitToPage, sheet.page_setup.fitToHeight) == (True, 0)

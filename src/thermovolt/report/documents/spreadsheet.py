@@ -13,6 +13,7 @@ from openpyxl import Workbook
 from openpyxl.cell import Cell, WriteOnlyCell
 from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.page import PageMargins
 
 from thermovolt.languages import Language
 from thermovolt.messages import Message, message
@@ -46,7 +47,9 @@ _HISTORY_FIELDS = (
 _WHITE_BOLD = Font(name="Calibri", size=11, bold=True, color="FFFFFF")
 _FILLS = {name: PatternFill("solid", fgColor=colour.removeprefix("#")) for name, colour in COLOURS.items()}
 _WRAPPED, _ONE_LINE = Alignment(vertical="top", wrap_text=True), Alignment(vertical="top")
-_FIGURE = Alignment(vertical="top", horizontal="right", indent=1)
+_FIGURE = Alignment(vertical="top", horizontal="right")
+_PAD = "_W"
+"""In a number format, the room of a letter, so that a figure never runs into the text beside it."""
 _LINE_PT, _MOST_LINES = 15, 20
 _SIZE_IN_CHARACTERS = 2.1
 """Of the font, in the unit of a column's width, with room for the ends of lines."""
@@ -55,7 +58,7 @@ _LIKE_AN_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
 _QUALIFIED_FIELDS = ("max_c", "difference_k", "rise_k")
 _DAY_FORMATS = {"es": "dd/mm/yyyy", "pt": "dd/mm/yyyy"}
 _SUMMARY_WIDTHS = (26, 110)
-_PRINTED_WIDTH = 220
+_PRINTED_WIDTH = 195
 """In characters: as many as can still be read across one page."""
 
 
@@ -162,6 +165,7 @@ def _append(sheet: Any, rows: Iterable[Sequence[Cell | None]], widths: Sequence[
         sheet.column_dimensions[get_column_letter(index)].width = width
     sheet.sheet_properties.pageSetUpPr.fitToPage = True
     sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
+    sheet.page_margins, sheet.print_options.gridLines = PageMargins(0.4, 0.4, 0.6, 0.6), True
     count = 0
     for count, row in enumerate(rows, 1):
         wrapped = ((cell, width) for cell, width in zip(row, widths, strict=True) if cell and cell.alignment.wrap_text)
@@ -194,11 +198,11 @@ def _cell(sheet: Any, field: str, row: tables.Row, language: Language, *, wraps:
         qualifier = row.get("qualifier") if field in _QUALIFIED_FIELDS else None
         # Rounded here, since Excel rounds a half upwards and would differ from the other reports.
         digits, value = ("0", round(value)) if field.endswith("_pct") else ("0.0", round(value, 1))
-        number_format = f'"{qualifier}"{digits};"{qualifier}"-{digits}' if qualifier else digits
+        number_format = f'"{qualifier}"{digits}{_PAD};"{qualifier}"-{digits}' if qualifier else digits
     else:
         number_format = "General"
     cell = WriteOnlyCell(sheet)
-    cell.value, cell.number_format, cell.alignment = value, number_format, _FIGURE
+    cell.value, cell.number_format, cell.alignment = value, number_format + _PAD, _FIGURE
     return cell
 
 
