@@ -194,8 +194,9 @@ def test_an_image_is_loaded_once_for_all_reports_and_they_are_the_same_as_if_non
 
     with_kept = written()
     assert set(loads.values()) == {1, 2}  # The history loads those of named assets for itself.
-    monkeypatch.setattr("thermovolt.report.content.survey._MOST_KEPT_IMAGES", 0)
-    assert written() == with_kept
+    for limit in ("_MOST_KEPT_PARSED", "_MOST_KEPT_IMAGES"):
+        monkeypatch.setattr(f"thermovolt.report.content.survey.{limit}", 0)
+        assert written() == with_kept
     assert max(loads.values()) > 2
 
 

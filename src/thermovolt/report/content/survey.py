@@ -21,8 +21,10 @@ from thermovolt.store.store import Group, Store
 from thermovolt.survey.overview import overview_of
 from thermovolt.survey.recognition import open_site
 
-_MOST_KEPT_IMAGES = 5000
-"""Each takes about 10 kB. Later ones are read from the store whenever they are wanted."""
+_MOST_KEPT_IMAGES = 10_000
+"""As JSON, of a few kB each. Later ones are read from the store whenever they are wanted."""
+_MOST_KEPT_PARSED = 500
+"""Of those with findings, which are wanted several times for each. Parsed, they take ten times the memory."""
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,8 @@ class Survey:
         self.presentation = presentation
         self.language = Language(presentation.language, presentation.fahrenheit)
         self.overview = overview_of(store)
-        self._kept: dict[int, Inspection] = {}
+        self._kept: dict[int, str] = {}
+        self._parsed: dict[int, Inspection] = {}
         self._scope: Scope | None = None
         rows = store.findings()
         self.numbers = {(row.image.id, row.finding.id): number for number, row in enumerate(rows, 1)}
@@ -132,8 +135,10 @@ class Survey:
         scope = Scope()
         for image_id, image in self.store.inspections():
             scope.add(image_id, image, self.language)
-            if len(self._kept) < _MOST_KEPT_IMAGES:
-                self._kept[image_id] = _abridged(image)
+            if image.findings and len(self._parsed) < _MOST_KEPT_PARSED:
+                self._parsed[image_id] = _abridged(image)
+            elif len(self._kept) < _MOST_KEPT_IMAGES:
+                self._kept[image_id] = _abridged(image).coded_json()
             yield image
         self._scope = scope
 
@@ -146,7 +151,9 @@ class Survey:
 
     def image(self, image_id: int) -> Inspection:
         """It may lack the equipment that none of its findings refers to."""
-        return self._kept.get(image_id) or self.store.inspection(image_id)
+        if image_id in self._kept:
+            return Inspection.model_validate_json(self._kept[image_id])
+        return self._parsed.get(image_id) or self.store.inspection(image_id)
 
     def images(self, group: Group | None = None) -> Iterator[tuple[int, Inspection]]:
         return ((row.id, self.image(row.id)) for row in self.store.images(group))

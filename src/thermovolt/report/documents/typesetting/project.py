@@ -10,7 +10,7 @@ import typst
 
 from thermovolt.report.documents.typesetting.pieces import Json, Piece, grouped
 
-PART_MB = 70
+PART_MB = 45
 _COMPILATIONS_REMEMBERED = 11
 """Typst's Python binding drops what it has cached only once ten further compilations have not used it."""
 
