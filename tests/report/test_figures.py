@@ -41,12 +41,20 @@ def test_voltage_heating_gets_a_narrow_span_despite_a_cold_sky():
     assert display_range_c(pictures["thermal"]) == (14, 22)
 
 
+@pytest.mark.parametrize(("lit_grey", "is_kept"), [(0, False), (60, True)])
+def test_a_photo_that_shows_only_noise_is_left_out(lit_grey, is_kept):
+    celsius, photo = np.full((120, 160), 20.0), np.random.default_rng(0).integers(0, 30, (480, 640, 3), np.uint8)
+    photo[200:240, 300:340] += lit_grey
+    thermogram = replace(Thermogram.from_celsius(celsius), load_visible=lambda _: photo)
+    assert ("photo" in render_pictures(thermogram, measured(celsius, "current", 50, 20))) == is_kept
+
+
 def test_only_an_image_with_suspects_gets_a_large_picture_and_its_photo():
     celsius, decoded = np.full((1024, 1280), 20.0), []
 
     def load_photo(_):
         decoded.append(True)
-        return np.zeros((1500, 2000, 3), np.uint8)
+        return np.full((1500, 2000, 3), 90, np.uint8)
 
     thermogram = replace(Thermogram.from_celsius(celsius), load_visible=load_photo)
     widths = {name: pixels(jpeg).shape[1] for name, jpeg in render_pictures(thermogram, measured(celsius)).items()}

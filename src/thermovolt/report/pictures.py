@@ -31,6 +31,7 @@ _THUMBNAIL_SIDE_PX, _THUMBNAIL_QUALITY = 144, 62
 _SMALL_SIDE_PX, _SMALL_QUALITY = 320, 70
 _LARGE_SIDE_PX, _LARGE_QUALITY = 640, 88
 _PHOTO_QUALITY = 78
+_BLACK_LEVEL = 32
 _SAMPLED_PIXELS = 8000
 _SCENE_SHARES = (0.01, 0.6, 0.999)
 _LEAST_SPAN_K = 4.0
@@ -66,7 +67,7 @@ def render_pictures(
         THUMBNAIL: _encode(_shrink(_in_view(thermal, shown, measurement), _THUMBNAIL_SIDE_PX), _THUMBNAIL_QUALITY),
         THERMAL: _encode(thermal, quality, comment),
     }
-    if is_large and thermogram.small_visible is not None:
+    if is_large and thermogram.small_visible is not None and _shows_something(thermogram.small_visible):
         pictures[PHOTO] = _encode(_shrink(thermogram.small_visible, _LARGE_SIDE_PX), _PHOTO_QUALITY)
     return pictures
 
@@ -89,6 +90,11 @@ def display_of(thermal_picture: bytes) -> Display:
 def _comment(thermal_picture: bytes) -> Any:
     with Image.open(io.BytesIO(thermal_picture)) as picture:
         return json.loads(picture.info["comment"])
+
+
+def _shows_something(photo: ByteArray) -> bool:
+    """A photo taken at night is often all black, and then a close-up is a better use of its place."""
+    return bool(_shrink(photo, _THUMBNAIL_SIDE_PX).max() > _BLACK_LEVEL)
 
 
 def _in_view(rgb: ByteArray, display: Display, measurement: Measurement) -> ByteArray:

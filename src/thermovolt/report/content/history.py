@@ -19,9 +19,9 @@ from thermovolt.survey.history import last_judged
 _CHANGE_TONES: dict[str, Tone] = {
     "worse": "critical",
     "new": "serious",
+    "not_judged": "neutral",
     "better": "good",
     "repaired": "good",
-    "not_judged": "neutral",
     "not_inspected": "neutral",
     "unchanged": "neutral",
 }
@@ -63,9 +63,8 @@ def observation_table(history: AssetHistory, language: Language) -> Table:
 
 
 def change_table(histories: tuple[AssetHistory, ...], language: Language) -> Table:
-    """Every asset that an earlier survey saw, the worsened first."""
-    order = list(_CHANGE_TONES)
-    changed = sorted((each for each in histories if each.change), key=lambda each: order.index(each.change or ""))
+    """Every asset that an earlier survey saw, the worsened first, and of like changes the gravest."""
+    changed = sorted((each for each in histories if each.change), key=_place_in_list)
     widths = {
         message("Asset"): 2.8,
         message("Change"): 2.1,
@@ -94,6 +93,11 @@ def difference_at_load_k(seen: Observation, now: Observation | None) -> tuple[fl
 
 def _worst_fault(seen: Observation) -> Fault | None:
     return max(seen.faults, key=lambda each: (SEVERITY_RANK[each.severity], abs(each.difference_k or 0)), default=None)
+
+
+def _place_in_list(history: AssetHistory) -> tuple[int, int]:
+    severity = now.severity if (now := _now(history)) else None
+    return list(_CHANGE_TONES).index(history.change or ""), -SEVERITY_RANK[severity] if severity else 0
 
 
 def _now(history: AssetHistory) -> Observation | None:
