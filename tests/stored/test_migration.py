@@ -111,6 +111,21 @@ def test_a_sentence_is_recognised_and_keeps_its_english(old, english, spanish):
     assert (failed.error, Language("es").say(failed.error)) == (english, spanish)
 
 
+def test_the_words_of_a_users_rules_are_not_taken_for_ours(old):
+    own = {"source": "repaired", "action": "Noise of 5.5 K could hide a hot spot."}
+    for key, text in own.items():
+        rows = "rules" if key == "source" else "grades"
+        edit = "UPDATE settings SET value = json_set(value, ?, ?) WHERE name = 'rulebook'"
+        run(old, edit, f"$.standards[0].{rows}[0].{key}", text)
+        run(old, "UPDATE findings SET json = json_set(json, ?, ?)", f"$.grades[0].{key}", text)
+    run(old, "UPDATE findings SET json = json_set(json, '$.action', ?)", f"{own['action']} Retake after sunset.")
+    with Store(old.parent) as store:
+        finding = store.findings()[0].finding
+    say = Language("es").say
+    assert {key: say(getattr(finding.grades[0], key)) for key in own} == own
+    assert say(finding.action) == f"{own['action']} {say('Retake after sunset.')}" != finding.action
+
+
 def test_a_survey_that_lost_all_its_codes_gets_them_back(tmp_path):
     """As format 2 kept it, with doubts, notes, failures and corrections."""
     store = Path(shutil.copy(Path(__file__).parent / "format-3" / "survey.db", tmp_path))

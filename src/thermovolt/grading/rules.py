@@ -43,7 +43,7 @@ _TEST_WORDS: dict[str, Callable[..., str]] = {
     "humidity_pct": lambda **test: message("humidity {sign} {limit:g} %", **test),
     "air_c": lambda **test: message("air {sign} {limit:g} °C", **test),
 }
-_TEXT_KEYS = ("name", "action", "source", "trust", "cause", "follow_up", "effect", "retake")
+TEXT_KEYS = ("name", "action", "source", "trust", "cause", "follow_up", "effect", "retake")
 
 
 @cache
@@ -92,7 +92,7 @@ def shipped_texts() -> frozenset[str]:
     """All that the shipped standards say, which the catalogues translate."""
     files = [tomllib.loads(path.read_text("utf-8")) for path in _SHIPPED.glob("*.toml")]
     rows = (*files, *(row for file in files for table in _TABLES for row in file.get(table, ())))
-    return frozenset(row[key] for row in rows for key in _TEXT_KEYS if key in row)
+    return frozenset(row[key] for row in rows for key in TEXT_KEYS if key in row)
 
 
 def _worded(text: str) -> str:

@@ -9,8 +9,9 @@ import re
 from functools import cache, lru_cache
 from typing import Any
 
+from thermovolt.grading.rules import TEXT_KEYS, shipped_texts
 from thermovolt.languages import catalogue
-from thermovolt.messages import PLACEHOLDER, Message, Value, coded
+from thermovolt.messages import PLACEHOLDER, Message, Value, as_typed, both, coded, either, listed_words, sentences_of
 from thermovolt.store.database import Database
 from thermovolt.store.words import packed
 
@@ -44,69 +45,76 @@ _FEWEST_OWN_LETTERS = 12
 
 
 def recode_sentences(database: Database) -> None:
+    recoder = _Recoder(_words_of_own_rules(database))
     for table, column in _DOCUMENTS.items():
         for row in database.column(f"SELECT rowid FROM {table}"):
             text = database.value(f"SELECT {column} FROM {table} WHERE rowid = ?", row)
-            recoded = json.dumps(json.loads(text, object_hook=_recoded), separators=(",", ":"))
+            recoded = json.dumps(json.loads(text, object_hook=recoder.recoded), separators=(",", ":"))
             database.run(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", recoded, row)
     for table, column in _COLUMNS.items():
         for row, text in database.run(f"SELECT rowid, {column} FROM {table} WHERE {column} != ''"):
-            database.run(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", packed(_message_of(text)), row)
+            database.run(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", packed(recoder.message_of(text)), row)
 
 
-def _recoded(record: dict[str, Any]) -> dict[str, Any]:
-    beside = (name for marker, names in _FIELDS_BESIDE.items() if marker in record for name in names)
-    for name in record.keys() & _FIELDS.union(beside):
-        held = record[name]
-        record[name] = list(map(_coded_if_text, held)) if isinstance(held, list) else _coded_if_text(held)
-    return record
+def _words_of_own_rules(database: Database) -> set[str]:
+    nodes = database.run("SELECT key, atom FROM json_tree((SELECT value FROM settings WHERE name = 'rulebook'))")
+    return {text for key, text in nodes if key in TEXT_KEYS and text} - shipped_texts()
 
 
-def _coded_if_text(held: object) -> object:
-    """A measurement's doubts are records, whose own fields hold the text."""
-    return coded(_message_of(held)) if isinstance(held, str) else held
+class _Recoder:
+    def __init__(self, users_own: set[str]) -> None:
+        """`users_own` are texts that stay as typed, even if a message spells them."""
+        self._users_own = users_own
+        self._recognised = lru_cache(maxsize=10_000)(self._recognise)
 
+    def recoded(self, record: dict[str, Any]) -> dict[str, Any]:
+        beside = (name for marker, names in _FIELDS_BESIDE.items() if marker in record for name in names)
+        for name in record.keys() & _FIELDS.union(beside):
+            held = record[name]
+            record[name] = list(map(self._coded, held)) if isinstance(held, list) else self._coded(held)
+        return record
 
-@lru_cache(maxsize=10_000)
-def _message_of(english: str) -> str:
-    text = english
-    for option, words in _OPTIONS:
-        text = option.sub(words, text)
-    found = _recognised(text) if len(text) <= _LONGEST else None
-    if not isinstance(found, Message):
-        return english
-    return found if text == english else found.at_terminal(english)
+    def message_of(self, english: str) -> str:
+        text = english
+        for option, words in _OPTIONS:
+            text = option.sub(words, text)
+        found = self._recognised(text) if len(text) <= _LONGEST else None
+        if not isinstance(found, Message):
+            return english
+        return found if text == english else found.at_terminal(english)
 
+    def _coded(self, held: object) -> object:
+        """A measurement's doubts are records, whose own fields hold the text."""
+        return coded(self.message_of(held)) if isinstance(held, str) else held
 
-@lru_cache(maxsize=10_000)
-def _recognised(text: str) -> str:
-    fixed, patterns = _codes()
-    if text in fixed:
-        return Message(text, {})
-    for code, pattern in patterns:
-        if match := pattern.fullmatch(text):
-            places = {place["name"]: place for place in PLACEHOLDER.finditer(code)}
-            found = Message(code, {name: _value(places[name], part) for name, part in match.groupdict().items()})
-            if found == text:
-                return found
-    for boundary in _BETWEEN_SENTENCES.finditer(text):
-        if isinstance(first := _recognised(text[: boundary.start()]), Message):
-            return Message("{first} {second}", {"first": first, "second": _recognised(text[boundary.end() :])})
-    return _as_list(text)
+    def _recognise(self, text: str) -> str:
+        fixed, patterns = _codes()
+        if text in self._users_own:
+            return as_typed(text)
+        if text in fixed:
+            return Message(text, {})
+        for code, pattern in patterns:
+            if match := pattern.fullmatch(text):
+                places = {place["name"]: place for place in PLACEHOLDER.finditer(code)}
+                values = {name: self._value(places[name], part) for name, part in match.groupdict().items()}
+                if (found := Message(code, values)) == text:
+                    return found
+        for boundary in _BETWEEN_SENTENCES.finditer(text):
+            if isinstance(first := self._recognised(text[: boundary.start()]), Message):
+                return sentences_of([first, self._recognised(text[boundary.end() :])])
+        return self._as_list(text)
 
+    def _as_list(self, text: str) -> str:
+        for joint, joined in ((" and ", both), (" or ", either), (", ", listed_words)):
+            first, _, second = text.rpartition(joint)
+            if first and all(isinstance(self._recognised(part), Message) for part in (first, second)):
+                return joined(map(self._recognised, (first, second)))
+        return text
 
-def _as_list(text: str) -> str:
-    for joint in (" and ", " or ", ", "):
-        first, _, second = text.rpartition(joint)
-        if first and all(isinstance(_recognised(part), Message) for part in (first, second)):
-            return Message(f"{{first}}{joint}{{second}}", {"first": _recognised(first), "second": _recognised(second)})
-    return text
-
-
-def _value(place: re.Match[str], text: str) -> Value:
-    if place["format"]:
-        return int(digits) if (digits := text.replace(",", "")).lstrip("-").isdigit() else float(digits)
-    return text if place["name"] in _USERS_OWN else _recognised(text)
+    def _value(self, place: re.Match[str], text: str) -> Value:
+        if place["format"]:
+            return int(digits) if (digits := text.replace(",", "")).lstrip("-").isdigit() else float(digits)
+        return text if place["name"] in _USERS_OWN else self._recognised(text)
 
 
 @cache
