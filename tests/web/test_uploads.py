@@ -116,6 +116,14 @@ def test_a_retake_under_another_name_keeps_its_asset_from_the_sheet(client, fold
     assert stored(folder)["later.jpg"].context.model_dump(exclude_none=True) == {"asset": "Q7"}
 
 
+@pytest.mark.parametrize("whole_survey", [{}, {"ambient_c": 25, "load_pct": 40}])
+def test_the_same_shot_under_another_name_keeps_its_row_of_the_sheet(client, folder, whole_survey):
+    client.put("/review/settings", json=whole_survey).raise_for_status()
+    client.put("/review/context?name=bays.csv", content="File,Ambient (°C),Load (A)\nb_hotter.jpg,0,300\n".encode())
+    replaced(client, HOTTER, "exported.tiff", build.tiff(scene(120).thermogram.celsius))
+    assert stored(folder)["exported.tiff"].context.model_dump(exclude_none=True) == {"ambient_c": 0, "load_a": 300}
+
+
 def test_a_file_that_cannot_be_read_replaces_nothing(client, folder, card):
     answer = replaced(client, HOTTER, "cut.jpg", (card / "a_hot.jpg").read_bytes()[:500])
     assert "b_hotter.jpg stays as it was" in answer["detail"]

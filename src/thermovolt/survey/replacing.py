@@ -4,9 +4,10 @@ Another file of the same shot takes all that fits it. A retake takes only what s
 carried to new pixels could hide a fault, and yesterday's load would grade it wrongly.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from thermovolt.grading.image import is_same_place
 from thermovolt.records.context import Context
@@ -22,7 +23,9 @@ from thermovolt.records.corrections import (
 )
 from thermovolt.records.errors import InputError
 from thermovolt.records.thermogram import SceneParameters
+from thermovolt.store.store import Store
 from thermovolt.survey.correcting import same_outline
+from thermovolt.survey.plan import SurveyPlan
 from thermovolt.survey.review import Reviewer
 from thermovolt.survey.shots import follows
 
@@ -47,12 +50,18 @@ def carry_over(reviewer: Reviewer, old: int, new: int | None) -> list[Correction
             rest = correction
         if rest:
             left.append(rest)
-    # A context sheet knows the old file by its name.
-    before, now = (store.inspection(image).context for image in (old, new))
-    wanted = Context.model_fields if is_same_shot else _OF_THE_ASSET
-    if lacking := {name: value for name, value in before if name in wanted and getattr(now, name) is None and value}:
+    if lacking := _lacking(store, old, new, Context.model_fields if is_same_shot else _OF_THE_ASSET):
         reviewer.apply(AssignContext(context=Context(**lacking)), [new])
     return left
+
+
+def _lacking(store: Store, old: int, new: int, names: Collection[str]) -> dict[str, Any]:
+    """What the context sheet says of the old file by its name, where the new one has only the survey's defaults."""
+    before, now = (dict(store.inspection(image).context) for image in (old, new))
+    defaults = dict(SurveyPlan.of(store).context.defaults)
+    return {
+        name: before[name] for name in names if now[name] == defaults[name] and before[name] not in (None, now[name])
+    }
 
 
 def _is_same_shot(reviewer: Reviewer, old: int, new: int) -> bool:
@@ -70,8 +79,7 @@ def _is_same_shot(reviewer: Reviewer, old: int, new: int) -> bool:
 def _parted(correction: Correction) -> tuple[Correction | None, Correction | None]:
     """What holds for any shot of the asset, and what belongs to this one."""
     if isinstance(correction, AssignContext):
-        lasting, passing = _contexts(correction)
-        return lasting, passing
+        return _only(correction, _OF_THE_ASSET), _only(correction, set(Context.model_fields) - _OF_THE_ASSET)
     if isinstance(correction, SetScene) and not correction.region and correction.scene.emissivity:
         rest = correction.scene.model_copy(update={"emissivity": None})
         surface = SetScene(scene=SceneParameters(emissivity=correction.scene.emissivity))
@@ -79,11 +87,10 @@ def _parted(correction: Correction) -> tuple[Correction | None, Correction | Non
     return (correction, None) if isinstance(correction, ChooseView) else (None, correction)
 
 
-def _contexts(assigned: AssignContext) -> Iterator[AssignContext | None]:
-    for names in (_OF_THE_ASSET, set(Context.model_fields) - _OF_THE_ASSET):
-        context = Context(**assigned.context.model_dump(include=names))
-        part = AssignContext(context=context, cleared=tuple(name for name in assigned.cleared if name in names))
-        yield None if part == AssignContext() else part
+def _only(assigned: AssignContext, names: set[str]) -> AssignContext | None:
+    context = Context(**assigned.context.model_dump(include=names))
+    part = AssignContext(context=context, cleared=tuple(name for name in assigned.cleared if name in names))
+    return None if part == AssignContext() else part
 
 
 def _is_made(reviewer: Reviewer, correction: Correction, image: int) -> bool:
