@@ -1,5 +1,6 @@
 """A survey as a whole: its totals and history, and what it lacks."""
 
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 
@@ -46,16 +47,15 @@ def context_problems(store: Store) -> list[str]:
 
 def edited_rules(plan: SurveyPlan) -> list[str]:
     """Writing a report grades nothing again."""
-    try:
-        is_edited = bool(plan.origins.rules) and plan.origins.rulebook_now() not in (None, plan.rulebook)
-    except InputError:
-        is_edited = True
-    names = both(Path(path).name for path in plan.origins.rules) if is_edited else ""
+    with suppress(InputError):  # A file that can no longer be read has changed too.
+        if not plan.origins.rules or plan.origins.rulebook_now() in (None, plan.rulebook):
+            return []
+    names = both(Path(path).name for path in plan.origins.rules)
     return [
         message(
             "the rules in {files} have changed since these grades were given; inspect the survey again", files=names
         )
-    ] * is_edited
+    ]
 
 
 def _now_differs(sheet: Path, book: ContextBook) -> bool:
