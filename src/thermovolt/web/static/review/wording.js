@@ -37,6 +37,7 @@ export const kindChoices = (...others) =>
   [...new Set([...Object.keys(state.catalogue.kinds), ...others])].map((kind) => [kind, kindName(kind)]);
 export const paletteChoices = () => Object.entries(state.catalogue.palette_names);
 export const imageCount = (number) => plural("{count:,} image", "{count:,} images", number);
+export const withUnit = (title, unit) => message("{title}, {unit}", { title, unit });
 export const listed = (...texts) => texts.filter(Boolean).join(" · ");
 
 /** At most `most` of the names, and how many others there are. */

@@ -5,7 +5,7 @@ import { figure, message } from "../../lib/language.js";
 import { namesOf } from "../rows.js";
 import { post } from "../server.js";
 import { imageById } from "../state.js";
-import { degreeSymbol, degreeUnit, someOf } from "../wording.js";
+import { degreeSymbol, degreeUnit, someOf, withUnit } from "../wording.js";
 
 export const field = (title, control, isWhole = false) =>
   el(isWhole ? "label.whole" : "label", {}, el("small", {}, title), control);
@@ -21,7 +21,7 @@ export function numberField(title, name, attributes = {}) {
 
 /** It is typed in the survey's unit, and read as Celsius. */
 export const temperatureField = (title, name, attributes = {}) =>
-  numberField(`${title}, ${degreeSymbol()}`, name, { "data-unit": degreeUnit(), ...attributes });
+  numberField(withUnit(title, degreeSymbol()), name, { "data-unit": degreeUnit(), ...attributes });
 
 export const choiceField = (title, name, pairs, chosen) => field(title, el("select", { name }, options(pairs, chosen)));
 

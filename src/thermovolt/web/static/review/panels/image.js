@@ -7,13 +7,13 @@ import { correct } from "../corrections.js";
 import { askReading, removeFile, replaceFile } from "../dialogs/files.js";
 import { state, update } from "../state.js";
 import { forgetDisplay } from "../viewer/display.js";
-import { degreeSymbol, degrees, listed, standing, word } from "../wording.js";
+import { degreeSymbol, degrees, listed, standing, withUnit, word } from "../wording.js";
 import { drawBlocks, section, table, tableRow } from "./blocks.js";
 
 /** A table of things that can be picked, each {name, isPicked, pick} with its highest, mean and lowest temperature. */
 export function readingsTable(title, things) {
   const columns = [
-    { title: `${title}, ${state.view.qualifier}${degreeSymbol()}` },
+    { title: withUnit(title, `${state.view.qualifier}${degreeSymbol()}`) },
     ...[message("Max"), message("Mean"), message("Min")].map((name) => ({ title: name, numeric: true })),
   ];
   const row = ({ name, isPicked, pick, max_c, mean_c, min_c }) =>
