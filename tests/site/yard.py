@@ -85,7 +85,7 @@ class Yard:
             save(card / f"{name}.npy", celsius)
         options = ["--site", self.site] if self.site else ["--previous", self.out] * bool(self.out)
         if sheet or (asset and not self.site):
-            (self.root / "sheet.csv").write_text(sheet or f"File,Asset\n*.npy,{asset}\n")
+            (self.root / "sheet.csv").write_text(sheet or f"File,Asset\n*.npy,{asset}\n", "utf-8")
             options += ["--context", self.root / "sheet.csv"]
         options += ["--load", load_pct] * bool(load_pct)
         self.out = self.root / f"survey{next(self._numbers)}"
