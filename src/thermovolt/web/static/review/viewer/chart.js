@@ -4,7 +4,7 @@ import { begin, colour, redrawer, ticks, trace } from "../../lib/canvas.js";
 import { byId } from "../../lib/dom.js";
 import { figure, message } from "../../lib/language.js";
 import { equipmentById, findingInHand, state, watch } from "../state.js";
-import { degreeSymbol, fromCelsius } from "../wording.js";
+import { degreeSymbol, fromCelsius, withUnit } from "../wording.js";
 import { valueAt } from "./frames.js";
 import { between, distance, pixelOf, shareAlong } from "./geometry.js";
 
@@ -102,7 +102,7 @@ function draw(canvas, { title, ends, marker, series }) {
     }
   }
   const unit = `${state.view.qualifier}${degreeSymbol()}`;
-  const heading = `${title}, ${unit}`;
+  const heading = String(withUnit(title, unit));
   write(12 + pen.measureText(heading).width < keyEnd ? heading : unit, 12, 15, "left");
 }
 
