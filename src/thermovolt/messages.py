@@ -82,6 +82,12 @@ def as_typed(text: str) -> Message:
     return message("{text}", text=text)
 
 
+def quantity(value: float, unit: str, digits: int) -> Message:
+    """To so many significant digits, with the reader's decimal mark. `unit` brings its own space."""
+    text = f"{value:.{digits}g}"
+    return message("{figure}{unit}", figure=int(text) if text.lstrip("-").isdigit() else float(text), unit=unit)
+
+
 def words_of(error: BaseException) -> str:
     """What an error says, as the message that it was raised with, if it was."""
     return error.args[0] if len(error.args) == 1 and isinstance(error.args[0], Message) else str(error)

@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 import thermovolt.web
 from tests.formats import build
 from tests.site.yard import Yard, scene
+from tests.survey import cards
 from tests.survey.cards import survey
 from tests.test_catalogues import KEYWORDS
 from tests.web.pages import CUT_OFF, click, downloaded, drag, drop, press, showing, stored, submit, told, write_note
@@ -87,6 +88,18 @@ def test_a_cameras_own_readings_are_translated(tmp_path):
     view = client_for(tmp_path / "out").get("/review/images/1", headers=SPANISH).json()
     assert view["mark_labels"] == ["Máximo 100,0 °C", "Mínimo 0,0 °C", "Centro 37,0 °C"]
     assert "máximo 100,0 °C, mínimo 0,0 °C, centro 37,0 °C" in str(view["blocks"])
+
+
+def test_an_answer_quotes_figures_and_fields_in_its_language(client, tmp_path):
+    def said(**changes):
+        return client.put("/review/settings", json=changes, headers=SPANISH).text
+
+    assert "a 18,5 °C" in said(ambient_c=18.5)
+    assert "−1,5 m/s" in said(wind_m_s=-1.5)
+    (tmp_path / "plain.tiff").write_bytes(build.tiff(cards.scene().thermogram.celsius))
+    survey([tmp_path / "plain.tiff"], tmp_path / "out")
+    order = {"correction": {"type": "set_scene", "scene": {"emissivity": 0.9}}, "images": [1]}
+    assert "emisividad" in client_for(tmp_path / "out").post("/review/steps", json=order, headers=SPANISH).text
 
 
 def test_a_scale_that_a_file_cannot_take_is_not_passed_over(client):

@@ -13,6 +13,10 @@ from thermovolt.messages import message
 
 _NUMBER = re.compile(r"([-+]?(?:\d[\d.,' ]*|[.,]\d+)(?:e[-+]?\d+)?)([^\d-]*)", re.IGNORECASE)
 _ONE_GROUP = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_NO_GROUP_OF_THREE = re.compile(r"\d[' ]+(?!\d{3}(?!\d))\d")
+"""Both signs part thousands, so 18'5 is not 185."""
+_SIGNS = str.maketrans("−。", "-.")
+"""A Chinese keyboard gives its own full stop for the point."""
 _DAY_AND_MONTH = re.compile(r"\s*(\d{1,2})([/.-])(\d{1,2})\2\d{2,4}")
 _CHINESE_DATE = re.compile(r"(\d+)年(\d+)月(\d+)日")
 _EXCEL_EPOCH = datetime(1899, 12, 30)
@@ -21,8 +25,10 @@ _MONTHS = 12
 
 
 def _split(text: str) -> tuple[str, str] | None:
-    parts = _NUMBER.fullmatch(unicodedata.normalize("NFKC", text.replace("º", "")).replace("−", "-").lstrip("'"))
-    return None if parts is None else (re.sub(r"[' ]", "", parts[1]), squeezed(parts[2]))
+    parts = _NUMBER.fullmatch(unicodedata.normalize("NFKC", text.replace("º", "")).translate(_SIGNS).lstrip("'"))
+    if parts is None or _NO_GROUP_OF_THREE.search(parts[1]):
+        return None
+    return (re.sub(r"[' ]", "", parts[1]), squeezed(parts[2]))
 
 
 def _decimal_mark(digits: str) -> str | None:

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 from pydantic import ValidationError
 
-from thermovolt.messages import Message, message, words_of
+from thermovolt.messages import Message, message, quantity, words_of
 from thermovolt.records.errors import InputError
 
 Problem = Mapping[str, Any]
@@ -104,7 +104,7 @@ def worded(error: Invalid, prefix: str = "") -> str:
     suffix = "".join(f"[{place}]" for place in reversed(list(places)))
     name = f"{prefix}{name}{suffix}" if prefix or suffix else name
     if isinstance(value, float) or (isinstance(value, int) and abs(value) < 10**_LONGEST_SHOWN):
-        shown = f"{value:.12g}{unit}"
+        shown: str = quantity(value, unit, digits=12)
     elif isinstance(value, str) and len(value) <= _LONGEST_SHOWN:
         shown = repr(value)
     else:

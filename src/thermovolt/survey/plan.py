@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from thermovolt.context.book import ContextBook
 from thermovolt.grading.rules import Rulebook, default_rulebook, load_rulebook
-from thermovolt.messages import message
+from thermovolt.messages import message, quantity
 from thermovolt.names import printable
 from thermovolt.pipeline import MeasureSettings
 from thermovolt.records.base import Record
@@ -158,11 +158,11 @@ def _in_force(store: Store) -> dict[str, _InForce]:
     values = book.defaults.model_dump(exclude_none=True) | measuring.reading.given()
     values |= measuring.model_dump(include={"segmenter", "min_score", "every"}, exclude_defaults=True)
     return settings | {
-        option_name(name): _InForce(_in_words(value) + name_and_unit(name)[1]) for name, value in values.items()
+        option_name(name): _InForce(_in_words(value, name_and_unit(name)[1])) for name, value in values.items()
     }
 
 
-def _in_words(value: Any) -> str:
+def _in_words(value: Any, unit: str = "") -> str:
     if isinstance(value, tuple):
-        return " ".join(map(_in_words, value))
-    return f"{value:.5g}" if isinstance(value, float) else str(value)
+        return " ".join(map(_in_words, value)) + unit
+    return quantity(value, unit, digits=5) if isinstance(value, float) else f"{value}{unit}"

@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from thermovolt.context.book import ContextBook
-from thermovolt.messages import message
+from thermovolt.formats.settings import SETTINGS
+from thermovolt.messages import listed_words, message
 from thermovolt.pipeline import MeasureSettings, instruments_for
 from thermovolt.records.corrections import (
     AddFinding,
@@ -262,7 +263,7 @@ class Reviewer:
             raise InputError(
                 message(
                     "these files hold finished temperatures, which cannot be recomputed for {settings}",
-                    settings=", ".join(wanted),
+                    settings=listed_words(SETTINGS[name].name for name in wanted),
                 )
             )
 

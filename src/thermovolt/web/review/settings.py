@@ -1,8 +1,6 @@
 """The survey's own settings, and the numbers that are typed on the page."""
 
 import math
-import re
-import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -27,9 +25,6 @@ from thermovolt.web.review.requests import Posted
 from thermovolt.web.review.workspace import OpenStore, TheWorkspace
 
 router = APIRouter()
-
-_NO_GROUP_OF_THREE = re.compile(r"\d[' ]+(?!\d{3}(?!\d))\d")
-"""The sheet's reader takes both signs for thousands separators, and would make 185 of 18'5."""
 
 
 class Typed(Posted):
@@ -110,14 +105,12 @@ def change_settings(
 
 def _read(typed: Typed) -> tuple[str, float]:
     like = "ambient_c" if typed.field.endswith("_c") else typed.field
-    # A Chinese keyboard gives its own full stop for the point.
-    text = unicodedata.normalize("NFKC", typed.text.replace("º", "°")).replace("。", ".")
     try:
-        value, unit = read_number(text, None)
-        if _NO_GROUP_OF_THREE.search(text) or not math.isfinite(value):
+        value, unit = read_number(typed.text, None)
+        if not math.isfinite(value):
             raise ValueError(message("is not a number"))
         if like in UNITS:
-            field, value = read_quantity(text, like, typed.unit.lower())
+            field, value = read_quantity(typed.text, like, typed.unit.lower())
             return typed.field if field == like else field, value
         if unit:
             raise ValueError(message("is not a plain number"))
