@@ -47,7 +47,7 @@ def steady():
         findings = inspect(replace(thermogram, celsius=celsius, warmth=celsius, load_visible=None)).findings
         return findings[0].severity if findings else None
 
-    frames = [read(path) for path in list(read_truth(LABELS[0]))[::4]]
+    frames = [read(path) for path in read_truth(LABELS[0])]
     plain = [worst(frame) for frame in frames]
     rows = [
         (

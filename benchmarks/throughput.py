@@ -10,6 +10,7 @@ from collections.abc import Callable
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
+from statistics import median
 
 import cv2
 import tifffile
@@ -74,30 +75,37 @@ def start_up() -> list[tuple[str, Cost]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--files", type=int, default=400, help="how many files are many")
+    parser.add_argument("--files", type=int, default=136, help="how many files are many")
     parser.add_argument("--cores", type=int, default=2)
+    parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
     keep_to_cores(arguments.cores)
     print_table(["", "Wall, s", "Processor, s"], [(name, cost.wall_s, cost.cpu_s) for name, cost in start_up()])
     with exported_network():
-        compare(arguments.files, arguments.cores)
+        compare(arguments.files, arguments.cores, arguments.rounds)
 
 
-def compare(files: int, cores: int) -> None:
+def one_round(fill: Fill, files: int, cores: int) -> list[float]:
+    """Ours and the peer's wall ms a file, the ratios in wall and processor time, and both peaks of memory."""
+    few, many = costs(fill, FEW_FILES, cores), costs(fill, files, cores)
+    (ours_ms, peer_ms), (ours_cpu_ms, peer_cpu_ms) = (
+        [
+            1000 * (getattr(long, clock) - getattr(short, clock)) / (files - FEW_FILES)
+            for long, short in zip(many, few, strict=True)
+        ]
+        for clock in ("wall_s", "cpu_s")
+    )
+    return [ours_ms, peer_ms, peer_ms / ours_ms, peer_cpu_ms / ours_cpu_ms, *(cost.peak_mb for cost in many)]
+
+
+def compare(files: int, cores: int, rounds: int) -> None:
+    """Medians, since a shared machine's speed drifts by a third within minutes."""
     rows = []
     for name, fill in SETS.items():
-        few = costs(fill, FEW_FILES, cores)
-        ours, peer = many = costs(fill, files, cores)
-        row: list[object] = [name]
-        for clock in ("wall_s", "cpu_s"):
-            ours_ms, peer_ms = (
-                1000 * (getattr(long, clock) - getattr(short, clock)) / (files - FEW_FILES)
-                for long, short in zip(many, few, strict=True)
-            )
-            row += [ours_ms, peer_ms, peer_ms / ours_ms]
-        rows.append([*row, peer.wall_s / ours.wall_s, round(ours.peak_mb), round(peer.peak_mb)])
-    header = ["Files", "Wall, ms", "Peer", "Ratio", "Processor, ms", "Peer", "Ratio"]
-    print_table([*header, f"Wall ratio of {files} with start-up", "MB a worker", "Peer"], rows)
+        columns = list(zip(*(one_round(fill, files, cores) for _ in range(rounds)), strict=True))
+        rows.append([name, *map(median, columns), f"{min(columns[2]):.1f} to {max(columns[2]):.1f}"])
+    header = ["Files", "Wall, ms", "Peer", "Ratio", "In processor time", "MB a worker", "Peer", "Ratio's range"]
+    print_table(header, rows)
 
 
 if __name__ == "__main__":
