@@ -11,6 +11,8 @@ from tests.command import run_command
 from tests.site.yard import motion, moved, rendered, save, scene
 from tests.survey.cards import results
 from thermovolt.equipment.overlap import outline_overlap
+from thermovolt.pipeline import Instruments
+from thermovolt.records.equipment import Candidate
 from thermovolt.site.matching import edges
 
 TWO_ALIKE = {"view": "East", "folder": "east"}, {"view": "West", "folder": "west"}
@@ -18,6 +20,25 @@ TWO_ALIKE = {"view": "East", "folder": "east"}, {"view": "West", "folder": "west
 
 def views(outcome):
     return [image["view"] for image in outcome["images"]]
+
+
+@pytest.mark.parametrize(("is_confirmed", "verdict"), [(False, "not_judged"), (True, "healthy")])
+def test_teaching_alone_makes_no_outline_or_kind_surer(tmp_path, monkeypatch, is_confirmed, verdict):
+    rivals = tuple(Candidate(kind=kind, probability=0.45) for kind in ("arrester", "bushing"))
+    unsure = {"score": 0.4, "kind_sure": False, "candidates": rivals}
+    column = next(item for item in rendered(kind="arrester").equipment if item.kind == "arrester")
+    found = (column.model_copy(update=unsure),)
+    monkeypatch.setattr(Instruments, "outline", lambda self, thermogram: found)
+    thermovolt.inspect_survey([save(tmp_path / "card/0.npy", scene(kind="arrester"))], tmp_path / "may")
+    if is_confirmed:
+        with thermovolt.open_survey(tmp_path / "may") as survey:
+            survey.correct(thermovolt.ConfirmOutlines(), 1)
+
+    thermovolt.teach_site(tmp_path / "north", tmp_path / "may")
+
+    with thermovolt.open_survey(tmp_path / "may") as survey:
+        image = survey.inspection(1)
+    assert (image.view, image.verdict, image.equipment[0].likely_kinds) == ("0", verdict, ("arrester", "bushing"))
 
 
 def test_parts_are_carried_with_their_names_and_other_images_are_left_be(yard):

@@ -11,6 +11,7 @@ from tests.sentences import stored_texts, untranslatable
 from thermovolt.equipment.segmenter import read_settings
 from thermovolt.records.inspection import Inspection
 from thermovolt.report.pictures import render_pictures
+from thermovolt.store.site import SiteStore
 from thermovolt.store.store import Store
 from thermovolt.survey.review import Reviewer
 
@@ -66,6 +67,13 @@ def test_a_store_of_format_3_gives_its_results_in_english_and_its_codes_for_othe
     assert images(tmp_path / "results.json") == images(FORMAT_3 / "results.json")
     with Store(tmp_path) as store:
         assert untranslatable(stored_texts(store)) == set()
+
+
+def test_a_site_of_format_2_keeps_its_unsure_parts(tmp_path):
+    """Simulated: one view of an arrester that may be a bushing."""
+    with SiteStore(shutil.copytree(FORMAT_3 / "north", tmp_path / "north")) as site:
+        [part] = site.views.named("0").parts
+    assert (part.score, [each.kind for each in part.candidates]) == (0.4, ["arrester", "bushing"])
 
 
 def test_a_segmenters_description_still_loads(tmp_path):

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import Field, StringConstraints
 
 from thermovolt.records.base import PIXEL_CENTRE, Point, Record
-from thermovolt.records.equipment import Stretch, family_of
+from thermovolt.records.equipment import Candidate, Stretch, family_of
 from thermovolt.records.thermogram import Position
 
 PLACEMENT_CELLS = 16
@@ -44,6 +44,9 @@ class TaughtPart(Record):
     name: Name | None = None
     kind: str
     kind_sure: bool = True
+    candidates: tuple[Candidate, ...] = ()
+    score: float = 1.0
+    """These two stay the network's until a person settles them, since teaching alone makes nothing surer."""
     outline: tuple[Point, ...]
     insulation: tuple[Stretch, ...] | None = None
     phase: Name | None = None

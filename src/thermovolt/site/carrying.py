@@ -24,7 +24,6 @@ _MOST_EXPECTED = 3
 _LEAST_SHARE_IN_FRAME = 0.3
 _SAME_OUTLINE, _PIECE_OF_OUTLINE, _SAME_UNIT = 0.6, 0.7, 0.3
 _BLUR_PX, _SKY_BELOW_K = 8, 6.0
-_CERTAIN = 1.0
 
 
 class Recogniser:
@@ -89,15 +88,17 @@ class Recogniser:
             return None
         item = measure_equipment(
             self._thermogram,
-            *(ids[part.id], part.kind, _CERTAIN, outline),
+            *(ids[part.id], part.kind, part.score, outline),
             kind_sure=part.kind_sure,
+            candidates=part.candidates,
             insulation=part.insulation and moved(part.insulation, matrix).astype(float).round(1).tolist(),
             name=part.name,
             taught_part=part.id,
             phase=part.phase,
             twins=None if part.twins is None else [ids[twin] for twin in part.twins if twin in ids],
         )
-        return item if is_in_view or any(_repeats(other, item) for other in found) else None
+        scores = [other.score for other in found if _repeats(other, item)]
+        return item.model_copy(update={"score": max([part.score, *scores])}) if is_in_view or scores else None
 
 
 def _within_frame(outline: FloatArray, size: tuple[int, int]) -> FloatArray:

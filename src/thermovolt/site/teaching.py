@@ -75,7 +75,7 @@ def change_part(site: SiteStore, view_name: str, name: str, changes: Mapping[str
         if isinstance(kind := fields.get("kind"), str):
             if kind_named(kind) not in (*FAMILY_OF_KIND, UNKNOWN_KIND):
                 raise InputError(message("the kinds are {kinds}", kinds=", ".join(FAMILY_OF_KIND).replace("_", " ")))
-            fields |= {"kind": kind_named(kind), "kind_sure": True}
+            fields |= {"kind": kind_named(kind), "kind_sure": True, "candidates": (), "score": 1.0}
         if isinstance(twins := fields.get("twins"), list):
             fields["twins"] = [part_named(view, twin).id for twin in twins]
         with plainly():

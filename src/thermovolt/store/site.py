@@ -97,7 +97,8 @@ CREATE TABLE evidence (
 CREATE INDEX evidence_by_defect ON evidence (defect, moment);
 CREATE INDEX evidence_by_image ON evidence (survey, image);
 """
-_SCHEMA = Schema("site", b"TVLS", (lambda database: database.run_script(_FORMAT_1),))
+_SCHEMA = Schema("site", b"TVLS", (lambda database: database.run_script(_FORMAT_1), lambda database: None))
+"""Format 2 adds only optional fields to a view's parts."""
 
 
 class ImageKey(NamedTuple):

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from thermovolt.equipment.segmenter import trusted
 from thermovolt.messages import message
 from thermovolt.names import folded, printable
-from thermovolt.records.corrections import ChooseView
+from thermovolt.records.corrections import ChooseView, ConfirmOutlines
 from thermovolt.records.equipment import Equipment
 from thermovolt.records.errors import InputError
 from thermovolt.records.inspection import Inspection
@@ -63,6 +63,8 @@ def _lesson(store: Store, image: int, name: str) -> Lesson:
         raise InputError(message("{file} could not be read, so it cannot be taught", file=inspection.file))
     size, items, context = (inspection.width, inspection.height), trusted(inspection.equipment), inspection.context
     fields, ids = set(TaughtPart.model_fields) - {"twins"}, {item.id for item in items}
+    if ConfirmOutlines() in store.corrections(image):
+        fields.remove("score")
 
     def as_part(item: Equipment) -> TaughtPart:
         twins = item.twins and tuple(twin for twin in item.twins if twin in ids)
