@@ -113,10 +113,12 @@ def _show_survey(store: Store, run: SurveyRun) -> None:
         for line in lines[:_LINES_SHOWN]:
             say(f"{title}: {line}")
         if (more := (total or len(lines)) - _LINES_SHOWN) > 0:
-            say(f"{title}: {more} more")
+            say(f"{title}: and {more} more, not shown here")
 
     if findings := store.findings(limit=_FINDINGS_SHOWN):
         console.print(_findings_table(store, findings))
+        if (more := sum(getattr(counts, name) for name in _STYLES) - len(findings)) > 0:
+            say(f"The report has {wording.counted(more, 'more finding')}.")
     failed = store.images("failed", limit=_LINES_SHOWN)
     say_some("Failed", [f"{image.file}: {image.error}" for image in failed], counts.failed)
     say_some("Skipped", [f"{file.file}: {file.reason}" for file in overview.skipped])

@@ -51,6 +51,7 @@ def demo(
     inspect_and_show(
         [out / IMAGES_FOLDER], out, Settings(context=out / SHEET_FILE, site=out / _SITE_FOLDER), report, replace=True
     )
+    typer.echo(f"Open {out / 'report.html'} in a browser, or review it with `thermovolt serve`.")
 
 
 def _details(code: "LanguageCode") -> "SurveyDetails":
