@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ import numpy as np
 from thermovolt.cli.each_file import BOUNDS
 from thermovolt.formats.settings import SETTINGS
 from thermovolt.formats.temperatures import with_note
-from thermovolt.reading import read, read_frame
+from thermovolt.reading import read_frames
 from thermovolt.records.errors import ReadError
 from thermovolt.records.read_options import ReadOptions
 from thermovolt.records.thermogram import Capture, Mark, SceneParameters, Thermogram, summarise
@@ -30,10 +30,11 @@ _SCENE_ROWS = {
 
 def first_frame(file: Path, options: ReadOptions) -> Thermogram:
     """With a note if others follow, even damaged ones."""
-    first = read(file, options)
-    with suppress(ReadError):
-        if read_frame(file, 1, options) is None:
-            return first
+    with closing(read_frames(file, options)) as frames:
+        first = next(frames)
+        with suppress(ReadError):
+            if next(frames, None) is None:
+                return first
     return replace(
         first, capture=with_note(first.capture, "This is the first of several frames; inspect takes them all.")
     )

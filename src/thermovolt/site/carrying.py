@@ -97,7 +97,9 @@ class Recogniser:
             phase=part.phase,
             twins=None if part.twins is None else [ids[twin] for twin in part.twins if twin in ids],
         )
-        scores = [other.score for other in found if _repeats(other, item)]
+        # Comparing outlines is slow, and of a part in view only a surer one can change anything.
+        rivals = (other for other in found if not is_in_view or other.score > part.score)
+        scores = [other.score for other in rivals if _repeats(other, item)]
         return item.model_copy(update={"score": max([part.score, *scores])}) if is_in_view or scores else None
 
 

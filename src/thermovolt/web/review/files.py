@@ -63,10 +63,12 @@ def read_again(file_id: Id, fields: dict[str, Any], store: OpenStore, workspace:
     if options.picture.palette:
         palette(options.picture.palette)
     reading = options.model_dump_json(exclude_defaults=True) if options.given() else None
-    _measure(file := replace(store.files.get(file_id), reading=reading), store, workspace)
-    sources = {store.inspection(row.id).source for row in store.images() if row.file == file.name and not row.error}
-    if options.picture.scale_c and sources - {"colour_bar"}:
-        raise InputError(message("this file is not read from its colours, so the ends of the scale were not used"))
+    file = replace(store.files.get(file_id), reading=reading)
+    _measure(file, store, workspace)
+    if options.picture.scale_c:
+        images = (store.inspection(row.id) for row in store.images() if row.file == file.name and not row.error)
+        if any(image.source != "colour_bar" for image in images):
+            raise InputError(message("this file is not read from its colours, so the ends of the scale were not used"))
 
 
 @router.post("/{file_id}/removal")
