@@ -156,9 +156,9 @@ class Store:
             for row in rows
         ]
 
-    def inspections(self, group: Group | None = None, *, worst_first: bool = False) -> Iterator[tuple[int, Inspection]]:
+    def inspections(self) -> Iterator[tuple[int, Inspection]]:
         """Each image's id and result, loaded one at a time."""
-        for image in self.images(group, worst_first=worst_first):
+        for image in self.images():
             yield image.id, self.inspection(image.id)
 
     def inspection(self, image: int) -> Inspection:
