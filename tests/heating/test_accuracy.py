@@ -107,8 +107,8 @@ def test_real_frames_keep_their_figures(real_data):
         "current_faults_found": 0.88,
         "voltage_faults_found": 0.7,
         "references_right": 0.88,
-        "clean_frames_called_healthy": 0.78,
+        "clean_frames_called_healthy": 0.8,
     }
-    ceilings = {"clean_frames_flagged": 0.08, "findings_false": 0.15, "faulty_frames_called_healthy": 0.06}
+    ceilings = {"clean_frames_flagged": 0.08, "findings_false": 0.12, "faulty_frames_called_healthy": 0.06}
     assert all(figures[name] >= floor for name, floor in floors.items()), json.dumps(figures)
     assert all(figures[name] <= ceiling for name, ceiling in ceilings.items()), json.dumps(figures)
